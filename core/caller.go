@@ -1,0 +1,66 @@
+package core
+
+import "context"
+
+// AgentPlatform is the Platform of a program that calls tools. Its User is a
+// name under `agents`. Such a caller can ask and withdraw, but never decide.
+const AgentPlatform = "mcp"
+
+// Caller is who makes a call, and where. The host vouches for all of it.
+type Caller struct {
+	// Platform and User are required. Roles know the person as PLATFORM:user:USER.
+	Platform string
+	User     string
+	// Name is for showing. It defaults to User.
+	Name string
+
+	// Workspace, Channel and Thread make the conversation; each person in it has
+	// a session of their own. `allow.channels` knows it as PLATFORM:channel:CHANNEL.
+	// Calls that name a confirmation need no conversation. Calls that name a form
+	// or a menu may leave Channel empty, which means the conversation it was asked in.
+	Workspace string
+	Channel   string
+	Thread    string
+
+	// Groups, if not nil, are all of the person's groups or roles on the platform
+	// at this moment, so that the [Directory] need not be asked.
+	Groups []string
+	// External marks a person from outside the workspace.
+	External bool
+
+	// Context is what expressions see as `context`. Nil leaves the session's as it
+	// is; a different one voids the session's facts and pending confirmations.
+	Context map[string]any
+	// RequestID, if set, makes a repeat by this person within two days give the
+	// first result and do nothing again.
+	RequestID string
+	// ReplyTo is for package adapters. If set, the result is also queued for
+	// delivery, in the transaction that changes the state, with this value beside it.
+	ReplyTo string
+}
+
+// Person is someone who asked or decided.
+type Person struct {
+	Platform string `json:"platform"`
+	User     string `json:"user"`
+	Name     string `json:"name"`
+}
+
+// Directory answers questions about one platform's groups, such as Slack's user
+// groups or Discord's roles. It is safe for concurrent use. An error grants nothing.
+type Directory interface {
+	// InGroup reports whether the person is in the group.
+	InGroup(ctx context.Context, query Membership) (bool, error)
+	// GroupMembers lists the group's users. known is false where the platform cannot say.
+	GroupMembers(ctx context.Context, group string) (users []string, known bool, err error)
+}
+
+// Membership is a question for a [Directory].
+type Membership struct {
+	// Workspace is where the person spoke. It may be empty.
+	Workspace string
+	User      string
+	Group     string
+	// Fresh forbids a cached answer, because a decision depends on it.
+	Fresh bool
+}

@@ -1,0 +1,86 @@
+package core
+
+import "time"
+
+// State is where a [Confirmation] stands.
+type State string
+
+// The states of a confirmation.
+const (
+	StatePending   State = "pending"
+	StateExecuting State = "executing"
+	// StateAccepted is a write that the API took on, and whose end is being awaited.
+	StateAccepted  State = "accepted"
+	StateSucceeded State = "succeeded"
+	// StateFailed is a write that was not sent, or that the API refused.
+	StateFailed State = "failed"
+	// StateUnknown is a write that may or may not have happened.
+	StateUnknown    State = "unknown"
+	StateRejected   State = "rejected"
+	StateCancelled  State = "cancelled"
+	StateExpired    State = "expired"
+	StateSuperseded State = "superseded"
+)
+
+// Confirmation is a write and its approval, as a card shows them. Secrets are masked.
+type Confirmation struct {
+	// ID is opaque and at most 32 ASCII characters.
+	ID          string `json:"id"`
+	State       State  `json:"state"`
+	Tool        string `json:"tool"`
+	Title       string `json:"title"`
+	Destructive bool   `json:"destructive,omitempty"`
+	Summary     string `json:"summary"`
+	// Details are the tool's declared fields.
+	Details []Detail `json:"fields,omitempty"`
+	// Notices are what an approver should know first, such as what changed since the last card.
+	Notices []string `json:"notices,omitempty"`
+	Request Request  `json:"request"`
+	// Masked means that [Engine.Reveal] has more to show.
+	Masked bool `json:"masked,omitempty"`
+	// Editable means that the tool has arguments for [Engine.Edit] to change.
+	Editable bool   `json:"editable,omitempty"`
+	Hash     string `json:"hash"`
+
+	RequestedBy Person `json:"requested_by"`
+	// Agent names the program that asked, if one did.
+	Agent string `json:"agent,omitempty"`
+	// ApprovedBy holds the User of each of Approvers.
+	ApprovedBy []string `json:"approved_by"`
+	Approvers  []Person `json:"approvers,omitempty"`
+	// Waiting says who is still needed, as in "2 from finance".
+	Waiting []string `json:"waiting,omitempty"`
+	// VotesOn is the platform whose people can vote.
+	VotesOn string `json:"votes_on"`
+
+	// DecidedBy rejected, withdrew, edited or settled it.
+	DecidedBy *Person `json:"decided_by,omitempty"`
+	// Note is the result, or the reason for the state, in plain text.
+	Note string `json:"note,omitempty"`
+	// Successor is the confirmation that took its place.
+	Successor string    `json:"successor,omitempty"`
+	CreatedAt time.Time `json:"created_at"`
+	ExpiresAt time.Time `json:"expires_at"`
+}
+
+// Detail is one named value on a card.
+type Detail struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// Request is what the API receives, apart from the credential.
+type Request struct {
+	Method  string            `json:"method"`
+	URL     string            `json:"url"`
+	Headers map[string]string `json:"headers"`
+	Body    string            `json:"body"`
+}
+
+// Inbox is one person's unfinished confirmations, newest first.
+type Inbox struct {
+	// Waiting are those that the person can approve or settle.
+	Waiting []Confirmation `json:"waiting"`
+	// Asked are those that the person asked for.
+	Asked []Confirmation `json:"asked"`
+}

@@ -1,0 +1,114 @@
+// Package route finds the one tool, or none, that a message asks for.
+package route
+
+// SKELETON: the signatures are agreed; the bodies are to be written.
+
+import (
+	"context"
+	"time"
+
+	"github.com/countersign-bot/countersign/core/model"
+	"github.com/countersign-bot/countersign/internal/catalog"
+)
+
+// Router holds a catalog's index. It is safe for concurrent use.
+type Router struct{}
+
+// New indexes the catalog's routable tools.
+func New(c *catalog.Catalog) *Router { panic("skeleton") }
+
+// Candidate is a ranked tool.
+type Candidate struct {
+	Tool  *catalog.Tool
+	Score float64
+}
+
+// Rank returns up to limit tools, best first. A nil allowed admits all.
+func (r *Router) Rank(message string, allowed func(*catalog.Tool) bool, limit int) []Candidate {
+	panic("skeleton")
+}
+
+// Input is a message and all that may be known about it.
+type Input struct {
+	Message string
+	// Allowed says which tools this caller may use. Nil admits all.
+	Allowed func(*catalog.Tool) bool
+	// Model is nil for lexical routing.
+	Model model.Model
+	// History is the redacted conversation so far, oldest first.
+	History []model.Message
+	// Recent are tools used lately, which stay candidates for messages such as "now close it".
+	Recent []*catalog.Tool
+	// Remembered are records picked lately, such as "repo: demo/site".
+	Remembered []string
+	// Pending is what the session waits for, or nil.
+	Pending *Pending
+	Now     time.Time
+}
+
+// Pending is an unfinished request, as a model may know it.
+type Pending struct {
+	// Tool is nil for a menu of tools.
+	Tool *catalog.Tool
+	// Args hold no sensitive or lookup-owned value.
+	Args map[string]any
+	// Missing names the fields being asked for.
+	Missing []string
+	// Options are the menu on show, in order.
+	Options []Option
+	// Card means that it waits for approval.
+	Card bool
+}
+
+// Option is a menu entry and its declared facts.
+type Option struct {
+	Label string
+	Facts map[string]string
+}
+
+// Kind is what a message turned out to be.
+type Kind int
+
+// The kinds of decision.
+const (
+	// NoTool may come with Text.
+	NoTool Kind = iota
+	// Call starts Tool with Args.
+	Call
+	// Amend answers or corrects the pending request with Args.
+	Amend
+	// Choose picks Pending.Options[Option].
+	Choose
+	// Ambiguous is for the person to settle among Close. Only lexical routing gives it.
+	Ambiguous
+)
+
+// Decision is a checked proposal.
+type Decision struct {
+	Kind Kind
+	Tool *catalog.Tool
+	// Args have passed Tool.Offered.CheckSupplied. Sensitive and lookup-owned ones were dropped.
+	Args map[string]any
+	// Problems are sentences about values that were still invalid after the repair, and were dropped.
+	Problems []string
+	Option   int
+	Close    []*catalog.Tool
+	// Text is the model's own reply, in Markdown.
+	Text string
+	// Skipped holds the title of each further call that the model asked for.
+	Skipped   []string
+	Shortlist []Candidate
+}
+
+// Route decides. An error wraps the model's own, and never means "no tool".
+func (r *Router) Route(ctx context.Context, input Input) (Decision, error) { panic("skeleton") }
+
+// Named returns the one label that a whole answer names: by number ("2", "٢", "#2",
+// "the second"), by the label in any case, or by words that only that label has.
+func Named(answer string, labels []string) (index int, ok bool) { panic("skeleton") }
+
+// Preferred returns the one label that a request already singles out, such as "Keyboard, 80 EUR"
+// for "refund the keyboard". Words in ignore, numbers and negated words single out nothing.
+func Preferred(request string, ignore []string, labels []string) (index int, ok bool) {
+	panic("skeleton")
+}

@@ -1,0 +1,107 @@
+package core
+
+// ChatRequest is a message in a person's own words.
+type ChatRequest struct {
+	Caller Caller
+	Text   string
+}
+
+// InvokeRequest starts a tool by its name.
+type InvokeRequest struct {
+	Caller Caller
+	Tool   string
+	// Args are JSON values. Use json.Number for digits that a float64 would lose.
+	Args map[string]any
+	// Typed are values as a person typed them into a form. A blank one is left out.
+	Typed map[string]string
+}
+
+// AnswerRequest supplies values to the operation in progress.
+type AnswerRequest struct {
+	Caller Caller
+	// Form, if set, is the id of the form being answered. Only the person who was asked may answer it.
+	Form string
+	// Args and Typed are as in [InvokeRequest].
+	Args  map[string]any
+	Typed map[string]string
+}
+
+// SelectRequest picks from a menu. Only the person who was asked may.
+type SelectRequest struct {
+	Caller    Caller
+	Selection string
+	Option    string
+}
+
+// SearchRequest narrows a menu, through the API where the lookup declares how.
+type SearchRequest struct {
+	Caller    Caller
+	Selection string
+	// Query is empty to list everything again.
+	Query string
+}
+
+// PromptRequest names a form or a menu. With no ID it means whatever the
+// caller's session is waiting for.
+type PromptRequest struct {
+	Caller Caller
+	ID     string
+}
+
+// CancelRequest withdraws a confirmation, or drops the operation that asked a
+// form or a menu. With neither, it drops the session's operation in progress or,
+// if there is none, withdraws the session's newest pending confirmation.
+type CancelRequest struct {
+	Caller       Caller
+	Confirmation string
+	// Prompt is the id of a form or a menu.
+	Prompt string
+}
+
+// ConfirmRequest is a press of Approve.
+type ConfirmRequest struct {
+	Caller       Caller
+	Confirmation string
+	// Destructive must be true to approve a destructive tool.
+	Destructive bool
+}
+
+// RejectRequest is a press of Reject.
+type RejectRequest struct {
+	Caller       Caller
+	Confirmation string
+	// Reason is optional.
+	Reason string
+}
+
+// EditRequest changes a pending confirmation's arguments.
+type EditRequest struct {
+	Caller       Caller
+	Confirmation string
+	// Args merge into the arguments.
+	Args map[string]any
+	// Typed merge too. A blank one removes an optional argument, and leaves a sensitive one as it is.
+	Typed map[string]string
+}
+
+// SettleRequest records what a person found out about an unknown outcome.
+type SettleRequest struct {
+	Caller       Caller
+	Confirmation string
+	// Outcome is [StateSucceeded] or [StateFailed].
+	Outcome State
+}
+
+// ConfirmationRequest names a confirmation, for calls that need nothing more.
+type ConfirmationRequest struct {
+	Caller       Caller
+	Confirmation string
+}
+
+// CredentialRequest connects or disconnects a person's own token for an API.
+type CredentialRequest struct {
+	Caller Caller
+	API    string
+	// Token is ignored when disconnecting.
+	Token string
+}

@@ -1,0 +1,65 @@
+package catalog
+
+import (
+	"crypto/x509"
+	"time"
+)
+
+// API is one REST API and the policy for calling it.
+type API struct {
+	Name string
+	// BaseURL is absolute, with no trailing slash, query, fragment or user.
+	BaseURL string
+	Auth    Auth
+	// Timeout bounds one whole exchange.
+	Timeout time.Duration
+	// MaxResponse is in bytes, after decompression.
+	MaxResponse int64
+	Retry       Retry
+	Circuit     Circuit
+	// RootCAs is nil for the system's.
+	RootCAs *x509.CertPool
+}
+
+// AuthType is a way to present a credential.
+type AuthType string
+
+// The ways to present a credential.
+const (
+	AuthNone   AuthType = "none"
+	AuthBearer AuthType = "bearer"
+	AuthHeader AuthType = "header"
+	AuthQuery  AuthType = "query"
+	AuthBasic  AuthType = "basic"
+	AuthOAuth2 AuthType = "oauth2"
+	AuthUser   AuthType = "user"
+)
+
+// Auth is an API's credential.
+type Auth struct {
+	Type AuthType
+	// Name is the header that carries the credential, or the key for AuthQuery.
+	Name string
+	// Scheme comes before the token in the header, as in "Bearer". It may be empty.
+	Scheme string
+	// Secret is the token, the password or the client secret. AuthUser has none.
+	Secret   string
+	Username string
+	TokenURL string
+	ClientID string
+	Scopes   []string
+}
+
+// Retry bounds repeated attempts.
+type Retry struct {
+	// Attempts counts the first one.
+	Attempts int
+	// Writes lets a write that declares an idempotency header be repeated.
+	Writes bool
+}
+
+// Circuit stops calls to an API that keeps failing. Zero Failures turns it off.
+type Circuit struct {
+	Failures int
+	Reset    time.Duration
+}

@@ -1,0 +1,75 @@
+// Package redact removes credentials and private fields from values.
+package redact
+
+import (
+	"slices"
+	"strings"
+)
+
+// Placeholder stands where a credential was.
+const Placeholder = "[redacted]"
+
+// Shorter secrets would match ordinary words and digits, and garble results.
+const minSecretLength = 6
+
+// Text replaces each secret in text.
+func Text(text string, secrets []string) string {
+	for _, secret := range secrets {
+		if len(secret) >= minSecretLength {
+			text = strings.ReplaceAll(text, secret, Placeholder)
+		}
+	}
+	return text
+}
+
+// Secrets returns a copy of a free-form value with each secret replaced, in keys too.
+func Secrets(value any, secrets []string) any {
+	switch value := value.(type) {
+	case string:
+		return Text(value, secrets)
+	case []any:
+		return mapList(value, func(item any) any { return Secrets(item, secrets) })
+	case map[string]any:
+		out := make(map[string]any, len(value))
+		for key, item := range value {
+			out[Text(key, secrets)] = Secrets(item, secrets)
+		}
+		return out
+	}
+	return value
+}
+
+// Without returns a free-form value without the named fields, at any depth and in any case.
+func Without(value any, names []string) any { return replace(value, names, nil) }
+
+// Masked is like [Without], but keeps each named field with mask as its value.
+func Masked(value any, names []string, mask string) any { return replace(value, names, &mask) }
+
+func replace(value any, names []string, mask *string) any {
+	if len(names) == 0 {
+		return value
+	}
+	switch value := value.(type) {
+	case []any:
+		return mapList(value, func(item any) any { return replace(item, names, mask) })
+	case map[string]any:
+		out := make(map[string]any, len(value))
+		for key, item := range value {
+			if !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, key) }) {
+				out[key] = replace(item, names, mask)
+			} else if mask != nil {
+				out[key] = *mask
+			}
+		}
+		return out
+	}
+	return value
+}
+
+func mapList(list []any, f func(any) any) []any {
+	out := make([]any, len(list))
+	for i, item := range list {
+		out[i] = f(item)
+	}
+	return out
+}

@@ -1,0 +1,83 @@
+// Package state holds what Countersign stores, and the contract that a store meets.
+//
+// JSON tags in this package are a stored format: add fields, rename none.
+package state
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// SessionID is a digest of one person in one conversation.
+type SessionID string
+
+// Session is what the engine keeps between turns.
+type Session struct {
+	ID SessionID
+	// Version is zero for a session that has never been stored.
+	Version int64
+	// Memory is the history, the references and the operation in progress,
+	// encoded and sealed by the engine.
+	Memory []byte
+}
+
+// Fact is a lookup's result.
+type Fact struct {
+	// Key is a digest of the lookup's tool, arguments and context.
+	Key    string
+	ReadAt time.Time
+	// ExpiresAt is when the store may forget it.
+	ExpiresAt time.Time
+	// Data is the source, the arguments and the answer, encoded and sealed by the engine.
+	Data []byte
+}
+
+// Party is a person, or an agent, and where they spoke.
+type Party struct {
+	Platform  string `json:"platform"`
+	User      string `json:"user"`
+	Name      string `json:"name,omitempty"`
+	Workspace string `json:"workspace,omitempty"`
+	Channel   string `json:"channel,omitempty"`
+	Thread    string `json:"thread,omitempty"`
+	External  bool   `json:"external,omitempty"`
+	// Agent names the agent that acts as this party.
+	Agent string `json:"agent,omitempty"`
+}
+
+// Identity is the party as roles name it: PLATFORM:user:ID.
+func (p Party) Identity() string { return p.Platform + ":user:" + p.User }
+
+// Receipt is the answer to a call with an id, kept so that a repeat does nothing.
+type Receipt struct {
+	Key string
+	// Result is encoded and sealed by the engine.
+	Result []byte
+	// Replace overwrites an earlier receipt, which would otherwise be a conflict.
+	Replace bool
+}
+
+// Credential is one person's token for one API.
+type Credential struct {
+	Owner string
+	API   string
+	// Token is sealed by the engine.
+	Token []byte
+}
+
+// AuditEvent is one link of a confirmation's append-only chain.
+type AuditEvent struct {
+	Confirmation ConfirmationID
+	// Seq counts from 1 within the confirmation.
+	Seq int
+	// At has no more than microsecond precision.
+	At   time.Time
+	Kind string
+	Tool string
+	// Actor is an identity, or empty for the runtime.
+	Actor string
+	// Detail comes back byte for byte, because Hash covers it.
+	Detail json.RawMessage
+	// Hash covers this event and the one before.
+	Hash []byte
+}

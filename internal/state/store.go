@@ -1,0 +1,175 @@
+package state
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"time"
+)
+
+var (
+	// ErrConflict means that a commit lost a race and changed nothing.
+	ErrConflict = errors.New("state changed since it was read")
+	// ErrNotFound means that no such record is stored.
+	ErrNotFound = errors.New("not found")
+)
+
+// Store keeps all state. It is safe for concurrent use by many processes, reads
+// one clock, and holds no connection between calls. Every string may be any
+// valid UTF-8 without NUL.
+type Store interface {
+	Records
+	Controls
+	Queue
+	// Ping reports whether the store can be reached.
+	Ping(ctx context.Context) error
+	// Close releases the store. Closing twice is safe.
+	Close() error
+}
+
+// Records are sessions, confirmations and what belongs to them.
+type Records interface {
+	// Load reads what a turn starts from, in one round trip.
+	Load(ctx context.Context, query Query) (Snapshot, error)
+	// Commit applies all of the change durably, or none of it.
+	Commit(ctx context.Context, change Change) error
+	// Confirmations lists those that match, newest first or, with Due, longest overdue first.
+	Confirmations(ctx context.Context, filter Filter) ([]Confirmation, error)
+	// Audit yields matching events, each confirmation's together and in order,
+	// the chains in order of their first event. It holds bounded memory.
+	Audit(ctx context.Context, filter AuditFilter) iter.Seq2[AuditEvent, error]
+	// AuditHeads yields, for every confirmation, the last event that its status names.
+	AuditHeads(ctx context.Context) iter.Seq2[AuditHead, error]
+
+	// Credential returns a sealed token, or ErrNotFound.
+	Credential(ctx context.Context, owner, api string) ([]byte, error)
+	// Credentials lists every credential, so that they can be sealed under a new key.
+	Credentials(ctx context.Context) ([]Credential, error)
+	// PutCredential stores a credential. With previous set, it does so only
+	// while the stored token equals it, and otherwise does nothing.
+	PutCredential(ctx context.Context, credential Credential, previous []byte) error
+	// DeleteCredential removes a credential, if there is one.
+	DeleteCredential(ctx context.Context, owner, api string) error
+
+	// Posted returns what was noted under key about a platform message, or "".
+	Posted(ctx context.Context, key string) (string, error)
+	// SetPosted notes it. Notes outlive every card that can still change.
+	SetPosted(ctx context.Context, key, note string) error
+
+	// Prune deletes a bounded batch of expired facts, old receipts, job ids,
+	// posting notes and counters, and of whatever retention lets go.
+	Prune(ctx context.Context, retention Retention) error
+}
+
+// Query names what to load. Empty fields load nothing.
+type Query struct {
+	Session      SessionID
+	Confirmation ConfirmationID
+	Receipt      string
+	// PendingOf counts the pending, unexpired confirmations of this identity.
+	PendingOf string
+}
+
+// Snapshot is the answer to a Query.
+type Snapshot struct {
+	// Now is the store's clock, in UTC with microsecond precision.
+	Now time.Time
+	// Session has only its ID if it has never been stored.
+	Session Session
+	// Facts are the session's unexpired facts.
+	Facts []Fact
+	// Confirmation is nil if there is none.
+	Confirmation *Confirmation
+	// Receipt is nil if there is none.
+	Receipt []byte
+	Pending int
+	// Troubled names the APIs whose circuit has counted a failure since its last success.
+	Troubled []string
+}
+
+// Change is one transaction. Versions are those that were read; where one is no
+// longer current, the commit fails with ErrConflict.
+type Change struct {
+	// Session is stored if set.
+	Session *Session
+	// FactsOf is the session that DropFacts and then PutFacts apply to. Its
+	// version is not checked, and it need not exist.
+	FactsOf   SessionID
+	DropFacts bool
+	PutFacts  []Fact
+	// Confirmations are inserted at version zero, and otherwise have their Status
+	// replaced. A move from Pending to Executing also conflicts once ExpiresAt has passed.
+	Confirmations []Confirmation
+	Audit         []AuditEvent
+	Receipt       *Receipt
+	Jobs          []Job
+}
+
+// Filter selects confirmations. Empty fields match all.
+type Filter struct {
+	Session SessionID
+	// Requesters are identities.
+	Requesters []string
+	Phases     []Phase
+	// Due keeps those whose Status.Due has passed.
+	Due bool
+	// Before keeps those that come after this one in the listing, for paging.
+	Before ConfirmationID
+	// Limit must be positive.
+	Limit int
+}
+
+// AuditFilter selects audit events. Empty fields match all.
+type AuditFilter struct {
+	Confirmation ConfirmationID
+	// Since is inclusive and Until exclusive.
+	Since, Until time.Time
+	Tool         string
+	// People keeps the chains in which one of these identities is an actor.
+	People []string
+	// NewestFirst reverses the order of the chains, not of the events in them.
+	NewestFirst bool
+}
+
+// AuditHead is where a confirmation's chain must end.
+type AuditHead struct {
+	Confirmation ConfirmationID
+	Seq          int
+	Hash         []byte
+}
+
+// Retention is how long idle sessions, finished confirmations and their audit
+// chains are kept. Zero keeps them for good. A chain goes whole, and takes its
+// confirmation with it. A session with an unfinished confirmation stays.
+type Retention struct {
+	Sessions      time.Duration
+	Confirmations time.Duration
+	Audit         time.Duration
+}
+
+// Controls are limits and circuits that hold across replicas.
+type Controls interface {
+	// Take claims up to want of the limit units in key's current window, which
+	// lasts a minute from its first use. It returns how many it got, and how long
+	// the window has left.
+	Take(ctx context.Context, key string, limit, want int) (granted int, left time.Duration, err error)
+	// Admit reports whether a call to the API may go ahead. An open circuit admits
+	// one probe once its reset time has passed, and then none for probeFor.
+	Admit(ctx context.Context, api string, probeFor time.Duration) (bool, error)
+	// RecordFailure counts a failure. From the threshold on, it opens the circuit for reset.
+	RecordFailure(ctx context.Context, api string, threshold int, reset time.Duration) error
+	// RecordSuccess closes the circuit and clears its count.
+	RecordSuccess(ctx context.Context, api string) error
+	// Hold waits until no other process holds name, then calls run and returns its
+	// error. It cancels run's context when the hold may have been lost.
+	Hold(ctx context.Context, name string, run func(context.Context) error) error
+}
+
+// Sealed hides a Store from programs outside the module.
+type Sealed struct{ store Store }
+
+// Seal wraps a store for a public API.
+func Seal(s Store) *Sealed { return &Sealed{s} }
+
+// Unseal is the inverse of [Seal].
+func Unseal(s *Sealed) Store { return s.store }
