@@ -30,6 +30,15 @@ type Catalog struct {
 	Secrets []string
 	// PublicOnly forbids dialling private, loopback and link-local addresses.
 	PublicOnly bool
+	Warnings   []Warning
+}
+
+// Warning is something worth mending that did not stop the compilation.
+type Warning struct {
+	File    string
+	Line    int
+	Column  int
+	Message string
 }
 
 // Sealed hides a Catalog from programs outside the module.
