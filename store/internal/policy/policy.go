@@ -1,0 +1,58 @@
+// Package policy holds the periods and rules on which both stores must agree.
+package policy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"github.com/countersign-bot/countersign/internal/state"
+)
+
+const (
+	// RepeatWindow is how long receipts, job ids and posting notes are kept.
+	// No platform repeats an event as late as this.
+	RepeatWindow = 48 * time.Hour
+	// RateWindow is how long a rate limit's window lasts from its first use.
+	RateWindow = time.Minute
+	// CardNote starts the key of a card's posting note. The confirmation's id and a colon follow.
+	CardNote = "card:"
+
+	firstBackoff   = 250 * time.Millisecond
+	longestBackoff = time.Minute
+)
+
+// ErrLimit is returned for a listing that has no positive limit.
+var ErrLimit = errors.New("a listing of confirmations needs a positive limit")
+
+// Backoff is the wait after a job's attempt, counted from 1, has failed.
+func Backoff(attempt int) time.Duration {
+	wait := firstBackoff
+	for ; attempt > 1 && wait < longestBackoff; attempt-- {
+		wait *= 2
+	}
+	return min(wait, longestBackoff)
+}
+
+// Attempt runs a job once. A panic becomes an error.
+func Attempt(ctx context.Context, worker state.Worker, job state.Job, attempt int) (err error) {
+	defer contain(&err)
+	return worker.Handle(ctx, job, attempt)
+}
+
+// GiveUp tells the worker that a job has used its attempts. A panic becomes an error.
+func GiveUp(ctx context.Context, worker state.Worker, job state.Job) (err error) {
+	defer contain(&err)
+	if worker.GiveUp != nil {
+		worker.GiveUp(ctx, job)
+	}
+	return nil
+}
+
+func contain(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+	}
+}

@@ -1,0 +1,101 @@
+// Package memory is a store that lives in one process and is lost with it.
+// It suits tests and trials; a bot that people rely on uses store/postgres.
+package memory
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/state"
+)
+
+// Options configure a store. The zero value is ready to use.
+type Options struct {
+	// Now is the clock for records, limits and circuits. The default is [time.Now].
+	// Waits between a job's attempts always take real time.
+	Now func() time.Time
+}
+
+// New returns an empty store.
+func New(options Options) *core.Store {
+	if options.Now == nil {
+		options.Now = time.Now
+	}
+	return (*core.Store)(state.Seal(&store{
+		clock:         options.Now,
+		closed:        make(chan struct{}),
+		sessions:      map[state.SessionID]dated[state.Session]{},
+		facts:         map[state.SessionID]map[string]state.Fact{},
+		confirmations: map[state.ConfirmationID]dated[state.Confirmation]{},
+		pending:       map[state.ConfirmationID]struct{}{},
+		chains:        map[state.ConfirmationID][]state.AuditEvent{},
+		receipts:      map[string]dated[[]byte]{},
+		credentials:   map[credentialKey][]byte{},
+		notes:         map[string]dated[string]{},
+		windows:       map[string]window{},
+		circuits:      map[string]circuit{},
+		holds:         map[string]chan struct{}{},
+		queues:        map[string]*queue{},
+		jobIDs:        map[jobKey]time.Time{},
+	}))
+}
+
+var errClosed = errors.New("the store is closed")
+
+// dated is a value and when it was last written.
+type dated[T any] struct {
+	value T
+	at    time.Time
+}
+
+type store struct {
+	clock     func() time.Time
+	closed    chan struct{}
+	closeOnce sync.Once
+
+	mu            sync.Mutex
+	sessions      map[state.SessionID]dated[state.Session]
+	facts         map[state.SessionID]map[string]state.Fact
+	confirmations map[state.ConfirmationID]dated[state.Confirmation]
+	pending       map[state.ConfirmationID]struct{}
+	chains        map[state.ConfirmationID][]state.AuditEvent
+	receipts      map[string]dated[[]byte]
+	credentials   map[credentialKey][]byte
+	notes         map[string]dated[string]
+	windows       map[string]window
+	circuits      map[string]circuit
+	holds         map[string]chan struct{}
+	queues        map[string]*queue
+	jobIDs        map[jobKey]time.Time
+}
+
+func (s *store) Ping(ctx context.Context) error {
+	select {
+	case <-s.closed:
+		return errClosed
+	default:
+		return ctx.Err()
+	}
+}
+
+func (s *store) Close() error {
+	s.closeOnce.Do(func() { close(s.closed) })
+	return nil
+}
+
+// lock takes the mutex, unless a database would refuse the call.
+func (s *store) lock(ctx context.Context) error {
+	if err := s.Ping(ctx); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	return nil
+}
+
+func (s *store) now() time.Time { return instant(s.clock()) }
+
+// instant keeps of a time what Postgres would.
+func instant(t time.Time) time.Time { return t.UTC().Truncate(time.Microsecond) }

@@ -1,0 +1,79 @@
+package memory
+
+import (
+	"context"
+	"maps"
+	"strings"
+	"time"
+
+	"github.com/countersign-bot/countersign/internal/state"
+	"github.com/countersign-bot/countersign/store/internal/policy"
+)
+
+func (s *store) Prune(ctx context.Context, retention state.Retention) error {
+	if err := s.lock(ctx); err != nil {
+		return err
+	}
+	defer s.mu.Unlock()
+
+	now := s.now()
+	s.pruneShortLived(now)
+	if retention.Sessions > 0 {
+		s.pruneSessions(now.Add(-retention.Sessions))
+	}
+	if retention.Audit > 0 {
+		s.pruneChains(now.Add(-retention.Audit))
+	}
+	if retention.Confirmations > 0 {
+		maps.DeleteFunc(s.confirmations, func(id state.ConfirmationID, _ dated[state.Confirmation]) bool {
+			return s.overBy(id, now.Add(-retention.Confirmations))
+		})
+	}
+	return nil
+}
+
+func (s *store) pruneShortLived(now time.Time) {
+	for session, facts := range s.facts {
+		maps.DeleteFunc(facts, func(_ string, fact state.Fact) bool { return !fact.ExpiresAt.After(now) })
+		if len(facts) == 0 {
+			delete(s.facts, session)
+		}
+	}
+	maps.DeleteFunc(s.windows, func(_ string, w window) bool { return !w.ends.After(now) })
+
+	cutoff := now.Add(-policy.RepeatWindow)
+	maps.DeleteFunc(s.receipts, func(_ string, receipt dated[[]byte]) bool { return receipt.at.Before(cutoff) })
+	maps.DeleteFunc(s.jobIDs, func(_ jobKey, at time.Time) bool { return at.Before(cutoff) })
+	maps.DeleteFunc(s.notes, func(key string, note dated[string]) bool {
+		rest, isCard := strings.CutPrefix(key, policy.CardNote)
+		id, _, _ := strings.Cut(rest, ":")
+		return note.at.Before(cutoff) && (!isCard || s.overBy(state.ConfirmationID(id), cutoff))
+	})
+}
+
+func (s *store) pruneSessions(cutoff time.Time) {
+	busy := map[state.SessionID]bool{}
+	for _, stored := range s.confirmations {
+		if !stored.value.Status.Phase.Finished() {
+			busy[stored.value.Session] = true
+		}
+	}
+	maps.DeleteFunc(s.sessions, func(id state.SessionID, session dated[state.Session]) bool {
+		return session.at.Before(cutoff) && !busy[id]
+	})
+}
+
+func (s *store) pruneChains(cutoff time.Time) {
+	for id, chain := range s.chains {
+		if chain[len(chain)-1].At.Before(cutoff) && s.overBy(id, cutoff) {
+			delete(s.chains, id)
+			delete(s.confirmations, id)
+		}
+	}
+}
+
+// overBy reports that a confirmation is gone, or finished and untouched since cutoff.
+func (s *store) overBy(id state.ConfirmationID, cutoff time.Time) bool {
+	stored, ok := s.confirmations[id]
+	return !ok || stored.value.Status.Phase.Finished() && stored.at.Before(cutoff)
+}

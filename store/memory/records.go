@@ -1,0 +1,180 @@
+package memory
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/countersign-bot/countersign/internal/state"
+	"github.com/countersign-bot/countersign/store/internal/policy"
+)
+
+func (s *store) Load(ctx context.Context, query state.Query) (state.Snapshot, error) {
+	if err := s.lock(ctx); err != nil {
+		return state.Snapshot{}, err
+	}
+	defer s.mu.Unlock()
+
+	session := s.sessions[query.Session].value
+	snapshot := state.Snapshot{
+		Now:     s.now(),
+		Session: state.Session{ID: query.Session, Version: session.Version, Memory: bytes.Clone(session.Memory)},
+	}
+	for _, key := range slices.Sorted(maps.Keys(s.facts[query.Session])) {
+		if fact := s.facts[query.Session][key]; fact.ExpiresAt.After(snapshot.Now) {
+			snapshot.Facts = append(snapshot.Facts, copyFact(fact))
+		}
+	}
+	if stored, ok := s.confirmations[query.Confirmation]; ok {
+		snapshot.Confirmation = new(copyConfirmation(stored.value))
+	}
+	if receipt, ok := s.receipts[query.Receipt]; ok {
+		snapshot.Receipt = append([]byte{}, receipt.value...)
+	}
+	if query.PendingOf != "" {
+		snapshot.Pending = s.countPending(query.PendingOf, snapshot.Now)
+	}
+	snapshot.Troubled = slices.Sorted(maps.Keys(s.circuits))
+	return snapshot, nil
+}
+
+func (s *store) countPending(identity string, now time.Time) (count int) {
+	for id := range s.pending {
+		if c := s.confirmations[id].value; c.Requester.Identity() == identity && c.ExpiresAt.After(now) {
+			count++
+		}
+	}
+	return count
+}
+
+func (s *store) Commit(ctx context.Context, change state.Change) error {
+	if err := s.lock(ctx); err != nil {
+		return err
+	}
+	defer s.mu.Unlock()
+
+	now := s.now()
+	if s.conflicts(change, now) {
+		return state.ErrConflict
+	}
+	if session := change.Session; session != nil {
+		next := state.Session{ID: session.ID, Version: session.Version + 1, Memory: bytes.Clone(session.Memory)}
+		s.sessions[session.ID] = dated[state.Session]{next, now}
+	}
+	s.changeFacts(change)
+	for _, confirmation := range change.Confirmations {
+		s.putConfirmation(confirmation, now)
+	}
+	for _, event := range change.Audit {
+		chain := s.chains[event.Confirmation]
+		at, _ := slices.BinarySearchFunc(chain, event.Seq, bySeq)
+		s.chains[event.Confirmation] = slices.Insert(chain, at, copyEvent(event))
+	}
+	if receipt := change.Receipt; receipt != nil {
+		s.receipts[receipt.Key] = dated[[]byte]{bytes.Clone(receipt.Result), now}
+	}
+	for _, job := range change.Jobs {
+		s.queue(job.Queue).add(job)
+	}
+	return nil
+}
+
+func (s *store) conflicts(change state.Change, now time.Time) bool {
+	if session := change.Session; session != nil && s.sessions[session.ID].value.Version != session.Version {
+		return true
+	}
+	if receipt := change.Receipt; receipt != nil && !receipt.Replace {
+		if _, taken := s.receipts[receipt.Key]; taken {
+			return true
+		}
+	}
+	for i, next := range change.Confirmations {
+		stored := s.confirmations[next.ID].value
+		consumes := stored.Status.Phase == state.Pending && next.Status.Phase == state.Executing
+		repeated := slices.ContainsFunc(change.Confirmations[:i], func(c state.Confirmation) bool { return c.ID == next.ID })
+		if repeated || stored.Version != next.Version || consumes && !stored.ExpiresAt.After(now) {
+			return true
+		}
+	}
+	for i, event := range change.Audit {
+		same := func(e state.AuditEvent) bool { return e.Confirmation == event.Confirmation && e.Seq == event.Seq }
+		if slices.ContainsFunc(s.chains[event.Confirmation], same) || slices.ContainsFunc(change.Audit[:i], same) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *store) changeFacts(change state.Change) {
+	if change.DropFacts {
+		delete(s.facts, change.FactsOf)
+	}
+	for _, fact := range change.PutFacts {
+		if s.facts[change.FactsOf] == nil {
+			s.facts[change.FactsOf] = map[string]state.Fact{}
+		}
+		s.facts[change.FactsOf][fact.Key] = copyFact(fact)
+	}
+}
+
+func (s *store) putConfirmation(next state.Confirmation, now time.Time) {
+	stored := s.confirmations[next.ID].value
+	if next.Version == 0 {
+		stored = copyConfirmation(next)
+	} else {
+		stored.Status = copyStatus(next.Status)
+	}
+	stored.Version++
+	s.confirmations[next.ID] = dated[state.Confirmation]{stored, now}
+	if stored.Status.Phase == state.Pending {
+		s.pending[next.ID] = struct{}{}
+	} else {
+		delete(s.pending, next.ID)
+	}
+}
+
+func (s *store) Confirmations(ctx context.Context, filter state.Filter) ([]state.Confirmation, error) {
+	if filter.Limit <= 0 {
+		return nil, policy.ErrLimit
+	}
+	if err := s.lock(ctx); err != nil {
+		return nil, err
+	}
+	defer s.mu.Unlock()
+
+	order := newestFirst
+	if filter.Due {
+		order = longestOverdueFirst
+	}
+	cursor := state.Confirmation{ID: filter.Before, Status: s.confirmations[filter.Before].value.Status}
+	now := s.now()
+	var found []state.Confirmation
+	for _, stored := range s.confirmations {
+		if matches(filter, stored.value, now) && (filter.Before == "" || order(cursor, stored.value) < 0) {
+			found = append(found, stored.value)
+		}
+	}
+	slices.SortFunc(found, order)
+	found = slices.Clone(found[:min(len(found), filter.Limit)])
+	for i := range found {
+		found[i] = copyConfirmation(found[i])
+	}
+	return found, nil
+}
+
+func matches(filter state.Filter, c state.Confirmation, now time.Time) bool {
+	return (filter.Session == "" || c.Session == filter.Session) &&
+		(len(filter.Phases) == 0 || slices.Contains(filter.Phases, c.Status.Phase)) &&
+		(!filter.Due || !c.Status.Due.IsZero() && !c.Status.Due.After(now)) &&
+		(len(filter.Requesters) == 0 || slices.Contains(filter.Requesters, c.Requester.Identity()))
+}
+
+// newestFirst relies on ids starting with their time.
+func newestFirst(a, b state.Confirmation) int { return cmp.Compare(b.ID, a.ID) }
+
+func longestOverdueFirst(a, b state.Confirmation) int {
+	return cmp.Or(a.Status.Due.Compare(b.Status.Due), cmp.Compare(a.ID, b.ID))
+}
