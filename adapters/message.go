@@ -1,0 +1,135 @@
+package adapters
+
+import (
+	"time"
+
+	"github.com/countersign-bot/countersign/core"
+)
+
+// Message is what the bot shows. It already fits the platform's [Limits] and has at
+// least one block. No string in it is markup: none may ping, unfurl or mask a link.
+type Message struct {
+	// Summary is one short line for a notification.
+	Summary string
+	// Tone is empty unless the message is a card.
+	Tone   Tone
+	Blocks []Block
+	// Menu comes before Buttons. It may be nil.
+	Menu *Menu
+	// Buttons are at most ten.
+	Buttons []Button
+}
+
+// Tone is how a card stands, for a colour or an icon. Its words say so too.
+type Tone string
+
+// The tones of a card. Show an unknown one as [ToneNeutral].
+const (
+	// ToneWaiting is pending or being sent.
+	ToneWaiting Tone = "waiting"
+	// ToneDanger is pending and destructive, or failed.
+	ToneDanger Tone = "danger"
+	// ToneWarning is an unknown outcome.
+	ToneWarning Tone = "warning"
+	ToneSuccess Tone = "success"
+	// ToneNeutral is rejected, withdrawn, expired or replaced.
+	ToneNeutral Tone = "neutral"
+)
+
+// BlockKind says how to show a [Block]. Show an unknown kind as a paragraph.
+type BlockKind string
+
+// The kinds of block.
+const (
+	BlockParagraph BlockKind = "paragraph"
+	// BlockHeading is one line of at most 150 units before escaping.
+	BlockHeading BlockKind = "heading"
+	BlockQuote   BlockKind = "quote"
+	// BlockCode is fixed-width text in one unstyled span. It may itself hold a code fence.
+	BlockCode BlockKind = "code"
+	// BlockNote is small print.
+	BlockNote BlockKind = "note"
+)
+
+// Block is one paragraph. It is never blank, and may hold line breaks.
+type Block struct {
+	Kind  BlockKind
+	Spans []Span
+}
+
+// Text returns the block's words with no styles.
+func (b Block) Text() string {
+	var text []byte
+	for _, span := range b.Spans {
+		text = append(text, span.Text...)
+	}
+	return string(text)
+}
+
+// Span is a run of literal text in one style. A platform may ignore any style.
+type Span struct {
+	Text                       string
+	Bold, Italic, Strike, Code bool
+	// Time, if set, is the moment that Text names, for showing in the reader's own zone.
+	Time time.Time
+}
+
+// ControlPrefix starts the ID of every [Button], [Menu] and [Form], so that a host can
+// tell them from its own. The rest is opaque. An ID is at most 100 ASCII characters,
+// and unique within its message.
+const ControlPrefix = "cs:"
+
+// Button sends an [EventPress].
+type Button struct {
+	ID string
+	// Label is at most 30 characters.
+	Label string
+	Style ButtonStyle
+}
+
+// ButtonStyle is a button's look. The zero value is the plain one.
+type ButtonStyle string
+
+// The looks that stand out.
+const (
+	StylePrimary ButtonStyle = "primary"
+	StyleDanger  ButtonStyle = "danger"
+)
+
+// Menu is a list to pick one option from. A pick sends an [EventPress].
+type Menu struct {
+	ID          string
+	Placeholder string
+	// Options are at least one. Each has a label, and an ID of at most 64 ASCII characters.
+	Options []core.Option
+}
+
+// Form is one page of fields, shown to one person. It already fits the platform's
+// [Limits] and has at least one field. Sending it makes an [EventSubmit].
+type Form struct {
+	ID    string
+	Title string
+	// Submit labels the button that sends it, in at most 24 characters.
+	Submit string
+	Fields []Field
+}
+
+// Field is one input of a [Form]. Any field can be shown as a text box.
+type Field struct {
+	// ID is at most 64 ASCII characters, and unique within the form.
+	ID    string
+	Label string
+	// Hint says what the field takes. It may be empty.
+	Hint     string
+	Kind     core.FieldKind
+	Required bool
+	// Multiline asks for a tall box.
+	Multiline bool
+	// Choices, if any, are all the values that the field takes, and fit a [Menu].
+	// A [core.FieldList] takes several. Value then holds only choices, one a line.
+	Choices []string
+	// MaxLength is positive, and at least the length of Value.
+	MaxLength int
+	// Value is what the field starts with. It is as a person typed it, so it may not be a valid number or date.
+	Value string
+}
