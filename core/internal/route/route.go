@@ -1,21 +1,57 @@
 // Package route finds the one tool, or none, that a message asks for.
 package route
 
-// SKELETON: the signatures are agreed; the bodies are to be written.
-
 import (
 	"context"
-	"time"
+	"sync"
 
-	"github.com/countersign-bot/countersign/core/model"
+	"github.com/countersign-bot/countersign/core/internal/retrieve"
 	"github.com/countersign-bot/countersign/internal/catalog"
 )
 
+const (
+	shortlistSize = 12
+	menuSize      = 5
+	// Below minConfidence, lexical routing says that nothing matches.
+	minConfidence = 0.3
+	// Below firmConfidence, a model is asked which tools the shortlist may have missed.
+	firmConfidence = 0.6
+	// A tool is close to the best when it has closeShare of its score.
+	closeShare = 0.75
+)
+
 // Router holds a catalog's index. It is safe for concurrent use.
-type Router struct{}
+type Router struct {
+	assistant catalog.Assistant
+	// tools are the routable ones, in the order of the index's documents.
+	tools []*catalog.Tool
+	index *retrieve.Index
+	// offers maps a *catalog.Tool to its model.Tool, made when first needed.
+	offers sync.Map
+}
 
 // New indexes the catalog's routable tools.
-func New(c *catalog.Catalog) *Router { panic("skeleton") }
+func New(c *catalog.Catalog) *Router {
+	r := &Router{assistant: c.Assistant}
+	var documents []retrieve.Document
+	for _, tool := range c.Tools {
+		if !tool.Routable {
+			continue
+		}
+		document := retrieve.Document{
+			Names:       []string{tool.Name, tool.Title},
+			Description: tool.Description,
+			Hints:       tool.Hints,
+			Keywords:    tool.Keywords,
+		}
+		if tool.Offered != nil {
+			document.Detail = tool.Offered.SearchText()
+		}
+		r.tools, documents = append(r.tools, tool), append(documents, document)
+	}
+	r.index = retrieve.New(documents)
+	return r
+}
 
 // Candidate is a ranked tool.
 type Candidate struct {
@@ -24,91 +60,49 @@ type Candidate struct {
 }
 
 // Rank returns up to limit tools, best first. A nil allowed admits all.
+// A tool that shares nothing with the message is left out.
 func (r *Router) Rank(message string, allowed func(*catalog.Tool) bool, limit int) []Candidate {
-	panic("skeleton")
+	ranking, _ := r.search(message, allowed, limit)
+	return ranking
 }
 
-// Input is a message and all that may be known about it.
-type Input struct {
-	Message string
-	// Allowed says which tools this caller may use. Nil admits all.
-	Allowed func(*catalog.Tool) bool
-	// Model is nil for lexical routing.
-	Model model.Model
-	// History is the redacted conversation so far, oldest first.
-	History []model.Message
-	// Recent are tools used lately, which stay candidates for messages such as "now close it".
-	Recent []*catalog.Tool
-	// Remembered are records picked lately, such as "repo: demo/site".
-	Remembered []string
-	// Pending is what the session waits for, or nil.
-	Pending *Pending
-	Now     time.Time
-}
-
-// Pending is an unfinished request, as a model may know it.
-type Pending struct {
-	// Tool is nil for a menu of tools.
-	Tool *catalog.Tool
-	// Args hold no sensitive or lookup-owned value.
-	Args map[string]any
-	// Missing names the fields being asked for.
-	Missing []string
-	// Options are the menu on show, in order.
-	Options []Option
-	// Card means that it waits for approval.
-	Card bool
-}
-
-// Option is a menu entry and its declared facts.
-type Option struct {
-	Label string
-	Facts map[string]string
-}
-
-// Kind is what a message turned out to be.
-type Kind int
-
-// The kinds of decision.
-const (
-	// NoTool may come with Text.
-	NoTool Kind = iota
-	// Call starts Tool with Args.
-	Call
-	// Amend answers or corrects the pending request with Args.
-	Amend
-	// Choose picks Pending.Options[Option].
-	Choose
-	// Ambiguous is for the person to settle among Close. Only lexical routing gives it.
-	Ambiguous
-)
-
-// Decision is a checked proposal.
-type Decision struct {
-	Kind Kind
-	Tool *catalog.Tool
-	// Args have passed Tool.Offered.CheckSupplied. Sensitive and lookup-owned ones were dropped.
-	Args map[string]any
-	// Problems are sentences about values that were still invalid after the repair, and were dropped.
-	Problems []string
-	Option   int
-	Close    []*catalog.Tool
-	// Text is the model's own reply, in Markdown.
-	Text string
-	// Skipped holds the title of each further call that the model asked for.
-	Skipped   []string
-	Shortlist []Candidate
+func (r *Router) search(message string, allowed func(*catalog.Tool) bool, limit int) (ranking []Candidate, confidence float64) {
+	var admit func(int) bool
+	if allowed != nil {
+		admit = func(document int) bool { return allowed(r.tools[document]) }
+	}
+	result := r.index.Search(message, admit, limit)
+	ranking = make([]Candidate, len(result.Matches))
+	for i, match := range result.Matches {
+		ranking[i] = Candidate{r.tools[match.Document], match.Score}
+	}
+	return ranking, result.Confidence
 }
 
 // Route decides. An error wraps the model's own, and never means "no tool".
-func (r *Router) Route(ctx context.Context, input Input) (Decision, error) { panic("skeleton") }
+// In a large catalog it may call the model from several goroutines at once.
+func (r *Router) Route(ctx context.Context, input Input) (Decision, error) {
+	shortlist, confidence := r.search(input.Message, input.Allowed, shortlistSize)
+	if input.Model == nil {
+		return decideLexically(shortlist, confidence), nil
+	}
+	decision, err := r.decideByModel(ctx, input, shortlist, confidence)
+	decision.Shortlist = shortlist
+	return decision, err
+}
 
-// Named returns the one label that a whole answer names: by number ("2", "٢", "#2",
-// "the second"), by the label in any case, or by words that only that label has.
-func Named(answer string, labels []string) (index int, ok bool) { panic("skeleton") }
-
-// Preferred returns the one label that a request already singles out, such as "Keyboard, 80 EUR"
-// for "refund the keyboard". Words in ignore, numbers and negated words single out nothing.
-func Preferred(request string, ignore []string, labels []string) (index int, ok bool) {
-	panic("skeleton")
+func decideLexically(shortlist []Candidate, confidence float64) Decision {
+	if confidence < minConfidence {
+		return Decision{Kind: NoTool, Shortlist: shortlist}
+	}
+	var leaders []*catalog.Tool
+	for _, candidate := range shortlist[:min(len(shortlist), menuSize)] {
+		if candidate.Score >= closeShare*shortlist[0].Score {
+			leaders = append(leaders, candidate.Tool)
+		}
+	}
+	if len(leaders) == 1 {
+		return Decision{Kind: Call, Tool: leaders[0], Shortlist: shortlist}
+	}
+	return Decision{Kind: Ambiguous, Close: leaders, Shortlist: shortlist}
 }

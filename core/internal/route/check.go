@@ -1,0 +1,143 @@
+package route
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/countersign-bot/countersign/core/model"
+	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
+)
+
+const maxSkipped = 10
+
+// A flaw is why a model's reply did not pass.
+type flaw struct {
+	reason string
+	// usable means that the decision stands without its invalid values.
+	usable bool
+}
+
+func (f *flaw) instructions() string {
+	return "\nYour first reply to the latest message was not accepted. " + f.reason +
+		"\nReply again. Leave out a value that the person gave wrongly or not at all; never replace it with one of your own.\n"
+}
+
+// check turns a reply into a decision, trusting nothing in it.
+func (t turn) check(response model.Response) (Decision, *flaw) {
+	if len(response.Calls) == 0 {
+		return Decision{Kind: NoTool, Text: strings.TrimSpace(response.Text)}, nil
+	}
+	call := response.Calls[0]
+	decision, ok := t.target(call.Name)
+	if !ok {
+		return Decision{}, &flaw{reason: "It called a tool that is not on offer."}
+	}
+	args, ok := readArgs(call.Args)
+	if !ok {
+		return Decision{}, &flaw{reason: "The arguments for " + call.Name + " were not a JSON object."}
+	}
+	decision.Skipped = t.skipped(response.Calls)
+	if decision.Kind == Choose {
+		number, err := strconv.Atoi(jsonvalue.Text(args["option"]))
+		if err != nil || number < 1 || number > len(t.Pending.Options) {
+			return Decision{}, &flaw{reason: fmt.Sprintf("%s takes an option from 1 to %d.", chooseName, len(t.Pending.Options))}
+		}
+		decision.Option = number - 1
+		return decision, nil
+	}
+	decision.Args, decision.Problems = validArgs(decision.Tool, args)
+	if len(decision.Problems) > 0 {
+		return decision, &flaw{usable: true, reason: "In the call of " + call.Name + ": " + strings.Join(decision.Problems, " ")}
+	}
+	return decision, nil
+}
+
+// target finds what a name on offer stands for.
+func (t turn) target(name string) (Decision, bool) {
+	switch {
+	case name == amendName && t.Pending.amendable():
+		return Decision{Kind: Amend, Tool: t.Pending.Tool}, true
+	case name == chooseName && t.Pending.hasMenu():
+		return Decision{Kind: Choose, Tool: t.Pending.Tool}, true
+	}
+	at := slices.IndexFunc(t.candidates, func(tool *catalog.Tool) bool { return tool.Name == name })
+	if at < 0 {
+		return Decision{}, false
+	}
+	return Decision{Kind: Call, Tool: t.candidates[at]}, true
+}
+
+// skipped names the calls after the first. One that repeats it, or that was not on offer, is no loss.
+func (t turn) skipped(calls []model.Call) []string {
+	var titles []string
+	for _, call := range calls[1:] {
+		further, ok := t.target(call.Name)
+		if !ok || call.Name == calls[0].Name && bytes.Equal(call.Args, calls[0].Args) {
+			continue
+		}
+		switch further.Kind {
+		case Choose:
+			titles = append(titles, "Pick an option")
+		case Amend:
+			titles = append(titles, "Change the request: "+further.Tool.Title)
+		default:
+			titles = append(titles, further.Tool.Title)
+		}
+	}
+	return titles[:min(len(titles), maxSkipped)]
+}
+
+// readArgs takes an object, an object written inside a JSON string, or nothing at all.
+func readArgs(raw []byte) (args map[string]any, ok bool) {
+	var inner string
+	if jsonvalue.Unmarshal(raw, &inner) == nil {
+		raw = []byte(inner)
+	}
+	if len(bytes.TrimSpace(raw)) == 0 {
+		return nil, true
+	}
+	err := jsonvalue.Unmarshal(raw, &args)
+	return args, err == nil
+}
+
+// validArgs keeps the values that pass, and says what was wrong with the others.
+func validArgs(tool *catalog.Tool, given map[string]any) (args map[string]any, problems []string) {
+	args = offeredOnly(tool, given)
+	// Models write null or "" for what they do not know.
+	maps.DeleteFunc(args, func(name string, value any) bool {
+		text, isText := value.(string)
+		blank := value == nil || isText && strings.TrimSpace(text) == ""
+		return blank && len(tool.Offered.CheckSupplied(map[string]any{name: value})) > 0
+	})
+	for _, problem := range tool.Offered.CheckSupplied(args) {
+		problems = append(problems, problem.Message)
+		if problem.Field == "" {
+			clear(args)
+		}
+		delete(args, problem.Field)
+	}
+	return args, problems
+}
+
+// offeredOnly copies the arguments that a model may see or give.
+func offeredOnly(tool *catalog.Tool, args map[string]any) map[string]any {
+	kept := make(map[string]any, len(args))
+	for name, value := range args {
+		if !withheld(tool, name) {
+			kept[name] = value
+		}
+	}
+	return kept
+}
+
+// withheld reports whether a field is sensitive or owned by a lookup.
+func withheld(tool *catalog.Tool, name string) bool {
+	return slices.Contains(tool.Sensitive, name) || slices.ContainsFunc(tool.Needs, func(need *catalog.Need) bool {
+		return slices.ContainsFunc(need.Fills, func(fill catalog.Entry) bool { return fill.Name == name })
+	})
+}

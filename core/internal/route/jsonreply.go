@@ -1,0 +1,58 @@
+package route
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/countersign-bot/countersign/core/model"
+)
+
+// replySchema holds arguments as a string, since strict structured output admits no object of unknown keys.
+const replySchema = `{"type":"object","properties":{"calls":{"type":"array","items":{"type":"object","properties":{` +
+	`"name":{"type":"string","enum":%s},"arguments":{"type":"string"}},"required":["name","arguments"],"additionalProperties":false}},` +
+	`"reply":{"type":"string"}},"required":["calls","reply"],"additionalProperties":false}`
+
+// askForJSON offers tools to a model that has no native calls.
+func askForJSON(request *model.Request, tools []model.Tool, structured bool) {
+	var b strings.Builder
+	b.WriteString("\nThe tools on offer:\n")
+	names := make([]string, len(tools))
+	for i, tool := range tools {
+		names[i] = tool.Name
+		fmt.Fprintf(&b, "\n## %s\n%s\nArguments: %s\n", tool.Name, tool.Description, tool.Input)
+	}
+	arguments := `{"FIELD": "VALUE"}`
+	if structured {
+		request.Output = fmt.Appendf(nil, replySchema, encode(names))
+		arguments = fmt.Sprintf("%q", arguments)
+	}
+	fmt.Fprintf(&b, "\nAnswer with one JSON object and nothing else.\n"+
+		`To call a tool: {"calls": [{"name": "TOOL", "arguments": %s}], "reply": ""}`+"\n"+
+		`To reply in words: {"calls": [], "reply": "TEXT"}`+"\n", arguments)
+	request.System += b.String()
+}
+
+// readJSONReply reads what askForJSON asked for, also inside a code fence or
+// after a remark. Text with no object in it is a reply in words.
+func readJSONReply(text string) (model.Response, bool) {
+	start := strings.IndexByte(text, '{')
+	if start < 0 {
+		return model.Response{Text: text}, true
+	}
+	var reply struct {
+		Calls []struct {
+			Name      string          `json:"name"`
+			Arguments json.RawMessage `json:"arguments"`
+		} `json:"calls"`
+		Reply string `json:"reply"`
+	}
+	if json.NewDecoder(strings.NewReader(text[start:])).Decode(&reply) != nil || reply.Calls == nil && reply.Reply == "" {
+		return model.Response{}, false
+	}
+	response := model.Response{Text: reply.Reply}
+	for _, call := range reply.Calls {
+		response.Calls = append(response.Calls, model.Call{Name: call.Name, Args: call.Arguments})
+	}
+	return response, true
+}
