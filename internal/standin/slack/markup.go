@@ -1,0 +1,52 @@
+package slackstandin
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	escape   = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+	unescape = strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">")
+
+	markedPing = regexp.MustCompile(`<(@[UW]|!here|!channel|!everyone|!subteam\^)[^>]*>`)
+	barePing   = regexp.MustCompile(`(?:^|\W)@\w+`)
+	address    = regexp.MustCompile(`https?://[^\s<>|]+`)
+)
+
+// inspect records whom a message would notify, and what Slack would fetch for it.
+func (s *Server) inspect(args node, unfurls bool) {
+	markup := func(text string, linksNames bool) {
+		s.pings = append(s.pings, markedPing.FindAllString(text, -1)...)
+		if linksNames {
+			s.pings = append(s.pings, barePing.FindAllString(markedPing.ReplaceAllString(text, ""), -1)...)
+		}
+		if unfurls {
+			s.unfurls = append(s.unfurls, address.FindAllString(text, -1)...)
+		}
+	}
+	markup(args.str("text"), args.is("link_names", true) || args.str("parse") == "full")
+	for _, block := range args.list("blocks") {
+		block.walk(func(n node) {
+			switch n.kind() {
+			case "mrkdwn", "markdown":
+				markup(n.str("text"), !n.is("verbatim", true))
+			case "link":
+				markup(n.str("url"), false)
+			case "user", "usergroup", "broadcast":
+				s.pings = append(s.pings, string(encode(n)))
+			}
+		})
+	}
+}
+
+// typed is text as Slack's client sends it: escaped, with addresses in angle brackets.
+func typed(text string) string {
+	var out strings.Builder
+	last := 0
+	for _, span := range address.FindAllStringIndex(text, -1) {
+		out.WriteString(escape.Replace(text[last:span[0]]) + "<" + escape.Replace(text[span[0]:span[1]]) + ">")
+		last = span[1]
+	}
+	return out.String() + escape.Replace(text[last:])
+}
