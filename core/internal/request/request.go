@@ -1,29 +1,14 @@
 // Package request turns checked values into an HTTP request, and that into an outcome.
 package request
 
-// SKELETON: the signatures are agreed; the bodies are to be written.
-
 import (
 	"context"
 	"net/http"
-	"time"
+	"slices"
 
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/expr"
 )
-
-// Prepared is a request with everything but its credential. It is a stored format.
-type Prepared struct {
-	Method string `json:"method"`
-	URL    string `json:"url"`
-	// Headers include Content-Type and the idempotency key, which comes from the Env's Seed.
-	Headers map[string]string `json:"headers,omitempty"`
-	Body    string            `json:"body,omitempty"`
-}
-
-// Prepare maps values to a request. The same inputs give the same bytes. A value
-// that does not fit is an *expr.Error. With a hiding Env, it gives the request to show.
-func Prepare(tool *catalog.Tool, env *expr.Env) (Prepared, error) { panic("skeleton") }
 
 // Outcome is what is known about a request.
 type Outcome string
@@ -51,9 +36,9 @@ type Result struct {
 	// Headers are in lower case, without cookies or credentials.
 	Headers map[string]string
 	// Body is free-form JSON, or a string for a text answer, with every known credential
-	// removed and its private fields still in. Pages are merged into one.
+	// removed and its private fields still in. Pages are merged into one. Only Done has one.
 	Body any
-	// More means that pagination stopped at its bound.
+	// More means that pagination stopped before the list's end.
 	More bool
 	// Problem is one sentence for a person, with the API's own declared and redacted message. It is
 	// set for every outcome but Done, and for Done when the body was too large, unreadable or against its schema.
@@ -71,19 +56,66 @@ type Call struct {
 	Request Prepared
 	// Token is the requester's own, for an API that takes one.
 	Token string
+	// Env is what the expressions that read the answer see beside body. It may be nil.
+	Env *expr.Env
 }
 
 // Client sends requests to a catalog's APIs. It is safe for concurrent use.
-type Client struct{}
+type Client struct {
+	apis map[string]*endpoint
+	// secrets are the configured credentials, in every form that an API could echo.
+	secrets []string
+}
 
-// NewClient uses the network unless a transport is given.
-func NewClient(c *catalog.Catalog, transport http.RoundTripper) *Client { panic("skeleton") }
+// endpoint is what the calls to one API share.
+type endpoint struct {
+	*catalog.API
+	network *network
+	// tokens is nil unless the API uses OAuth2.
+	tokens *tokenCache
+}
+
+// NewClient uses the network unless a transport is given. A given transport
+// makes its own connections, so RootCAs and PublicOnly do not reach it.
+func NewClient(c *catalog.Catalog, transport http.RoundTripper) *Client {
+	client := &Client{apis: make(map[string]*endpoint, len(c.APIs))}
+	for _, secret := range c.Secrets {
+		client.secrets = append(client.secrets, echoes(secret)...)
+	}
+	for _, api := range c.APIs {
+		e := &endpoint{API: api, network: newNetwork(api, c.PublicOnly, transport)}
+		if api.Auth.Type == catalog.AuthOAuth2 {
+			e.tokens = newTokenCache(api.Auth, e.network.reads)
+		}
+		client.apis[api.Name] = e
+		client.secrets = append(client.secrets, authEchoes(api.Auth)...)
+	}
+	slices.Sort(client.secrets)
+	client.secrets = slices.Clip(slices.Compact(client.secrets))
+	return client
+}
 
 // Send makes the call, with retries and, for a read, pages. No attempt starts after ctx ends.
-func (c *Client) Send(ctx context.Context, call Call) Result { panic("skeleton") }
+func (c *Client) Send(ctx context.Context, call Call) Result {
+	api, known := c.apis[call.Tool.Request.API.Name]
+	if !known {
+		return Result{Outcome: NotSent, Problem: "The API is no longer configured."}
+	}
+	s := &sender{Call: call, api: api, secrets: c.secrets, write: call.Tool.Effect != catalog.Read}
+	s.learn(call.Token)
+	var last answer
+	if call.Tool.Paginate != nil && !s.write {
+		last = s.readPages(ctx)
+	} else {
+		last = s.send(ctx, call.Request.URL)
+	}
+	last.Attempts = s.attempts
+	return last.Result
+}
 
 // CloseIdle releases idle connections.
-func (c *Client) CloseIdle() { panic("skeleton") }
-
-// Budget is the longest that Send takes for a write by this tool.
-func Budget(tool *catalog.Tool) time.Duration { panic("skeleton") }
+func (c *Client) CloseIdle() {
+	for _, api := range c.apis {
+		api.network.closeIdle()
+	}
+}

@@ -1,0 +1,181 @@
+package request
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"mime"
+	"strings"
+	"unicode"
+
+	"github.com/google/uuid"
+
+	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/expr"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
+)
+
+const (
+	maxBody   = 1 << 20
+	maxURL    = 8 << 10
+	maxHeader = 8 << 10
+
+	contentType = "Content-Type"
+)
+
+// Prepared is a request with everything but its credential. It is a stored format.
+type Prepared struct {
+	Method string `json:"method"`
+	URL    string `json:"url"`
+	// Headers include Content-Type and the idempotency key, which comes from the Env's Seed.
+	Headers map[string]string `json:"headers,omitempty"`
+	Body    string            `json:"body,omitempty"`
+}
+
+// Prepare maps values to a request. The same inputs give the same bytes. A value
+// that does not fit is an *expr.Error. With a hiding Env, it gives the request to show.
+func Prepare(tool *catalog.Tool, env *expr.Env) (Prepared, error) {
+	mapping := &tool.Request
+	p := Prepared{Method: mapping.Method}
+	var err error
+	if p.URL, err = address(mapping, env); err != nil {
+		return Prepared{}, err
+	}
+	if err = p.mapHeaders(mapping.Headers, env); err != nil {
+		return Prepared{}, err
+	}
+	if err = p.mapBody(mapping, env); err != nil {
+		return Prepared{}, err
+	}
+	if mapping.IdempotencyHeader != "" {
+		p.defaultHeader(mapping.IdempotencyHeader, idempotencyKey(tool, env))
+	}
+	switch {
+	case len(p.URL) > maxURL:
+		return Prepared{}, &expr.Error{Message: "The request's address would be longer than the limit of 8 KiB."}
+	case len(p.Body) > maxBody:
+		return Prepared{}, &expr.Error{Message: "The request's body would be larger than the limit of 1 MiB."}
+	}
+	return p, nil
+}
+
+// idempotencyKey is shaped as version 4, the only one that some APIs take.
+func idempotencyKey(tool *catalog.Tool, env *expr.Env) string {
+	return uuid.NewHash(sha256.New(), uuid.NameSpaceURL, []byte("idempotency\x00"+tool.Name+"\x00"+env.Seed), 4).String()
+}
+
+func address(mapping *catalog.Request, env *expr.Env) (string, error) {
+	var path string
+	if mapping.Path != nil {
+		var err error
+		if path, err = mapping.Path.Path(env); err != nil {
+			return "", err
+		}
+	}
+	query, err := encodeEntries(mapping.Query, env)
+	if err != nil {
+		return "", err
+	}
+	// A path that did not start a segment could extend the host's name.
+	if path != "" && path[0] != '/' {
+		path = "/" + path
+	}
+	origin, basePath := splitOrigin(mapping.API.BaseURL)
+	return withQuery(origin+keepMask(escapeLiterals(basePath+path), env), query), nil
+}
+
+func (p *Prepared) mapHeaders(entries []catalog.Entry, env *expr.Env) error {
+	for _, entry := range entries {
+		value, present, err := entry.Value.Value(env)
+		if err != nil {
+			return err
+		}
+		if !present || value == nil {
+			continue
+		}
+		text := headerText(value)
+		if fault := headerFault(text); fault != "" {
+			return headerError(entry, env, fault)
+		}
+		// The transport would trim it, and the card must show what is sent.
+		p.defaultHeader(entry.Name, strings.Trim(text, " "))
+	}
+	return nil
+}
+
+func headerText(value any) string {
+	list, ok := value.([]any)
+	if !ok {
+		return jsonvalue.Text(value)
+	}
+	texts := make([]string, len(list))
+	for i, item := range list {
+		texts[i] = jsonvalue.Text(item)
+	}
+	return strings.Join(texts, ",")
+}
+
+func headerFault(text string) string {
+	switch {
+	case strings.ContainsFunc(text, unicode.IsControl):
+		return "must be one line, without control characters"
+	case len(text) > maxHeader:
+		return "must be shorter than 8 KiB"
+	}
+	return ""
+}
+
+func headerError(entry catalog.Entry, env *expr.Env, fault string) error {
+	for _, arg := range entry.Value.Args() {
+		if headerFault(headerText(env.Args[arg])) != "" {
+			return &expr.Error{Arg: arg, Message: fmt.Sprintf("The value of %s %s.", arg, fault)}
+		}
+	}
+	return &expr.Error{Message: fmt.Sprintf("The %s header %s.", entry.Name, fault)}
+}
+
+func (p *Prepared) mapBody(mapping *catalog.Request, env *expr.Env) (err error) {
+	if len(mapping.Form) > 0 {
+		p.defaultHeader(contentType, "application/x-www-form-urlencoded")
+		p.Body, err = encodeEntries(mapping.Form, env)
+		return err
+	}
+	if mapping.Body == nil {
+		return nil
+	}
+	data, present, err := mapping.Body.JSON(env)
+	if err != nil || !present {
+		return err
+	}
+	p.Body = string(data)
+	p.defaultHeader(contentType, "application/json")
+	// Plain text has no syntax that a value could break out of, so it goes unquoted.
+	var text string
+	if declared, _ := p.header(contentType); isPlainText(declared) && jsonvalue.Unmarshal(data, &text) == nil {
+		p.Body = text
+	}
+	return nil
+}
+
+func isPlainText(header string) bool {
+	mediaType, _, _ := mime.ParseMediaType(header)
+	return mediaType == "text/plain"
+}
+
+func (p *Prepared) header(name string) (string, bool) {
+	for declared, value := range p.Headers {
+		if strings.EqualFold(declared, name) {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+func (p *Prepared) defaultHeader(name, value string) {
+	if _, declared := p.header(name); declared {
+		return
+	}
+	if p.Headers == nil {
+		p.Headers = map[string]string{}
+	}
+	p.Headers[name] = value
+}

@@ -1,0 +1,41 @@
+package request
+
+import (
+	"errors"
+	"net/netip"
+	"slices"
+	"syscall"
+)
+
+var errPrivateAddress = errors.New("restricted mode allows public addresses only")
+
+// globalIPv6 leaves out the IPv4-mapped, IPv4-compatible and NAT64 forms, and all that is local.
+var globalIPv6 = netip.MustParsePrefix("2000::/3")
+
+// reserved are the ranges that netip counts as global although they are not on the internet.
+var reserved = []netip.Prefix{
+	netip.MustParsePrefix("0.0.0.0/8"),       // this network
+	netip.MustParsePrefix("100.64.0.0/10"),   // carrier-grade NAT
+	netip.MustParsePrefix("192.0.0.0/24"),    // protocol assignments
+	netip.MustParsePrefix("192.0.2.0/24"),    // documentation
+	netip.MustParsePrefix("198.18.0.0/15"),   // benchmarks
+	netip.MustParsePrefix("198.51.100.0/24"), // documentation
+	netip.MustParsePrefix("203.0.113.0/24"),  // documentation
+	netip.MustParsePrefix("240.0.0.0/4"),     // future use
+	netip.MustParsePrefix("2001::/23"),       // protocol assignments, with Teredo
+	netip.MustParsePrefix("2001:db8::/32"),   // documentation
+	netip.MustParsePrefix("2002::/16"),       // 6to4, which embeds an IPv4 address
+}
+
+func isPublic(address netip.Addr) bool {
+	return address.IsGlobalUnicast() && !address.IsPrivate() && (address.Is4() || globalIPv6.Contains(address)) &&
+		!slices.ContainsFunc(reserved, func(prefix netip.Prefix) bool { return prefix.Contains(address) })
+}
+
+// refusePrivate sees the address after its name is resolved, so DNS cannot change it afterwards.
+func refusePrivate(_, address string, _ syscall.RawConn) error {
+	if target, err := netip.ParseAddrPort(address); err != nil || !isPublic(target.Addr()) {
+		return errPrivateAddress
+	}
+	return nil
+}

@@ -1,0 +1,213 @@
+package request
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/expr"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/redact"
+	"github.com/countersign-bot/countersign/internal/visible"
+)
+
+// maxMessage bounds an API's own error message, in characters.
+const maxMessage = 300
+
+var errTooLarge = errors.New("the answer is larger than max_response")
+
+// read turns an HTTP answer into an outcome.
+func (s *sender) read(response *http.Response) answer {
+	status := response.StatusCode
+	data, err := readBody(response, s.api.MaxResponse)
+	var a answer
+	if status/100 == 2 {
+		a = s.success(data, err)
+	} else {
+		a = s.nonSuccess(response, data)
+	}
+	a.Status, a.Headers, a.header, a.size = status, s.headers(response.Header), response.Header, len(data)
+	return a
+}
+
+func readBody(response *http.Response, limit int64) ([]byte, error) {
+	var body io.Reader = response.Body
+	// The transport unpacks only what it asked for itself, and then removes this header.
+	if strings.EqualFold(response.Header.Get("Content-Encoding"), "gzip") {
+		unpacked, err := gzip.NewReader(body)
+		if errors.Is(err, io.EOF) {
+			return nil, nil
+		} else if err != nil {
+			return nil, err
+		}
+		body = unpacked
+	}
+	data, err := io.ReadAll(io.LimitReader(body, limit+1))
+	switch {
+	case err != nil:
+		return nil, err
+	case int64(len(data)) > limit:
+		return nil, errTooLarge
+	}
+	return bytes.TrimPrefix(data, []byte("\uFEFF")), nil
+}
+
+// success reads a 2xx. Only failed_when makes that anything but Done.
+func (s *sender) success(data []byte, readErr error) answer {
+	declared := &s.Tool.Response
+	body, a := s.usableBody(data, readErr)
+	if a.Problem != "" {
+		if declared.FailedWhen != nil {
+			a.Outcome = Unknown
+		}
+		return a
+	}
+	a.Body = s.withoutSecrets(body, data)
+	if declared.FailedWhen != nil {
+		failed, err := declared.FailedWhen.Bool(s.env(a.Body))
+		if err != nil {
+			return s.failure(Unknown, "The API's answer does not say whether the request worked.", fmt.Errorf("failed_when: %w", err))
+		}
+		if failed {
+			return s.failure(Refused, s.withMessage("The API refused the request", a.Body), errors.New("failed_when holds"))
+		}
+	}
+	if declared.Schema != nil {
+		if problems := declared.Schema.Check(body); len(problems) > 0 {
+			a.Problem = "The API's answer does not have the expected shape."
+			a.Cause = s.scrub(fmt.Errorf("response schema: %s", problems[0].Message))
+		}
+	}
+	return a
+}
+
+// usableBody returns the body, or an answer with a Problem that says why there is none.
+func (s *sender) usableBody(data []byte, readErr error) (any, answer) {
+	format := s.Tool.Response.Format
+	switch {
+	case format == catalog.Empty:
+		return nil, answer{Result: Result{Outcome: Done}}
+	case errors.Is(readErr, errTooLarge):
+		return nil, s.failure(Done, fmt.Sprintf("The API's answer is larger than the limit of %s.", byteSize(s.api.MaxResponse)), readErr)
+	case readErr != nil:
+		cut := s.failure(Done, "The API's answer was cut off.", readErr)
+		cut.passing = !s.write
+		return nil, cut
+	}
+	body, err := decode(data, format)
+	if err != nil {
+		return nil, s.failure(Done, "The API's answer is not valid JSON.", err)
+	}
+	return body, answer{Result: Result{Outcome: Done}}
+}
+
+func decode(data []byte, format catalog.BodyFormat) (body any, err error) {
+	switch {
+	case len(bytes.TrimSpace(data)) == 0:
+		return nil, nil
+	case format == catalog.Text:
+		return strings.ToValidUTF8(string(data), "\uFFFD"), nil
+	}
+	if err = jsonvalue.Unmarshal(data, &body); err != nil {
+		return nil, err
+	}
+	return body, nil
+}
+
+// withoutSecrets spares most answers a copy: with no escape in it, a secret would show in the bytes.
+func (s *sender) withoutSecrets(body any, data []byte) any {
+	appears := func(secret string) bool { return secret != "" && bytes.Contains(data, []byte(secret)) }
+	if bytes.IndexByte(data, '\\') < 0 && !slices.ContainsFunc(s.secrets, appears) {
+		return body
+	}
+	return redact.Secrets(body, s.secrets)
+}
+
+func (s *sender) nonSuccess(response *http.Response, data []byte) answer {
+	status := response.StatusCode
+	outcome, what := Unknown, "The API failed"
+	switch status / 100 {
+	case 4:
+		outcome, what = Refused, "The API refused the request"
+	case 3:
+		what = "The API answered with a redirect, which is not followed"
+		if !s.write {
+			outcome = Refused
+		}
+	}
+	// Errors often come in another format than results do.
+	body, err := decode(data, catalog.JSON)
+	if err != nil && (s.Tool.Response.Format == catalog.Text || isPlainText(response.Header.Get(contentType))) {
+		body, _ = decode(data, catalog.Text)
+	}
+	label := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status)))
+	a := s.failure(outcome, s.withMessage(what+" ("+label+")", s.withoutSecrets(body, data)), errors.New(label))
+	a.passing, a.Unhealthy = passes(status), status >= http.StatusInternalServerError
+	return a
+}
+
+// withMessage ends a sentence with the API's own words, where the tool declares them.
+func (s *sender) withMessage(sentence string, body any) string {
+	declared := &s.Tool.Response
+	if declared.Error == nil || body == nil {
+		return sentence + "."
+	}
+	// The message goes on a card, so it sees no sensitive argument and no lookup's private field.
+	env := s.env(redact.Masked(body, declared.Private, expr.Mask))
+	env.Args, _ = redact.Masked(env.Args, s.Tool.Sensitive, expr.Mask).(map[string]any)
+	env.Needs, env.Headers = nil, nil
+	message, err := declared.Error.Display(env)
+	message = strings.Join(strings.Fields(redact.Text(message, slices.Concat(s.secrets, s.sensitiveValues()))), " ")
+	if err != nil || message == "" {
+		return sentence + "."
+	}
+	return sentence + ": " + visible.Cut(visible.Text(message), maxMessage)
+}
+
+// sensitiveValues are the arguments that a refusal must not quote back.
+func (s *sender) sensitiveValues() []string {
+	var values []string
+	for _, name := range s.Tool.Sensitive {
+		values = append(values, jsonvalue.Text(s.env(nil).Args[name]))
+	}
+	return values
+}
+
+func (s *sender) env(body any) *expr.Env {
+	env := expr.Env{Now: time.Now()}
+	if s.Env != nil {
+		env = *s.Env
+	}
+	env.Body = body
+	return &env
+}
+
+var credentialHeaders = []string{"set-cookie", "set-cookie2", "cookie", "authorization", "proxy-authorization"}
+
+func (s *sender) headers(header http.Header) map[string]string {
+	kept := make(map[string]string, len(header))
+	for name, values := range header {
+		name = strings.ToLower(name)
+		if !slices.Contains(credentialHeaders, name) && (s.api.Auth.Type == catalog.AuthQuery || !strings.EqualFold(name, s.api.Auth.Name)) {
+			kept[name] = strings.ToValidUTF8(redact.Text(strings.Join(values, ", "), s.secrets), "\uFFFD")
+		}
+	}
+	return kept
+}
+
+func byteSize(size int64) string {
+	switch {
+	case size%(1<<20) == 0:
+		return fmt.Sprintf("%d MiB", size>>20)
+	case size%(1<<10) == 0:
+		return fmt.Sprintf("%d KiB", size>>10)
+	}
+	return fmt.Sprintf("%d bytes", size)
+}

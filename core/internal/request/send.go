@@ -1,0 +1,167 @@
+package request
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/redact"
+	"github.com/countersign-bot/countersign/internal/retry"
+)
+
+const (
+	firstBackoff = 200 * time.Millisecond
+	// maxWait is the longest pause between attempts. An API that asks for more is not tried again.
+	maxWait = 10 * time.Second
+)
+
+// sender carries one call through its attempts and pages.
+type sender struct {
+	Call
+	api      *endpoint
+	write    bool
+	secrets  []string
+	attempts []Attempt
+}
+
+// answer is a Result with what retries and pagination need to know.
+type answer struct {
+	Result
+	// passing means that the same request may fare better later.
+	passing bool
+	// header is as it came, with any credential still in.
+	header http.Header
+	size   int
+}
+
+// Budget is the longest that Send takes for a write by this tool.
+func Budget(tool *catalog.Tool) time.Duration {
+	attempts := time.Duration(allowedAttempts(tool))
+	return attempts*tool.Request.API.Timeout + (attempts-1)*maxWait
+}
+
+func allowedAttempts(tool *catalog.Tool) int {
+	policy := tool.Request.API.Retry
+	if tool.Effect == catalog.Read || policy.Writes && tool.Request.IdempotencyHeader != "" {
+		return max(policy.Attempts, 1)
+	}
+	return 1
+}
+
+// send asks for one address, as often as the tool may.
+func (s *sender) send(ctx context.Context, address string) answer {
+	if ctx.Err() != nil {
+		return answer{Result: Result{Outcome: NotSent, Problem: "The request was stopped before it was sent.", Cause: ctx.Err()}}
+	}
+	allowed, mayRefresh := allowedAttempts(s.Tool), s.api.tokens != nil && !s.write
+	var last answer
+	for tried := 1; ; tried++ {
+		started := time.Now()
+		next := s.attempt(ctx, address)
+		s.attempts = append(s.attempts, Attempt{next.Outcome, next.Status, time.Since(started).Milliseconds()})
+		if s.write && last.Outcome == Unknown && next.Outcome != Done {
+			// The earlier attempt may have taken effect, whatever became of this one.
+			next.Outcome, next.Problem = Unknown, last.Problem
+			if next.Status == 0 {
+				next.Status = last.Status
+			}
+		}
+		last = next
+		if mayRefresh && last.Status == http.StatusUnauthorized && ctx.Err() == nil {
+			mayRefresh = false
+			allowed++
+			continue
+		}
+		if !last.passing || tried >= allowed || !pause(ctx, tried, last.header) {
+			return last
+		}
+	}
+}
+
+func pause(ctx context.Context, tried int, header http.Header) bool {
+	asked := retry.After(header)
+	return asked <= maxWait && retry.Wait(ctx, max(asked, min(retry.Backoff(firstBackoff, tried), maxWait)))
+}
+
+// attempt is one exchange, under one timeout from fetching a token to the body's last byte.
+func (s *sender) attempt(parent context.Context, address string) answer {
+	ctx, cancel := context.WithTimeout(parent, s.api.Timeout)
+	defer cancel()
+
+	request, err := s.build(ctx, address)
+	if err != nil {
+		return s.failure(NotSent, "The request's address is not one of this API's.", err)
+	}
+	secret, err := s.credential(ctx)
+	if err != nil {
+		failed := s.networkFailure(parent, err, false)
+		failed.Problem = "The bot could not sign in to the API."
+		return failed
+	}
+	if !attach(request, s.api.Auth, secret) {
+		return s.failure(NotSent, "The API's credential is missing or is not one line of text.", errors.New("unusable credential"))
+	}
+	response, left, err := s.api.network.roundTrip(request, s.write)
+	if err != nil {
+		return s.networkFailure(parent, err, left)
+	}
+	defer response.Body.Close()
+	if response.StatusCode == http.StatusUnauthorized && s.api.tokens != nil {
+		s.api.tokens.forget(ctx, secret)
+	}
+	return s.read(response)
+}
+
+func (s *sender) build(ctx context.Context, address string) (*http.Request, error) {
+	request, err := http.NewRequestWithContext(ctx, s.Request.Method, address, strings.NewReader(s.Request.Body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("User-Agent", "countersign")
+	for name, value := range s.Request.Headers {
+		request.Header.Set(name, value)
+	}
+	return request, checkOrigin(request.URL, s.api.API)
+}
+
+func (s *sender) networkFailure(parent context.Context, err error, left bool) answer {
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	forbidden := errors.Is(err, errPrivateAddress)
+	failed := s.failure(NotSent, "The API could not be reached.", err)
+	switch {
+	case left && errors.Is(err, context.DeadlineExceeded):
+		failed.Outcome, failed.Problem = Unknown, "The API did not answer in time."
+	case left:
+		failed.Outcome, failed.Problem = Unknown, "The connection ended before the API answered."
+	case untrusted:
+		failed.Problem = "The API's certificate is not trusted."
+	case forbidden:
+		failed.Problem = "The API's address is not public, which this bot does not allow."
+	}
+	failed.passing = !untrusted && !forbidden && !errors.Is(err, errClientRefused)
+	failed.Unhealthy = failed.passing && parent.Err() == nil
+	return failed
+}
+
+func (s *sender) failure(outcome Outcome, problem string, cause error) answer {
+	return answer{Result: Result{Outcome: outcome, Problem: problem, Cause: s.scrub(cause)}}
+}
+
+// scrub keeps only an error's words, because a wrapped error may hold a URL with its key.
+func (s *sender) scrub(err error) error { return errors.New(redact.Text(err.Error(), s.secrets)) }
+
+// learn adds a credential that only this call knows.
+func (s *sender) learn(secret string) {
+	if secret != "" && !slices.Contains(s.secrets, secret) {
+		s.secrets = slices.Concat(s.secrets, echoes(secret))
+	}
+}
+
+func passes(status int) bool {
+	return status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status >= http.StatusInternalServerError
+}
