@@ -1,15 +1,19 @@
 // Package present turns an API's answer, or a message that needs no tool, into words.
 package present
 
-// SKELETON: the signatures are agreed; the bodies are to be written.
-
 import (
-	"context"
-	"time"
+	"cmp"
+	"fmt"
+	"strings"
 
-	"github.com/countersign-bot/countersign/core/model"
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/expr"
+	"github.com/countersign-bot/countersign/internal/redact"
+)
+
+const (
+	defaultMaxItems = 20
+	defaultMaxChars = 3000
 )
 
 // Projection is all that may be shown of an answer.
@@ -26,27 +30,39 @@ type Projection struct {
 
 // Project applies the tool's projection to env.Body. more says that the API has further pages.
 // It never fails: a projection that cannot be evaluated says so in Cut, and shows nothing that `show` would hide.
-func Project(tool *catalog.Tool, env *expr.Env, more bool) Projection { panic("skeleton") }
+func Project(tool *catalog.Tool, env *expr.Env, more bool) Projection {
+	if env.Body == nil {
+		return Projection{}
+	}
+	declared := &tool.Response
+	public := *env
+	public.Body = redact.Without(env.Body, declared.Private)
 
-// Conversation is what a model may know when it words an answer.
-type Conversation struct {
-	Assistant catalog.Assistant
-	// History is redacted, oldest first, and does not hold Message.
-	History []model.Message
-	// Message may be empty, after a form.
-	Message string
-	Now     time.Time
+	var result Projection
+	if len(declared.Show) == 0 {
+		result.Data = public.Body
+	}
+	subject, beside, err := findSubject(declared, &public)
+	if err != nil {
+		result.Cut = "The answer cannot be shown, because it does not have the shape that this tool expects."
+		return result
+	}
+	if len(declared.Show) > 0 {
+		subject = keep(subject, declared.Show)
+		result.Data = subject
+	}
+	page := &page{show: declared.Show, maxItems: cmp.Or(declared.MaxItems, defaultMaxItems), room: cmp.Or(declared.MaxChars, defaultMaxChars)}
+	page.write(subject, beside)
+	if more {
+		page.note("The API has more results, which were not read.")
+	}
+	result.Text, result.Table, result.Cut = strings.Join(page.lines, "\n"), page.table, strings.Join(page.notes, " ")
+	return result
 }
 
-// Explain words a result, in Markdown. The model is offered no tool.
-func Explain(ctx context.Context, m model.Model, c Conversation, tool *catalog.Tool, result Projection) (string, error) {
-	panic("skeleton")
+func plural(count int, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
 }
-
-// Reply answers a message that needs no tool, in Markdown. pending describes what waits, or is empty.
-func Reply(ctx context.Context, m model.Model, c Conversation, allowed []*catalog.Tool, pending string) (string, error) {
-	panic("skeleton")
-}
-
-// Help lists, in bounded plain text, what a person may ask for.
-func Help(assistant catalog.Assistant, allowed []*catalog.Tool) string { panic("skeleton") }
