@@ -1,0 +1,83 @@
+// Package openai reaches OpenAI's models, and any server that speaks Chat Completions.
+package openai
+
+import (
+	"cmp"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/countersign-bot/countersign/core/model"
+	"github.com/countersign-bot/countersign/providers/internal/wire"
+)
+
+// Options configure a model. Only Model has no usable zero value.
+type Options struct {
+	// Model is the provider's name for it.
+	Model string
+	// APIKey is sent with each request, and appears in no error.
+	APIKey string
+	// BaseURL includes the version, and defaults to https://api.openai.com/v1.
+	BaseURL string
+	// Timeout bounds one Generate with its retries. The default is a minute.
+	Timeout time.Duration
+	// MaxTokens bounds a reply, reasoning included. Zero leaves it to the provider.
+	MaxTokens int
+	// Temperature is not sent when nil.
+	Temperature *float64
+	// ReasoningEffort is sent as it is, unless empty.
+	ReasoningEffort string
+	// NoTools declares that the model has no native tool calls.
+	NoTools bool
+	// Responses selects the Responses API in place of Chat Completions.
+	Responses bool
+	// Transport replaces the network.
+	Transport http.RoundTripper
+}
+
+// New returns a model that is safe for concurrent use. It does no I/O.
+func New(options Options) model.Model {
+	path, format := "/chat/completions", wire.Format(chat{options})
+	if options.Responses {
+		path, format = "/responses", responses{options}
+	}
+	return &wire.Client{
+		URL:       strings.TrimRight(cmp.Or(options.BaseURL, "https://api.openai.com/v1"), "/") + path,
+		Header:    wire.Header(options.APIKey),
+		Key:       options.APIKey,
+		Timeout:   options.Timeout,
+		Transport: options.Transport,
+		NoTools:   options.NoTools,
+		MaxTools:  128,
+		Format:    format,
+	}
+}
+
+type chat struct{ Options }
+
+type chatRequest struct {
+	Model           string               `json:"model"`
+	Messages        []wire.Message       `json:"messages"`
+	Tools           []wire.Tool          `json:"tools,omitempty"`
+	ResponseFormat  *wire.ResponseFormat `json:"response_format,omitempty"`
+	MaxTokens       int                  `json:"max_completion_tokens,omitempty"`
+	Temperature     *float64             `json:"temperature,omitempty"`
+	ReasoningEffort string               `json:"reasoning_effort,omitempty"`
+	Stream          bool                 `json:"stream"`
+}
+
+func (f chat) Encode(request model.Request) any {
+	return &chatRequest{
+		Model:           f.Model,
+		Messages:        wire.Messages(request.System, request.Messages),
+		Tools:           wire.Tools(request.Tools),
+		ResponseFormat:  wire.OutputFormat(request),
+		MaxTokens:       f.MaxTokens,
+		Temperature:     f.Temperature,
+		ReasoningEffort: f.ReasoningEffort,
+	}
+}
+
+func (chat) Decode(body []byte, _ model.Request) (model.Response, error) {
+	return wire.DecodeCompletion(body)
+}

@@ -1,0 +1,61 @@
+// Package providers builds the models that a configuration names. A host that
+// wants only one provider can use that provider's own package.
+package providers
+
+import (
+	"fmt"
+
+	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/core/config"
+	"github.com/countersign-bot/countersign/core/model"
+	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/providers/anthropic"
+	"github.com/countersign-bot/countersign/providers/cohere"
+	"github.com/countersign-bot/countersign/providers/mistral"
+	"github.com/countersign-bot/countersign/providers/ollama"
+	"github.com/countersign-bot/countersign/providers/openai"
+)
+
+// FromCatalog returns the configured models. One that is not configured is nil. It does no I/O.
+func FromCatalog(compiled *config.Catalog) (core.Models, error) {
+	c := catalog.Unseal((*catalog.Sealed)(compiled))
+	routing, err := build(c.RoutingModel)
+	if err != nil {
+		return core.Models{}, fmt.Errorf("models.routing: %w", err)
+	}
+	presentation, err := build(c.PresentationModel)
+	if err != nil {
+		return core.Models{}, fmt.Errorf("models.presentation: %w", err)
+	}
+	return core.Models{Routing: routing, Presentation: presentation}, nil
+}
+
+func build(m *catalog.Model) (model.Model, error) {
+	if m == nil {
+		return nil, nil
+	}
+	// Three providers take the same options, which the conversions below hold them to.
+	shared := mistral.Options{
+		Model: m.Model, APIKey: m.APIKey, BaseURL: m.BaseURL, Timeout: m.Timeout, MaxTokens: m.MaxTokens,
+		Temperature: m.Temperature, ReasoningEffort: m.ReasoningEffort, NoTools: m.NoTools,
+	}
+	switch m.Provider {
+	case "mistral":
+		return mistral.New(shared), nil
+	case "anthropic":
+		return anthropic.New(anthropic.Options(shared)), nil
+	case "cohere":
+		return cohere.New(cohere.Options(shared)), nil
+	case "openai":
+		return openai.New(openai.Options{
+			Model: m.Model, APIKey: m.APIKey, BaseURL: m.BaseURL, Timeout: m.Timeout, MaxTokens: m.MaxTokens,
+			Temperature: m.Temperature, ReasoningEffort: m.ReasoningEffort, NoTools: m.NoTools, Responses: m.API == "responses",
+		}), nil
+	case "ollama":
+		return ollama.New(ollama.Options{
+			Model: m.Model, APIKey: m.APIKey, BaseURL: m.BaseURL, Timeout: m.Timeout, MaxTokens: m.MaxTokens,
+			Temperature: m.Temperature, ReasoningEffort: m.ReasoningEffort, NoTools: m.NoTools, ContextTokens: m.ContextTokens,
+		}), nil
+	}
+	return nil, fmt.Errorf("there is no provider %q", m.Provider)
+}
