@@ -1,5 +1,7 @@
 package expr
 
+import "strings"
+
 // Root is a set of the names that an expression may start from.
 type Root uint8
 
@@ -37,45 +39,73 @@ type CompileError struct {
 	Message string
 }
 
-// Member is one key of an object template.
-type Member struct {
-	Key   string
-	Value *Template
-}
+const (
+	opening = "${{"
+	closing = "}}"
+
+	maxLength        = 16 << 10
+	maxLengthBounded = 2 << 10
+)
 
 // Compile compiles a string that may hold expressions. The template is nil if there are faults.
-func Compile(text string, scope Scope) (*Template, []CompileError) { panic("skeleton") }
+func Compile(text string, scope Scope) (*Template, []CompileError) {
+	if !strings.Contains(text, opening) {
+		return Literal(text), nil
+	}
+	c := compiler{scope: scope}
+	t := &Template{shape: shapeText, bounded: scope.Bounded}
+	for at := 0; at < len(text); {
+		literal, rest, found := strings.Cut(text[at:], opening)
+		if literal != "" {
+			t.parts = append(t.parts, part{text: literal})
+		}
+		if !found {
+			break
+		}
+		at += len(literal)
+		length := expressionLength(rest)
+		if length < 0 {
+			c.faults = append(c.faults, CompileError{Offset: at, Message: unclosed})
+			break
+		}
+		at += len(opening)
+		t.parts = append(t.parts, part{expression: c.expression(rest[:length], at)})
+		at += length + len(closing)
+	}
+	if len(c.faults) > 0 {
+		return nil, c.faults
+	}
+	// A YAML block ends in a line break that its author does not mean as text.
+	if t.parts[0].expression != nil && (len(t.parts) == 1 || len(t.parts) == 2 && t.parts[1].text == "\n") {
+		t.shape, t.parts = shapeExpression, t.parts[:1]
+	}
+	return t, nil
+}
 
-// Literal is the template of a fixed JSON value. Strings in it are not searched for expressions.
-func Literal(value any) *Template { panic("skeleton") }
+const unclosed = `this ${{ is never closed by }}: check its quotes and braces, ` +
+	`and put the whole value in quotes if it holds " #", where YAML starts a comment`
 
-// Object is the template of an object. JSON keeps the members' order.
-func Object(members ...Member) *Template { panic("skeleton") }
-
-// List is the template of a list.
-func List(items ...*Template) *Template { panic("skeleton") }
-
-// JSON is Value, encoded with objects in their written order.
-func (t *Template) JSON(env *Env) (encoded []byte, present bool, err error) { panic("skeleton") }
-
-// Needs lists the lookups that the template names, through `needs` or `headers`.
-func (t *Template) Needs() []string { panic("skeleton") }
-
-// Vars lists the names that the template reads from `env`. `env` can only be read by a written name.
-func (t *Template) Vars() []string { panic("skeleton") }
-
-// Uses reports whether the template refers to any of the roots.
-func (t *Template) Uses(roots Root) bool { panic("skeleton") }
-
-// UsesWhole reports whether the template takes one of the roots whole or by a
-// computed name. Args and Needs then list every name in the scope.
-func (t *Template) UsesWhole(roots Root) bool { panic("skeleton") }
-
-// Source is canonical text for fingerprints: it ignores spacing within expressions.
-func (t *Template) Source() string { panic("skeleton") }
-
-// Constant returns the template's value if it holds no expression.
-func (t *Template) Constant() (value any, ok bool) { panic("skeleton") }
-
-// Members returns an object template's members in written order, or nil for any other template.
-func (t *Template) Members() []Member { panic("skeleton") }
+// expressionLength finds the }} that is outside every string and map literal, or returns -1.
+func expressionLength(text string) int {
+	var quote byte
+	depth := 0
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case quote != 0:
+			if c == quote {
+				quote = 0
+			} else if c == '\\' && quote != '`' {
+				i++
+			}
+		case c == '"' || c == '\'' || c == '`':
+			quote = c
+		case c == '{':
+			depth++
+		case c == '}' && depth > 0:
+			depth--
+		case strings.HasPrefix(text[i:], closing):
+			return i
+		}
+	}
+	return -1
+}

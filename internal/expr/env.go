@@ -20,6 +20,8 @@ type Env struct {
 	// Seed decides uuid(): each place that calls it gets its own value, and the
 	// same one whenever the Seed is the same.
 	Seed string
+
+	public *Env // Set by Hiding.
 }
 
 // User is the requester.

@@ -1,0 +1,304 @@
+package expr
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/parser"
+
+	"github.com/countersign-bot/countersign/internal/suggest"
+)
+
+// compiler gathers the faults of one template's expressions.
+type compiler struct {
+	scope  Scope
+	faults []CompileError
+	uuids  int
+}
+
+// The resolver puts these, references and compiled patterns into the tree as constants.
+type (
+	uuidSite string
+	// presence is `"name" in args`, which depends on that argument alone.
+	presence struct{ ref *reference }
+)
+
+func (c *compiler) expression(source string, offset int) *expression {
+	r := resolver{compiler: c, source: []rune(source), offset: offset}
+	limit := maxLength
+	if c.scope.Bounded {
+		limit = maxLengthBounded
+	}
+	e := &expression{source: strings.TrimSpace(source)}
+	if e.source == "" {
+		r.fault(0, "there is no expression between ${{ and }}")
+		return e
+	}
+	if len(source) > limit {
+		r.fault(0, "the expression is longer than %d bytes", limit)
+		return e
+	}
+	tree, err := parser.Parse(source)
+	if err != nil {
+		located := &file.Error{Message: err.Error()}
+		errors.As(err, &located)
+		r.fault(located.From, "the expression cannot be read: %s", located.Message)
+		return e
+	}
+	e.tree = tree.Node
+	walk(&e.tree, r.markBound)
+	walk(&e.tree, r.resolve)
+	for _, use := range r.uses {
+		r.check(use)
+		e.references = append(e.references, use.ref)
+	}
+	if e.plain = referenceOf(e.tree); e.plain != nil {
+		e.tree = nil
+	}
+	return e
+}
+
+type visitor func(*ast.Node)
+
+func (v visitor) Visit(node *ast.Node) { v(node) }
+
+// walk visits children before their parents.
+func walk(node *ast.Node, visit visitor) { ast.Walk(node, visit) }
+
+// resolver checks one expression's names, and replaces what is known at start with constants.
+type resolver struct {
+	*compiler
+	source []rune
+	offset int
+	// bound holds the identifiers that name a function or a `let` variable.
+	bound []*ast.IdentifierNode
+	uses  []use
+}
+
+type use struct {
+	ref *reference
+	at  int
+}
+
+// fault takes a position in runes, as the parser counts.
+func (r *resolver) fault(at int, format string, args ...any) {
+	before := string(r.source[:max(0, min(at, len(r.source)))])
+	r.faults = append(r.faults, CompileError{Offset: r.offset + len(before), Message: fmt.Sprintf(format, args...)})
+}
+
+func (r *resolver) markBound(node *ast.Node) {
+	switch n := (*node).(type) {
+	case *ast.CallNode:
+		if callee, ok := n.Callee.(*ast.IdentifierNode); ok {
+			r.bound = append(r.bound, callee)
+		}
+	case *ast.VariableDeclaratorNode:
+		if slices.Contains(rootNames, n.Name) {
+			r.fault(n.Location().From, "%q cannot be the name of a variable", n.Name)
+		}
+		walk(&n.Expr, func(inner *ast.Node) {
+			if name, ok := (*inner).(*ast.IdentifierNode); ok && name.Value == n.Name {
+				r.bound = append(r.bound, name)
+			}
+		})
+	}
+}
+
+func (r *resolver) resolve(node *ast.Node) {
+	at := (*node).Location().From
+	switch n := (*node).(type) {
+	case *ast.IntegerNode:
+		*node = constant(integer(int64(n.Value)))
+	case *ast.FloatNode:
+		*node = constant(r.decimal(n))
+	case *ast.StringNode:
+		*node = constant(n.Value)
+	case *ast.BoolNode:
+		*node = constant(n.Value)
+	case *ast.NilNode:
+		*node = constant(nil)
+	case *ast.BytesNode:
+		r.fault(at, "byte strings are not supported: write ordinary text")
+	case *ast.IdentifierNode:
+		if !slices.Contains(r.bound, n) {
+			*node = r.root(n.Value, at)
+		}
+	case *ast.MemberNode:
+		*node = extend(n)
+	case *ast.ChainNode:
+		if referenceOf(n.Node) != nil {
+			*node = n.Node
+		}
+	case *ast.BinaryNode:
+		*node = r.binary(n)
+	case *ast.CallNode:
+		*node = r.call(n)
+	case *ast.BuiltinNode:
+		r.checkBuiltin(n)
+	}
+}
+
+func constant(value any) ast.Node { return &ast.ConstantNode{Value: value} }
+
+func constantOf(node ast.Node) any {
+	if n, ok := node.(*ast.ConstantNode); ok {
+		return n.Value
+	}
+	return nil
+}
+
+func referenceOf(node ast.Node) *reference {
+	ref, _ := constantOf(node).(*reference)
+	return ref
+}
+
+// decimal keeps a literal's written digits where they are plain JSON.
+func (r *resolver) decimal(n *ast.FloatNode) json.Number {
+	if at := n.Location(); 0 <= at.From && at.From < at.To && at.To <= len(r.source) {
+		if written := string(r.source[at.From:at.To]); plainDecimal.MatchString(written) {
+			return json.Number(written)
+		}
+	}
+	return float(n.Value)
+}
+
+func (r *resolver) root(name string, at int) ast.Node {
+	var allowed []string
+	for i, known := range rootNames {
+		if root := Root(1 << i); r.scope.Roots&root != 0 {
+			allowed = append(allowed, known)
+			if known == name {
+				ref := &reference{root: root}
+				r.uses = append(r.uses, use{ref, at})
+				return constant(ref)
+			}
+		}
+	}
+	switch {
+	case slices.Contains(rootNames, name) && len(allowed) == 0:
+		r.fault(at, "%s cannot be used here", name)
+	case slices.Contains(rootNames, name):
+		r.fault(at, "%s cannot be used here, only %s", name, strings.Join(allowed, ", "))
+	case name == "null":
+		r.fault(at, `unknown name "null"; did you mean "nil"?`)
+	case slices.Contains(r.scope.Args, name):
+		r.fault(at, "unknown name %q; did you mean %q?", name, "args."+name)
+	case slices.Contains(r.scope.Needs, name):
+		r.fault(at, "unknown name %q; did you mean %q?", name, "needs."+name)
+	default:
+		r.fault(at, "unknown name %q%s", name, suggest.Hint(name, allowed))
+	}
+	return constant(nil)
+}
+
+// extend folds a written name or position into the reference before it.
+func extend(n *ast.MemberNode) ast.Node {
+	ref := referenceOf(n.Node)
+	if ref == nil || n.Method {
+		return n
+	}
+	switch key := constantOf(n.Property).(type) {
+	case string:
+		if ref.root == RootHeaders && len(ref.path) == 1 {
+			key = strings.ToLower(key)
+		}
+		ref.path = append(ref.path, key)
+	case json.Number:
+		ref.path = append(ref.path, key)
+	default:
+		return n
+	}
+	ref.optional = ref.optional || n.Optional
+	return n.Node
+}
+
+func (r *resolver) binary(n *ast.BinaryNode) ast.Node {
+	switch n.Operator {
+	case "in":
+		name, isName := constantOf(n.Left).(string)
+		if ref := referenceOf(n.Right); isName && ref != nil && len(ref.path) == 0 && ref.root&(RootArgs|RootNeeds|RootEnv) != 0 {
+			ref.path, ref.optional = []any{name}, false
+			return constant(presence{ref})
+		}
+	case "matches":
+		if source, ok := constantOf(n.Right).(string); ok {
+			pattern, err := regexp.Compile(source)
+			if err != nil {
+				r.fault(n.Location().From, "the pattern is not valid: %v", err)
+			}
+			n.Right = constant(pattern)
+		}
+	}
+	return n
+}
+
+func (r *resolver) call(n *ast.CallNode) ast.Node {
+	at := n.Location().From
+	switch callee := n.Callee.(type) {
+	case *ast.IdentifierNode:
+		if callee.Value != "uuid" {
+			r.unknownFunction(callee.Value, at)
+		} else if len(n.Arguments) > 0 {
+			r.fault(at, "uuid() takes no arguments")
+		}
+		r.uuids++
+		return constant(uuidSite(r.scope.Site + "#" + strconv.Itoa(r.uuids)))
+	case *ast.MemberNode:
+		if name, _ := constantOf(callee.Property).(string); !slices.Contains(methods, name) {
+			r.fault(at, "unknown method %q%s", name, suggest.Hint(name, methods))
+		}
+	}
+	return n
+}
+
+func (r *resolver) checkBuiltin(n *ast.BuiltinNode) {
+	if _, isLoop := loops[n.Name]; isLoop {
+		return // The parser has counted the arguments.
+	}
+	at := n.Location().From
+	switch f, known := functions[n.Name]; {
+	case !known:
+		r.unknownFunction(n.Name, at)
+	case len(n.Arguments) < f.least:
+		r.fault(at, "%s() has too few arguments: it needs %d", n.Name, f.least)
+	case len(n.Arguments) > f.most:
+		r.fault(at, "%s() has too many arguments: it takes %d", n.Name, f.most)
+	}
+}
+
+func (r *resolver) unknownFunction(name string, at int) {
+	r.fault(at, "unknown function %q%s", name, suggest.Hint(name, functionNames()))
+}
+
+// check holds a finished reference against the scope's declared names.
+func (r *resolver) check(u use) {
+	var noun string
+	var declared []string
+	switch u.ref.root {
+	case RootArgs:
+		noun, declared = "argument", r.scope.Args
+	case RootNeeds, RootHeaders:
+		noun, declared = "lookup", r.scope.Needs
+	case RootUser:
+		noun, declared = "field of user", []string{"id", "name", "platform"}
+	case RootEnv:
+		if u.ref.name() == "" {
+			r.fault(u.at, "env can only be read by a written name, as in env.SHOP_URL")
+		}
+		return
+	default:
+		return
+	}
+	if len(u.ref.path) == 0 {
+		u.ref.reaches = slices.Clone(declared)
+	} else if name := u.ref.name(); !slices.Contains(declared, name) && (u.ref.root != RootArgs || !r.scope.OpenArgs) {
+		r.fault(u.at, "unknown %s %q%s", noun, name, suggest.Hint(name, declared))
+	}
+}
