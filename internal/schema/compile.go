@@ -1,5 +1,21 @@
 package schema
 
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/suggest"
+)
+
+// maxDepth bounds the nesting of schemas and of the values that they check.
+const maxDepth = 128
+
 // CompileError is a fault in a schema.
 type CompileError struct {
 	// Path leads from the schema's root to the key at fault; list positions are in decimal.
@@ -8,13 +24,158 @@ type CompileError struct {
 }
 
 // Compile checks a JSON Schema (2020-12). The schema is nil if there are faults.
-func Compile(source []byte) (*Schema, []CompileError) { panic("skeleton") }
+func Compile(source []byte) (*Schema, []CompileError) {
+	if !json.Valid(source) {
+		return nil, []CompileError{{Message: "the schema is not valid JSON"}}
+	}
+	root := parse(source)
+	if !inBounds(root, maxDepth) {
+		return nil, []CompileError{{Message: fmt.Sprintf(
+			"the schema nests deeper than %d levels, or holds a number of more than %d digits", maxDepth, jsonvalue.MaxDigits)}}
+	}
+	c := compiler{schemas: map[string]any{}}
+	c.schema(root, nil)
+	targets := c.resolve()
+	if len(c.faults) > 0 {
+		return nil, c.faults
+	}
+	s := newSchema(root, targets)
+	c.checkRequired(s)
+	if len(c.faults) > 0 {
+		return nil, c.faults
+	}
+	return s, nil
+}
 
-// Without returns the schema less the named properties, which it no longer requires.
-func (s *Schema) Without(names ...string) *Schema { panic("skeleton") }
+type compiler struct {
+	faults []CompileError
+	// schemas holds every schema in the document, by its pointer and by its anchor.
+	schemas map[string]any
+	refs    []refUse
+}
 
-// SearchText returns the names, titles, descriptions and choices of the properties, for retrieval.
-func (s *Schema) SearchText() string { panic("skeleton") }
+func (c *compiler) fault(path []string, format string, args ...any) {
+	c.faults = append(c.faults, CompileError{Path: slices.Clone(path), Message: fmt.Sprintf(format, args...)})
+}
 
-// Open reports whether the schema expressly allows properties that it does not declare.
-func (s *Schema) Open() bool { panic("skeleton") }
+func under(path []string, key string) []string { return append(slices.Clip(path), key) }
+
+func (c *compiler) schema(value any, path []string) {
+	c.schemas[pointer(path)] = value
+	if _, isFlag := value.(bool); isFlag {
+		return
+	}
+	n := asNode(value)
+	if n == nil {
+		c.fault(path, "a schema must be a map of keywords, such as {type: string}")
+		return
+	}
+	for key, value := range n.all() {
+		if !strings.HasPrefix(key, "x-") {
+			c.keyword(n, key, value, under(path, key))
+		}
+	}
+}
+
+func (c *compiler) keyword(parent *node, key string, value any, path []string) {
+	k, known := keywords[key]
+	list, isList := value.([]any)
+	switch {
+	case replacements[key] != "":
+		c.fault(path, "the schema keyword %q is not supported: use %s", key, replacements[key])
+	case !known:
+		c.fault(path, "unknown schema keyword %q%s", key, suggest.Hint(key, keywordNames))
+	case k.role == roleSchema:
+		c.schema(value, path)
+	case k.role == roleSchemaList && len(list) > 0:
+		for i, element := range list {
+			c.schema(element, under(path, strconv.Itoa(i)))
+		}
+	case (k.role == roleSchemaMap || k.role == roleLibrary) && asNode(value) != nil:
+		for name, element := range asNode(value).all() {
+			if key == "patternProperties" {
+				c.pattern(name, under(path, name))
+			}
+			c.schema(element, under(path, name))
+		}
+	case k.wants == "":
+	case key == "enum" && isList && len(list) == 0, !wellFormed(key, value):
+		hint := ""
+		if name, isText := value.(string); isText && key == "type" {
+			hint = suggest.Hint(name, typeNames)
+		}
+		c.fault(path, "%s must be %s%s", key, k.wants, hint)
+	default:
+		c.meaning(parent, key, path)
+	}
+}
+
+// meaning checks what the metaschema cannot.
+func (c *compiler) meaning(parent *node, key string, path []string) {
+	switch text := parent.text(key); key {
+	case "pattern":
+		c.pattern(text, path)
+	case "$ref":
+		c.refs = append(c.refs, refUse{text, path})
+	case "$anchor":
+		c.schemas["#"+text] = parent
+	case "format":
+		if _, known := formats[text]; !known && !slices.Contains(unassertedFormats, text) {
+			// Formats are an open set, so only a near miss is taken for a mistake.
+			if hint := suggest.Hint(text, slices.Sorted(maps.Keys(formats))); hint != "" {
+				c.fault(path, "unknown format %q%s", text, hint)
+			}
+		}
+	case "minLength", "maxLength", "minItems", "maxItems", "minContains", "maxContains", "minProperties", "maxProperties":
+		if _, err := strconv.ParseFloat(parent.number(key), 64); err != nil {
+			c.fault(path, "%s is too large", key)
+		}
+	}
+}
+
+func (c *compiler) pattern(source string, path []string) {
+	if _, err := regexp.Compile(source); err != nil {
+		c.fault(path, "the pattern is not valid in RE2 syntax: %s", strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+	}
+}
+
+// checkRequired finds a required name that is a slip for a declared one.
+func (c *compiler) checkRequired(s *Schema) {
+	root := asNode(s.root)
+	required := root.texts("required")
+	var optional []string
+	for _, p := range s.properties {
+		if !p.Required {
+			optional = append(optional, p.Name)
+		}
+	}
+	for i, name := range required {
+		if p := s.property(name); p != nil && p.undeclared {
+			if hint := suggest.Hint(name, optional); hint != "" {
+				c.fault([]string{"required", strconv.Itoa(i)}, "%q is required but is not a property%s", name, hint)
+			}
+		}
+	}
+}
+
+// inBounds keeps hostile numbers and nesting away from the validators.
+func inBounds(value any, depth int) bool {
+	if depth < 0 {
+		return false
+	}
+	switch value := value.(type) {
+	case json.Number:
+		return jsonvalue.InBounds(value)
+	case []any:
+		return !slices.ContainsFunc(value, func(element any) bool { return !inBounds(element, depth-1) })
+	case map[string]any:
+		for _, element := range value {
+			if !inBounds(element, depth-1) {
+				return false
+			}
+		}
+	case *node:
+		return !slices.ContainsFunc(value.entries, func(e entry) bool { return !inBounds(e.value, depth-1) })
+	}
+	return true
+}

@@ -1,12 +1,22 @@
 // Package schema wraps JSON Schema validation, and says what is wrong in words.
 package schema
 
-// SKELETON: the signatures are agreed; the bodies and the compile side are to be written.
-
-import "encoding/json"
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+)
 
 // Schema is a compiled JSON Schema. It is safe for concurrent use.
-type Schema struct{}
+type Schema struct {
+	root       any            // A *node or a bool, like every schema within it.
+	targets    map[string]any // By $ref.
+	properties []*property
+	validators sync.Map // From *node to *validator.
+	forModel   func() json.RawMessage
+}
 
 // Kind is the sort of form control that suits a field.
 type Kind string
@@ -50,27 +60,117 @@ type Problem struct {
 	Message string
 }
 
+func newSchema(root any, targets map[string]any) *Schema {
+	s := &Schema{root: root, targets: targets}
+	s.properties = s.findProperties()
+	s.forModel = sync.OnceValue(s.simplify)
+	return s
+}
+
 // JSON returns the schema as written, with properties in their written order.
-func (s *Schema) JSON() json.RawMessage { panic("skeleton") }
+func (s *Schema) JSON() json.RawMessage { return encode(s.root) }
 
 // ForModel returns the schema in the form that every provider takes.
-func (s *Schema) ForModel() json.RawMessage { panic("skeleton") }
+func (s *Schema) ForModel() json.RawMessage { return slices.Clone(s.forModel()) }
 
 // Fields lists the properties in their written order.
-func (s *Schema) Fields() []Field { panic("skeleton") }
+func (s *Schema) Fields() []Field {
+	return mapped(s.properties, func(p *property) Field { return p.field() })
+}
 
 // Field finds a property by its name.
-func (s *Schema) Field(name string) (Field, bool) { panic("skeleton") }
+func (s *Schema) Field(name string) (Field, bool) {
+	if p := s.property(name); p != nil {
+		return p.field(), true
+	}
+	return Field{}, false
+}
 
-// WithDefaults returns a copy of args with the schema's defaults for what is absent.
-func (s *Schema) WithDefaults(args map[string]any) map[string]any { panic("skeleton") }
+func (s *Schema) property(name string) *property {
+	for _, p := range s.properties {
+		if p.Name == name {
+			return p
+		}
+	}
+	return nil
+}
 
-// Missing lists the fields that args still needs, conditional ones included, in written order.
-func (s *Schema) Missing(args map[string]any) []Field { panic("skeleton") }
+// Open reports whether the schema expressly allows properties that it does not declare.
+func (s *Schema) Open() bool {
+	return slices.ContainsFunc(s.parts(s.root), func(n *node) bool {
+		return n.has("patternProperties") || allowsOthers(n)
+	})
+}
 
-// CheckSupplied checks each given argument alone, ignoring what is missing. An
-// undeclared name is a problem unless the schema expressly allows other properties.
-func (s *Schema) CheckSupplied(args map[string]any) []Problem { panic("skeleton") }
+func allowsOthers(n *node) bool {
+	others := otherProperties(n)
+	return others != nil && others != false
+}
 
-// Check validates a whole value.
-func (s *Schema) Check(value any) []Problem { panic("skeleton") }
+func otherProperties(n *node) any {
+	if others, found := n.lookup("additionalProperties"); found {
+		return others
+	}
+	return n.get("unevaluatedProperties")
+}
+
+// WithDefaults returns a copy of args with the schema's defaults for what is
+// absent, also within the objects and lists that were given.
+func (s *Schema) WithDefaults(args map[string]any) map[string]any {
+	return s.objectWithDefaults(s.view(s.root), args, maxDepth)
+}
+
+func (s *Schema) objectWithDefaults(view *node, given map[string]any, depth int) map[string]any {
+	filled := make(map[string]any, len(given))
+	maps.Copy(filled, given)
+	for name, schema := range view.child("properties").all() {
+		inner := s.view(schema)
+		if value, present := given[name]; present {
+			filled[name] = s.valueWithDefaults(inner, value, depth-1)
+		} else if value := inner.get("default"); value != nil { // A null default only says "none".
+			filled[name] = plain(value)
+		}
+	}
+	return filled
+}
+
+func (s *Schema) valueWithDefaults(view *node, value any, depth int) any {
+	if depth < 0 {
+		return value
+	}
+	switch typed := value.(type) {
+	case map[string]any:
+		return s.objectWithDefaults(view, typed, depth)
+	case []any:
+		if view.has("items") && !view.has("prefixItems") {
+			items := s.view(view.get("items"))
+			return mapped(typed, func(item any) any { return s.valueWithDefaults(items, item, depth-1) })
+		}
+	}
+	return value
+}
+
+// SearchText returns the names, titles, descriptions and choices of the properties, for retrieval.
+func (s *Schema) SearchText() string {
+	var words []string
+	var add func(name string, schema any, depth int)
+	add = func(name string, schema any, depth int) {
+		view := s.view(schema)
+		words = append(words, inWords(name), view.text("title"), view.text("description"))
+		words = append(words, choices(view)...)
+		if depth == 0 {
+			return
+		}
+		if view.has("items") {
+			add("", view.get("items"), depth-1)
+		}
+		for name, inner := range view.child("properties").all() {
+			add(name, inner, depth-1)
+		}
+	}
+	const levelsBelowFields = 2
+	for _, p := range s.properties {
+		add(p.Name, p.schema, levelsBelowFields)
+	}
+	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), "\n")
+}

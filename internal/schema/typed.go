@@ -1,12 +1,194 @@
 package schema
 
-// SKELETON
+import (
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
 
-import "time"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
+)
+
+const maxTyped = 1 << 20
+
+// doubt is why an answer that could be read in several ways was not read. It follows the field's title.
+type doubt string
+
+// reading is the values that an answer may stand for, likeliest first, or a doubt.
+type reading struct {
+	values []any
+	doubt  doubt
+}
+
+func readAs(values ...any) reading { return reading{values: values} }
 
 // ReadTyped reads and checks what a person typed for a field. Dates without a
 // zone, and words such as "tomorrow", are taken in now's location.
-func (s *Schema) ReadTyped(name, text string, now time.Time) (any, *Problem) { panic("skeleton") }
+func (s *Schema) ReadTyped(name, text string, now time.Time) (any, *Problem) {
+	p := s.property(name)
+	if p == nil {
+		problem := unknownField(name)
+		return nil, &problem
+	}
+	field := p.field()
+	if len(text) > maxTyped {
+		return nil, &Problem{name, field.Title + " is too long."}
+	}
+	if !utf8.ValidString(text) {
+		return nil, &Problem{name, field.Title + " holds characters that cannot be read."}
+	}
+	if trim(text) == "" && p.Required && !s.accepts(p.schema, nil) {
+		return nil, &Problem{name, field.Title + " is required, and must be " + field.Wants + "."}
+	}
+	read := reader{s, field, now}.read(p.schema, text)
+	if read.doubt != "" {
+		return nil, &Problem{name, field.Title + " " + string(read.doubt) + "."}
+	}
+	var first *Problem
+	for _, value := range read.values {
+		problem := s.checkProperty(p, value)
+		if problem == nil {
+			return value, nil
+		}
+		if first == nil {
+			first = problem
+		}
+	}
+	if first == nil {
+		first = &Problem{name, field.Title + " must be " + field.Wants + "."}
+	}
+	return nil, first
+}
 
-// AsTyped writes a value as a person would type it: ReadTyped gives it back.
-func (s *Schema) AsTyped(name string, value any) string { panic("skeleton") }
+// AsTyped writes a value as a person would type it: ReadTyped gives it back,
+// apart from space around free text.
+func (s *Schema) AsTyped(name string, value any) string {
+	friendly := friendlyText(value)
+	p := s.property(name)
+	if p == nil || p.field().Kind != KindList && p.field().Kind != KindJSON && p.field().Kind != KindEnum {
+		return friendly
+	}
+	if p.field().Kind == KindEnum {
+		return jsonvalue.Text(value)
+	}
+	if back, problem := s.ReadTyped(name, friendly, time.Time{}); problem == nil && jsonvalue.Equal(back, value) {
+		return friendly
+	}
+	return string(encode(value))
+}
+
+func friendlyText(value any) string {
+	switch value := value.(type) {
+	case bool:
+		if value {
+			return "yes"
+		}
+		return "no"
+	case []any:
+		return strings.Join(mapped(value, friendlyText), ", ")
+	}
+	return jsonvalue.Text(value)
+}
+
+type reader struct {
+	*Schema
+	field Field
+	now   time.Time
+}
+
+func (r reader) read(schema any, typed string) reading {
+	text := trim(typed)
+	if text == "" {
+		return readAs(nil, "", []any{})
+	}
+	view := r.view(schema)
+	switch r.kind(view) {
+	case KindText:
+		return readString(view, text)
+	case KindNumber:
+		return r.readNumber(unwrap(text), false)
+	case KindInteger:
+		return r.readNumber(unwrap(text), true)
+	case KindBoolean:
+		return readBoolean(unwrap(text))
+	case KindEnum:
+		return r.readChoice(view, text)
+	case KindDate:
+		return readDate(fold(unwrap(text)), r.now)
+	case KindDateTime:
+		return readDateTime(asciiDigits(unwrap(text)), r.now)
+	case KindList:
+		return r.readList(view, text)
+	default:
+		read := readJSON(text)
+		read.values = append(read.values, text)
+		if types := r.types(view); !slices.Contains(types, "string") && slices.Contains(types, "boolean") {
+			read.values = append(read.values, readBoolean(unwrap(text)).values...)
+		}
+		return read
+	}
+}
+
+func readString(view *node, text string) reading {
+	if freeText(view) {
+		return readAs(text)
+	}
+	bare := unwrap(text)
+	switch view.text("format") {
+	case "email", "idn-email":
+		bare = strings.TrimPrefix(strings.TrimSuffix(bare, "."), "mailto:")
+	case "hostname":
+		if link := slackLink.FindStringSubmatch(text); link != nil && link[2] != "" {
+			bare = link[2] // Slack has put http:// before what was typed.
+		}
+	}
+	if view.has("pattern") && view.text("format") == "" {
+		if link := slackLink.FindStringSubmatch(text); link != nil && link[2] != "" {
+			return readAs(link[2], bare)
+		}
+		return readAs(bare, asciiDigits(bare), text)
+	}
+	return readAs(bare, asciiDigits(bare))
+}
+
+var (
+	yesWords = strings.Fields("yes y true on 1 yeah yep ja oui sí si sim да はい 是 نعم أجل اجل ايوه أيوه صح")
+	noWords  = strings.Fields("no n false off 0 nope nein non não nao нет いいえ 否 لا كلا خطأ")
+)
+
+func readBoolean(text string) reading {
+	switch word := strings.TrimRight(fold(text), ".!"); {
+	case slices.Contains(yesWords, word):
+		return readAs(true)
+	case slices.Contains(noWords, word):
+		return readAs(false)
+	}
+	return reading{}
+}
+
+// readChoice tries ever looser comparisons, and stops at the first that finds anything.
+func (r reader) readChoice(view *node, text string) reading {
+	values := options(view)
+	for _, key := range []func(string) string{
+		trim, unwrap,
+		func(text string) string { return fold(unwrap(text)) },
+		func(text string) string { return separators.Replace(strings.TrimRight(fold(unwrap(text)), ".!")) },
+	} {
+		wanted := key(text)
+		found := slices.DeleteFunc(slices.Clone(values), func(value any) bool { return key(jsonvalue.Text(value)) != wanted })
+		for _, branch := range alternatives(view) {
+			if title := asNode(branch).text("title"); len(found) == 0 && title != "" && key(title) == wanted {
+				found = options(asNode(branch))
+			}
+		}
+		if len(found) > 0 && slices.ContainsFunc(found, func(value any) bool { return !jsonvalue.Equal(value, found[0]) }) {
+			return reading{doubt: doubt("matches more than one choice: type exactly " + wantsChoice(mapped(found, jsonvalue.Text)))}
+		}
+		if len(found) > 0 {
+			return readAs(found[0])
+		}
+	}
+	return readAs(slices.Concat(r.readNumber(unwrap(text), false).values, readBoolean(unwrap(text)).values)...)
+}
+
+var separators = strings.NewReplacer("_", " ", "-", " ")

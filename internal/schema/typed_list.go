@@ -1,0 +1,81 @@
+package schema
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
+)
+
+var (
+	bullet       = regexp.MustCompile(`^[-*•◦]\s+`)
+	decimalComma = regexp.MustCompile(`^[+-]?\d+,\d+$`)
+)
+
+func (r reader) readList(view *node, text string) reading {
+	if read := readJSON(text); len(read.values) > 0 && strings.HasPrefix(unfence(text), "[") {
+		return read
+	}
+	items := view.get("items")
+	switch kind := r.kind(r.view(items)); {
+	case kind == KindList || kind == KindJSON && len(r.types(r.view(items))) > 0:
+		if one := readJSON(text); len(one.values) > 0 {
+			return readAs([]any{one.values[0]})
+		}
+	case kind == KindNumber && decimalComma.MatchString(asciiDigits(text)):
+		return reading{doubt: "could be one number or two: use a point for decimals, and a space after each comma"}
+	}
+	list := []any{}
+	for i, piece := range splitList(unfence(text)) {
+		read := r.readItem(items, piece)
+		if read.doubt != "" {
+			return reading{doubt: doubt(fmt.Sprintf("has an item, number %d, that %s", i+1, read.doubt))}
+		}
+		list = append(list, read.values[0])
+	}
+	return readAs(list)
+}
+
+// readItem gives one value: the first that is valid, or else one to explain.
+func (r reader) readItem(schema any, text string) reading {
+	if r.kind(r.view(schema)) == KindList {
+		return readAs(text)
+	}
+	read := r.read(schema, text)
+	for _, value := range read.values {
+		if inBounds(value, maxDepth) && r.accepts(schema, value) {
+			return readAs(value)
+		}
+	}
+	read.values = append(read.values, text)
+	return read
+}
+
+// splitList splits by lines if there are several, so that an item can hold a comma.
+func splitList(text string) []string {
+	breaks := ",،，、"
+	if strings.Contains(text, "\n") {
+		breaks = "\n"
+	}
+	var pieces []string
+	for piece := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(breaks, r) }) {
+		if piece = trim(strings.TrimSuffix(bullet.ReplaceAllString(trim(piece), ""), ",")); piece != "" {
+			pieces = append(pieces, piece)
+		}
+	}
+	return pieces
+}
+
+var straightQuotes = strings.NewReplacer("“", `"`, "”", `"`, "„", `"`, "\u00a0", " ")
+
+func readJSON(text string) reading {
+	text = unfence(text)
+	for _, candidate := range []string{text, straightQuotes.Replace(text)} {
+		var value any
+		if jsonvalue.Unmarshal([]byte(candidate), &value) == nil {
+			return readAs(value)
+		}
+	}
+	return reading{}
+}
