@@ -2,6 +2,7 @@ package slackstandin
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -14,8 +15,9 @@ var (
 	address    = regexp.MustCompile(`https?://[^\s<>|]+`)
 )
 
-// inspect records whom a message would notify, and what Slack would fetch for it.
-func (s *Server) inspect(args node, unfurls bool) {
+// inspect records and returns whom a message would notify, and what Slack would fetch for it.
+func (s *Server) inspect(args node, unfurls bool) []string {
+	pingsBefore, unfurlsBefore := len(s.pings), len(s.unfurls)
 	markup := func(text string, linksNames bool) {
 		s.pings = append(s.pings, markedPing.FindAllString(text, -1)...)
 		if linksNames {
@@ -38,6 +40,7 @@ func (s *Server) inspect(args node, unfurls bool) {
 			}
 		})
 	}
+	return slices.Concat(s.pings[pingsBefore:], s.unfurls[unfurlsBefore:])
 }
 
 // typed is text as Slack's client sends it: escaped, with addresses in angle brackets.

@@ -50,6 +50,9 @@ type Message struct {
 	Edits   int
 	Deleted bool
 
+	// Live lists what in it pings or unfurls.
+	Live []string
+
 	metadata node
 	unfurls  bool
 }

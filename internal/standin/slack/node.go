@@ -59,14 +59,19 @@ func (n node) walk(visit func(node)) {
 	}
 }
 
-// readable is the text that a person sees in blocks, the labels of buttons included.
+// readable is the text that a person sees in blocks, apart from their controls.
 func readable(blocks []node) string {
 	var out strings.Builder
 	for _, block := range blocks {
+		if block.kind() == "actions" {
+			continue
+		}
 		block.walk(func(n node) {
 			switch n.kind() {
 			case "text", "link":
 				out.WriteString(n.str("text"))
+			case "date":
+				out.WriteString(n.str("fallback"))
 			case "plain_text", "markdown":
 				out.WriteString("\n" + n.str("text"))
 			case "mrkdwn":

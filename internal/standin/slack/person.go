@@ -57,6 +57,15 @@ func (p *Person) ID() string { return p.id }
 // DM is the id of the person's conversation with the app.
 func (p *Person) DM() string { return "D" + p.id }
 
+// Join puts the person in channels. Acting in a channel does so too.
+func (p *Person) Join(channels ...string) {
+	p.server.mu.Lock()
+	defer p.server.mu.Unlock()
+	for _, channel := range channels {
+		p.enter(channel)
+	}
+}
+
 func (p *Person) enter(id string) {
 	channel := p.server.channels[id]
 	channel.ID, channel.Shared = id, channel.Shared || p.team != Team

@@ -1,0 +1,40 @@
+package slack
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/countersign-bot/countersign/core"
+)
+
+// keepMembers is short, and still spares a method that allows about 20 calls a minute.
+const keepMembers = time.Minute
+
+// directory is a [core.Directory] of user groups.
+type directory struct {
+	adapter *Adapter
+	members *cache[[]string]
+}
+
+func (d *directory) InGroup(ctx context.Context, query core.Membership) (bool, error) {
+	members, err := d.list(ctx, query.Group, query.Fresh)
+	return slices.Contains(members, query.User), err
+}
+
+func (d *directory) GroupMembers(ctx context.Context, group string) ([]string, bool, error) {
+	members, err := d.list(ctx, group, false)
+	return slices.Clone(members), err == nil, err
+}
+
+func (d *directory) list(ctx context.Context, group string, fresh bool) ([]string, error) {
+	if members, kept := d.members.get(group); kept && !fresh {
+		return members, nil
+	}
+	members, err := d.adapter.api.GetUserGroupMembersContext(ctx, group)
+	if err := d.adapter.outcome("usergroups.users.list", err); err != nil {
+		return nil, err
+	}
+	d.members.put(group, members, keepMembers)
+	return members, nil
+}
