@@ -43,7 +43,8 @@ var (
 		{starts: "_", pattern: pattern(`_` + emphasised + `_\b`), nested: true},
 		{starts: "~", pattern: pattern(`~~` + emphasised + `~~`), nested: true},
 		{starts: "|", pattern: pattern(`\|\|` + emphasised + `\|\|`), shown: "(a spoiler)"},
-		{starts: " #->", pattern: pattern(` *(?:#{1,3}|-#|>|>>>) +()`), lineStart: true},
+		{starts: " #-", pattern: pattern(` *(?:#{1,3}|-#) ()`), lineStart: true},
+		{starts: " >", pattern: pattern(` *(?:>|>>>) ()`), lineStart: true},
 		{starts: " -*", pattern: pattern(` *[-*] +`), lineStart: true, shown: "• "},
 		// Discord numbers a list itself, whatever the later numbers say.
 		{starts: " 0123456789", pattern: pattern(` *\d+\. +`), lineStart: true, shown: "(an item) "},
@@ -127,9 +128,12 @@ func (m *Message) read() {
 var addressPattern = regexp.MustCompile("(?s)```.+?```|<https?://[^\\s>]+>|(https?://[^\\s<]+)")
 
 // previewed lists the addresses outside code blocks and angle brackets.
-func previewed(content string) []string {
+func previewed(m Message) []string {
+	if m.Flags&flagSuppressEmbeds != 0 {
+		return nil
+	}
 	var addresses []string
-	for _, match := range addressPattern.FindAllStringSubmatch(content, -1) {
+	for _, match := range addressPattern.FindAllStringSubmatch(m.Content, -1) {
 		if match[1] != "" {
 			addresses = append(addresses, match[1])
 		}

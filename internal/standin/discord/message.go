@@ -41,6 +41,9 @@ type Message struct {
 
 	posted   time.Time
 	mentions []string
+	// live is what it pinged and unfurled.
+	live     []string
+	previous *Message
 }
 
 // Embed is a rich embed.

@@ -154,9 +154,10 @@ func (s *Server) apply(d draft, m *Message) *refusal {
 		return refused
 	}
 	next.read()
-	s.pings = append(s.pings, s.pinged(d, next)...)
-	if next.Flags&flagSuppressEmbeds == 0 {
-		s.unfurls = append(s.unfurls, previewed(next.Content)...)
+	pings, unfurls := s.pinged(d, next), previewed(next)
+	s.pings, s.unfurls, next.live = append(s.pings, pings...), append(s.unfurls, unfurls...), slices.Concat(pings, unfurls)
+	if m.ID != "" {
+		next.previous = new(*m)
 	}
 	*m = next
 	return nil

@@ -1,0 +1,130 @@
+package discord
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/bwmarrin/discordgo"
+
+	"github.com/countersign-bot/countersign/adapters"
+)
+
+// bot is who the adapter is in one guild. Its role may be unknown.
+type bot struct{ user, role string }
+
+// byPerson reports whether somebody wrote the message, as against a bot or Discord itself.
+func (m *message) byPerson() bool {
+	written := m.Type == discordgo.MessageTypeDefault || m.Type == discordgo.MessageTypeReply
+	return written && m.ID != "" && m.Author.ID != "" && !m.Author.Bot && m.WebhookID == ""
+}
+
+func (m *message) addresses(b bot) bool {
+	return m.GuildID == "" || m.RepliedTo.Author.ID == b.user ||
+		slices.ContainsFunc(m.Mentions, func(u user) bool { return u.ID == b.user }) ||
+		slices.Contains(m.MentionRoles, b.role)
+}
+
+// event decodes a message that addresses the bot. parent is set in a thread.
+func (m *message) event(b bot, parent string) adapters.Event {
+	plain := []string{"<@" + b.user + ">", "", "<@!" + b.user + ">", "", "<@&" + b.role + ">", ""}
+	for _, u := range m.Mentions {
+		plain = append(plain, "<@"+u.ID+">", "@"+u.name(), "<@!"+u.ID+">", "@"+u.name())
+	}
+	id := messageID(m.ChannelID, m.ID)
+	return adapters.Event{
+		ID: id, Kind: adapters.EventMessage, Message: id,
+		From:   sender(m.Author, m.Member, m.GuildID),
+		Place:  place(m.GuildID, m.ChannelID, parent),
+		Direct: m.GuildID == "",
+		Text:   strings.TrimSpace(strings.NewReplacer(plain...).Replace(m.Content)),
+	}
+}
+
+// ours reports whether the interaction is for the adapter, and not for a host's own commands.
+func (i *interaction) ours() bool {
+	switch i.Type {
+	case discordgo.InteractionApplicationCommand, discordgo.InteractionApplicationCommandAutocomplete:
+		return i.Data.Name == commandName
+	case discordgo.InteractionMessageComponent, discordgo.InteractionModalSubmit:
+		return strings.HasPrefix(i.Data.CustomID, adapters.ControlPrefix)
+	}
+	return false
+}
+
+func (i *interaction) event(parent string) adapters.Event {
+	who := i.User
+	if i.Member != nil {
+		who = i.Member.User
+	}
+	event := adapters.Event{
+		ID: i.ID, From: sender(who, i.Member, i.GuildID), Place: place(i.GuildID, i.ChannelID, parent),
+		Direct: i.GuildID == "", Control: i.Data.CustomID, Interaction: i.ticket().String(),
+	}
+	if i.Message.ID != "" {
+		event.Message, event.Private = messageID(i.ChannelID, i.Message.ID), i.Message.Flags&discordgo.MessageFlagsEphemeral != 0
+	}
+	switch i.Type {
+	case discordgo.InteractionApplicationCommand:
+		event.Kind, event.Text = adapters.EventCommand, words(i.Data.Options)
+	case discordgo.InteractionApplicationCommandAutocomplete:
+		event.Kind, event.Text = adapters.EventSuggest, words(i.Data.Options)
+	case discordgo.InteractionModalSubmit:
+		event.Kind, event.Values = adapters.EventSubmit, map[string]string{}
+		collect(i.Data.Components, event.Values)
+	default:
+		event.Kind, event.Option = adapters.EventPress, cmp.Or(i.Data.Values...)
+	}
+	return event
+}
+
+// words writes a command's options as they would be typed: "run refund_order".
+func words(options []option) string {
+	var all []string
+	for _, o := range options {
+		var text string
+		if json.Unmarshal(o.Value, &text) != nil {
+			text = strings.TrimSuffix(o.Name+" "+words(o.Options), " ")
+		}
+		all = append(all, text)
+	}
+	return strings.Join(all, " ")
+}
+
+func collect(fields []field, values map[string]string) {
+	for _, f := range fields {
+		if f.CustomID != "" {
+			values[f.CustomID] = f.Value + strings.Join(f.Values, "\n")
+		}
+		if f.Component != nil {
+			collect([]field{*f.Component}, values)
+		}
+		collect(f.Components, values)
+	}
+}
+
+func sender(u user, m *member, guildID string) adapters.Sender {
+	if m == nil || guildID == "" {
+		return adapters.Sender{User: u.ID, Name: u.name()}
+	}
+	return adapters.Sender{User: u.ID, Name: cmp.Or(m.Nick, u.name()), Groups: m.groups(guildID)}
+}
+
+// groups adds @everyone, which Discord never lists, and whose id is the guild's.
+func (m *member) groups(guildID string) []string { return append(slices.Clone(m.Roles), guildID) }
+
+func place(guildID, channelID, parent string) adapters.Place {
+	if parent == "" {
+		return adapters.Place{Workspace: guildID, Channel: channelID}
+	}
+	return adapters.Place{Workspace: guildID, Channel: parent, Thread: channelID}
+}
+
+// messageID holds the channel too, because a direct message is not in its post's Place.
+func messageID(channelID, id string) string { return channelID + "/" + id }
+
+func splitMessageID(id string) (channelID, own string) {
+	channelID, own, _ = strings.Cut(id, "/")
+	return channelID, own
+}

@@ -1,0 +1,128 @@
+// Package discord joins Discord to an [adapters.Hub], by gateway and REST, with no
+// privileged intent. It can also share a session that a host has opened.
+package discord
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/bwmarrin/discordgo"
+
+	"github.com/countersign-bot/countersign/adapters"
+)
+
+// Options configure an [Adapter]. Give Token or Session.
+type Options struct {
+	// Token is the bot's token, with or without "Bot " before it.
+	Token string
+	// APIURL is the origin of a proxy or a stand-in. The default is https://discord.com.
+	APIURL string
+	// Session is a host's own. The adapter then opens no gateway: it listens to the
+	// session, calls Discord with its token and HTTP transport, and changes none of
+	// its settings or commands. The host opens and closes it, with at least [Intents].
+	Session *discordgo.Session
+}
+
+// Intents are the gateway intents that the adapter needs. None is privileged.
+const Intents = discordgo.IntentGuilds | discordgo.IntentGuildMessages | discordgo.IntentDirectMessages
+
+// Adapter is Discord as an [adapters.Platform]. Hand it to one hub.
+type Adapter struct {
+	rest     *rest
+	host     *discordgo.Session
+	guilds   *guilds
+	patience patience
+}
+
+// patience is how long the adapter waits for things. Tests shorten it.
+type patience struct {
+	// open is how long a connection may take to deliver its first event.
+	open time.Duration
+	// reconnect is the first pause after a lost connection, and identify the least between two identifies.
+	reconnect, identify time.Duration
+	// standby is how long a replica tries for the gateway before it takes itself for a standby.
+	standby time.Duration
+}
+
+// New checks the options. It does not call Discord.
+func New(options Options) (*Adapter, error) {
+	token := options.Token
+	if options.Session != nil {
+		if token != "" {
+			return nil, errors.New("discord: give Token or Session, not both")
+		}
+		token = options.Session.Token
+	}
+	token = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(token), "Bot "))
+	if token == "" {
+		return nil, errors.New("discord: no bot token: copy one from the Bot page of the Developer Portal")
+	}
+	origin, err := url.Parse(cmp.Or(options.APIURL, discordgo.EndpointDiscord))
+	if err != nil || origin.Host == "" || origin.Scheme != "http" && origin.Scheme != "https" {
+		return nil, errors.New("discord: the API's URL must be an origin such as https://discord.com")
+	}
+	client := newREST(token, origin, options.Session)
+	return &Adapter{
+		rest: client, host: options.Session, guilds: &guilds{rest: client},
+		patience: patience{open: 15 * time.Second, reconnect: time.Second, identify: 5 * time.Second, standby: 2 * time.Second},
+	}, nil
+}
+
+// Traits gives Discord's sizes and its roles.
+func (a *Adapter) Traits() adapters.Traits {
+	return adapters.Traits{
+		Name:      "discord",
+		Command:   "/" + commandName,
+		Directory: &directory{guilds: a.guilds},
+		Limits: adapters.Limits{
+			Message: maxContent, Card: maxEmbeds, Block: maxDescription,
+			Options: 25, Label: 100,
+			FormFields: 5, FormTitle: 45, FieldLabel: 45, FieldHint: maxPlaceholder, FieldValue: 4000,
+		},
+	}
+}
+
+// Listen takes events until ctx ends. Of several replicas one holds the gateway, and
+// the others stand by. It returns early only if Discord refuses the bot for good.
+func (a *Adapter) Listen(ctx context.Context, inlet *adapters.Inlet) error {
+	in, stop := newIntake(ctx, a, inlet)
+	defer stop()
+	if a.host != nil {
+		return a.share(ctx, in)
+	}
+	return newGateway(a, in).serve(ctx)
+}
+
+// share listens to a host's session.
+func (a *Adapter) share(ctx context.Context, in *intake) error {
+	var self user
+	err := persist(ctx, func() error {
+		err := a.rest.get(ctx, "users/@me", &self)
+		if tokenRefused(err) {
+			return &adapters.PermanentError{Err: errBadToken}
+		}
+		if err != nil {
+			in.health.setConnection(err)
+		}
+		return err
+	})
+	if err != nil {
+		return unlessStopped(ctx, err)
+	}
+	in.begin(self.ID, "")
+	defer a.host.AddHandler(in.handle)()
+	in.health.setConnection(nil)
+	<-ctx.Done()
+	return nil
+}
+
+func unlessStopped(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		err = nil
+	}
+	return err
+}

@@ -1,0 +1,99 @@
+package discord
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"time"
+)
+
+const (
+	// A thread's parent and a direct channel never change.
+	lasting = 24 * time.Hour
+	// The bot's role changes if it is invited again, and its guilds at any time.
+	briefly = 5 * time.Minute
+)
+
+// guilds knows what events leave out. It learns from the gateway, and asks for the rest.
+type guilds struct {
+	rest *rest
+	// parents maps a thread to its parent, and any other channel to "".
+	parents cache[string, string]
+	roles   cache[string, []role]
+	directs cache[string, string]
+	joined  cache[struct{}, []guild]
+}
+
+func (g *guilds) learnGuild(seen *guild) {
+	if len(seen.Roles) > 0 {
+		g.roles.set(seen.ID, seen.Roles, lasting) // being invited again raises another GUILD_CREATE
+	}
+	for _, c := range slices.Concat(seen.Channels, seen.Threads) {
+		g.learnChannel(&c)
+	}
+}
+
+func (g *guilds) learnChannel(c *channel) { g.parents.set(c.ID, c.parent(), lasting) }
+
+// parentOf returns the parent of the message's thread. If Discord will not say, the
+// thread counts as a channel of its own, which no list of allowed channels names.
+func (g *guilds) parentOf(ctx context.Context, m *message) string {
+	if m.GuildID == "" || m.ChannelType != nil && !isThread(*m.ChannelType) {
+		return ""
+	}
+	if parent, known := g.parents.get(m.ChannelID); known {
+		return parent
+	}
+	var found channel
+	if g.lookUp(ctx, route("channels", m.ChannelID), &found) != nil {
+		return ""
+	}
+	g.parents.set(m.ChannelID, found.parent(), lasting)
+	return found.parent()
+}
+
+// managedRole returns the role that Discord made for the bot, or "".
+func (g *guilds) managedRole(ctx context.Context, guildID, self string) string {
+	roles, known := g.roles.get(guildID)
+	if !known && g.lookUp(ctx, route("guilds", guildID, "roles"), &roles) == nil {
+		g.roles.set(guildID, roles, briefly)
+	}
+	for _, r := range roles {
+		if r.Tags.BotID == self {
+			return r.ID
+		}
+	}
+	return ""
+}
+
+func (g *guilds) lookUp(ctx context.Context, path string, answer any) error {
+	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
+	defer cancel()
+	return persist(ctx, func() error { return g.rest.get(ctx, path, answer) })
+}
+
+// list returns the first 200 guilds that the bot is in.
+func (g *guilds) list(ctx context.Context) ([]guild, error) {
+	joined, known := g.joined.get(struct{}{})
+	if known {
+		return joined, nil
+	}
+	if err := g.lookUp(ctx, "users/@me/guilds", &joined); err != nil {
+		return nil, err
+	}
+	g.joined.set(struct{}{}, joined, briefly)
+	return joined, nil
+}
+
+// directChannel opens the bot's conversation with a person.
+func (g *guilds) directChannel(ctx context.Context, userID string) (string, error) {
+	if id, known := g.directs.get(userID); known {
+		return id, nil
+	}
+	var opened channel
+	if err := g.rest.call(ctx, http.MethodPost, "users/@me/channels", map[string]string{"recipient_id": userID}, &opened); err != nil {
+		return "", err
+	}
+	g.directs.set(userID, opened.ID, lasting)
+	return opened.ID, nil
+}

@@ -1,0 +1,168 @@
+package discord
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/bwmarrin/discordgo"
+
+	"github.com/countersign-bot/countersign/adapters"
+)
+
+const (
+	// storePatience is how long a message waits for the store. Discord will not send it again.
+	storePatience = 5 * time.Minute
+	// drainPatience is how long a shutdown waits for what was heard to be stored.
+	drainPatience = 5 * time.Second
+)
+
+// intake takes the gateway's events to the hub, without holding the gateway up.
+type intake struct {
+	*Adapter
+	inlet  *adapters.Inlet
+	log    *slog.Logger
+	health *health
+	lanes  lanes
+	// listening ends with Listen, and working once the lanes have drained.
+	listening, working context.Context
+	register           sync.Once
+
+	mu           sync.Mutex
+	self, resume string
+}
+
+func newIntake(ctx context.Context, a *Adapter, inlet *adapters.Inlet) (in *intake, stop func()) {
+	in = &intake{Adapter: a, inlet: inlet, log: inlet.Logger(), health: &health{report: inlet.SetHealth, connection: errConnecting}}
+	a.rest.health.Store(in.health)
+	var stopListening, stopWorking context.CancelFunc
+	in.listening, stopListening = context.WithCancel(ctx)
+	in.working, stopWorking = context.WithCancel(context.WithoutCancel(ctx))
+	return in, func() {
+		a.rest.health.Store(nil)
+		stopListening()
+		defer time.AfterFunc(drainPatience, stopWorking).Stop()
+		in.lanes.drain()
+		stopWorking()
+	}
+}
+
+// begin notes who the bot is, and registers its command. The application's id may be empty.
+func (in *intake) begin(self, application string) {
+	in.mu.Lock()
+	in.self = self
+	in.mu.Unlock()
+	in.register.Do(func() {
+		in.lanes.add("", func() {
+			if err := in.registerCommand(in.listening, self, application); unlessStopped(in.listening, err) != nil {
+				in.log.Warn("could not register /"+commandName+"; mentions and direct messages still work", "error", err)
+			}
+		})
+	})
+}
+
+func (in *intake) selfID() string {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.self
+}
+
+func (in *intake) resumeURL() string {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.resume
+}
+
+func (in *intake) setResumeURL(address string) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.resume = address
+}
+
+// handle runs on the gateway's reader, so it only decodes and queues.
+func (in *intake) handle(_ *discordgo.Session, e *discordgo.Event) {
+	var err error
+	switch e.Type {
+	case "READY":
+		err = decode(e, func(r *ready) {
+			in.setResumeURL(r.ResumeURL)
+			in.begin(r.User.ID, r.Application.ID)
+		})
+	case "GUILD_CREATE":
+		err = decode(e, in.guilds.learnGuild)
+	case "THREAD_CREATE", "THREAD_UPDATE", "CHANNEL_CREATE":
+		err = decode(e, in.guilds.learnChannel)
+	case "MESSAGE_CREATE":
+		err = decode(e, in.hearMessage)
+	case "INTERACTION_CREATE":
+		err = decode(e, in.hearInteraction)
+	}
+	if err != nil {
+		in.log.Warn("could not read an event from Discord", "type", e.Type, "error", err)
+	}
+}
+
+func decode[T any](e *discordgo.Event, use func(*T)) error {
+	var payload T
+	if err := json.Unmarshal(e.RawData, &payload); err != nil {
+		return err
+	}
+	use(&payload)
+	return nil
+}
+
+func (in *intake) queue(lane string, work func()) {
+	guarded := func() {
+		// The library recovers nothing, and a host's process should not die of one event.
+		defer func() {
+			if cause := recover(); cause != nil {
+				in.log.Error("panic while taking an event from Discord", "panic", cause)
+			}
+		}()
+		work()
+	}
+	if !in.lanes.add(lane, guarded) {
+		in.log.Error("dropped an event from Discord: too many wait for the store, or the bot is stopping")
+	}
+}
+
+func (in *intake) hearMessage(m *message) {
+	self := bot{user: in.selfID()}
+	if !m.byPerson() || m.Author.ID == self.user || !m.addresses(self) && len(m.MentionRoles) == 0 {
+		return
+	}
+	in.queue(m.ChannelID+"/"+m.Author.ID, func() {
+		ctx, cancel := context.WithTimeout(in.working, storePatience)
+		defer cancel()
+		if len(m.MentionRoles) > 0 {
+			self.role = in.guilds.managedRole(ctx, m.GuildID, self.user)
+		}
+		if !m.addresses(self) {
+			return
+		}
+		event := m.event(self, in.guilds.parentOf(ctx, m))
+		err := persist(ctx, func() error { return in.inlet.Receive(ctx, event, func(adapters.Ack) error { return nil }) })
+		if err != nil {
+			in.log.Error("lost a message from Discord: it could not be stored", "event", event.ID, "error", err)
+		}
+	})
+}
+
+func (in *intake) hearInteraction(i *interaction) {
+	if !i.ours() {
+		return
+	}
+	if i.Channel != nil {
+		in.guilds.learnChannel(i.Channel)
+	}
+	parent, _ := in.guilds.parents.get(i.ChannelID)
+	event := i.event(parent)
+	in.queue(i.ID, func() {
+		err := in.inlet.Receive(in.working, event, func(ack adapters.Ack) error { return in.acknowledge(in.working, i, ack) })
+		if err != nil {
+			in.log.Warn("could not answer an interaction", "event", event.ID, "error", err)
+		}
+	})
+}

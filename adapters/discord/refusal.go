@@ -1,0 +1,56 @@
+package discord
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/bwmarrin/discordgo"
+
+	"github.com/countersign-bot/countersign/adapters"
+)
+
+const codeNoReplyWithoutHistory = 160002
+
+// refusal is any answer of Discord's but a success or a rate limit.
+type refusal struct {
+	status  int
+	Code    int    `json:"code"`
+	Message string `json:"message"`
+}
+
+func (r *refusal) Error() string {
+	return fmt.Sprintf("HTTP %d from Discord: %s (code %d)", r.status, r.Message, r.Code)
+}
+
+var advice = map[int]string{
+	discordgo.ErrCodeUnknownChannel:               "Check the channel's id: Discord does not know it.",
+	discordgo.ErrCodeMissingAccess:                "Give the bot View Channel there.",
+	discordgo.ErrCodeMissingPermissions:           "Give the bot Send Messages, Send Messages in Threads and Embed Links there.",
+	discordgo.ErrCodeCannotSendMessagesToThisUser: "Allow direct messages from members of the server, in its privacy settings.",
+	160005: "Unlock the thread.",
+	200000: "AutoMod blocked the message: exempt the bot's role from that rule.",
+}
+
+func (r *refusal) classify() error {
+	// What waits to be posted should outlive a bad token, so that error is an ordinary one.
+	if r.status/100 != 4 || r.status == http.StatusRequestTimeout || tokenRefused(r) {
+		return r
+	}
+	return &adapters.PermanentError{Err: r, Advice: advice[r.Code]}
+}
+
+func tokenRefused(err error) bool {
+	refused, ok := errors.AsType[*refusal](err)
+	return ok && refused.status == http.StatusUnauthorized && refused.Code == 0
+}
+
+func hasCode(err error, codes ...int) bool {
+	refused, ok := errors.AsType[*refusal](err)
+	return ok && slices.Contains(codes, refused.Code)
+}
+
+func permanent(err error) bool {
+	return errors.As(err, new(*adapters.PermanentError))
+}
