@@ -4,40 +4,50 @@ package providers
 
 import (
 	"fmt"
+	"net/http"
 
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/core/config"
 	"github.com/countersign-bot/countersign/core/model"
 	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/publicnet"
 	"github.com/countersign-bot/countersign/providers/anthropic"
 	"github.com/countersign-bot/countersign/providers/cohere"
+	"github.com/countersign-bot/countersign/providers/internal/wire"
 	"github.com/countersign-bot/countersign/providers/mistral"
 	"github.com/countersign-bot/countersign/providers/ollama"
 	"github.com/countersign-bot/countersign/providers/openai"
 )
 
-// FromCatalog returns the configured models. One that is not configured is nil. It does no I/O.
+// FromCatalog returns the configured models. One that is not configured is nil.
+// Under a restricted configuration they reach public addresses only. It does no I/O.
 func FromCatalog(compiled *config.Catalog) (core.Models, error) {
 	c := catalog.Unseal((*catalog.Sealed)(compiled))
-	routing, err := build(c.RoutingModel)
+	var transport http.RoundTripper
+	if c.PublicOnly {
+		confined := wire.NewTransport()
+		publicnet.Confine(confined)
+		transport = confined
+	}
+	routing, err := build(c.RoutingModel, transport)
 	if err != nil {
 		return core.Models{}, fmt.Errorf("models.routing: %w", err)
 	}
-	presentation, err := build(c.PresentationModel)
+	presentation, err := build(c.PresentationModel, transport)
 	if err != nil {
 		return core.Models{}, fmt.Errorf("models.presentation: %w", err)
 	}
 	return core.Models{Routing: routing, Presentation: presentation}, nil
 }
 
-func build(m *catalog.Model) (model.Model, error) {
+func build(m *catalog.Model, transport http.RoundTripper) (model.Model, error) {
 	if m == nil {
 		return nil, nil
 	}
 	// Three providers take the same options, which the conversions below hold them to.
 	shared := mistral.Options{
 		Model: m.Model, APIKey: m.APIKey, BaseURL: m.BaseURL, Timeout: m.Timeout, MaxTokens: m.MaxTokens,
-		Temperature: m.Temperature, ReasoningEffort: m.ReasoningEffort, NoTools: m.NoTools,
+		Transport: transport, Temperature: m.Temperature, ReasoningEffort: m.ReasoningEffort, NoTools: m.NoTools,
 	}
 	switch m.Provider {
 	case "mistral":
@@ -49,12 +59,12 @@ func build(m *catalog.Model) (model.Model, error) {
 	case "openai":
 		return openai.New(openai.Options{
 			Model: m.Model, APIKey: m.APIKey, BaseURL: m.BaseURL, Timeout: m.Timeout, MaxTokens: m.MaxTokens,
-			Temperature: m.Temperature, ReasoningEffort: m.ReasoningEffort, NoTools: m.NoTools, Responses: m.API == "responses",
+			Transport: transport, Temperature: m.Temperature, ReasoningEffort: m.ReasoningEffort, NoTools: m.NoTools, Responses: m.API == "responses",
 		}), nil
 	case "ollama":
 		return ollama.New(ollama.Options{
 			Model: m.Model, APIKey: m.APIKey, BaseURL: m.BaseURL, Timeout: m.Timeout, MaxTokens: m.MaxTokens,
-			Temperature: m.Temperature, ReasoningEffort: m.ReasoningEffort, NoTools: m.NoTools, ContextTokens: m.ContextTokens,
+			Transport: transport, Temperature: m.Temperature, ReasoningEffort: m.ReasoningEffort, NoTools: m.NoTools, ContextTokens: m.ContextTokens,
 		}), nil
 	}
 	return nil, fmt.Errorf("there is no provider %q", m.Provider)

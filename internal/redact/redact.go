@@ -2,6 +2,7 @@
 package redact
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 )
@@ -12,14 +13,36 @@ const Placeholder = "[redacted]"
 // Shorter secrets would match ordinary words and digits, and garble results.
 const minSecretLength = 6
 
-// Text replaces each secret in text.
+// Text replaces each secret in text. Secrets that overlap go together, so that no part of either is left.
 func Text(text string, secrets []string) string {
+	var covered []bool
 	for _, secret := range secrets {
-		if len(secret) >= minSecretLength {
-			text = strings.ReplaceAll(text, secret, Placeholder)
+		for from := 0; len(secret) >= minSecretLength; from++ {
+			offset := strings.Index(text[from:], secret)
+			if offset < 0 {
+				break
+			}
+			if covered == nil {
+				covered = make([]bool, len(text))
+			}
+			from += offset
+			for i := range len(secret) {
+				covered[from+i] = true
+			}
 		}
 	}
-	return text
+	if covered == nil {
+		return text
+	}
+	var out strings.Builder
+	for i, secret := range covered {
+		if !secret {
+			out.WriteByte(text[i])
+		} else if i == 0 || !covered[i-1] {
+			out.WriteString(Placeholder)
+		}
+	}
+	return out.String()
 }
 
 // Secrets returns a copy of a free-form value with each secret replaced, in keys too.
@@ -27,6 +50,10 @@ func Secrets(value any, secrets []string) any {
 	switch value := value.(type) {
 	case string:
 		return Text(value, secrets)
+	case json.Number:
+		if len(value) >= minSecretLength && slices.Contains(secrets, value.String()) {
+			return Placeholder
+		}
 	case []any:
 		return mapList(value, func(item any) any { return Secrets(item, secrets) })
 	case map[string]any:

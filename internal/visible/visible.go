@@ -19,10 +19,11 @@ func Text(text string) string {
 	for _, r := range text {
 		if hidden(r) && !shapes(previous, r) {
 			fmt.Fprintf(&out, "⟨U+%04X⟩", r)
+			previous = 0
 		} else {
 			out.WriteRune(r)
+			previous = r
 		}
-		previous = r
 	}
 	return out.String()
 }

@@ -88,14 +88,14 @@ func At(body any, path []string) any {
 	return body
 }
 
-// With returns a copy of body that has items at the path.
-func With(body any, path []string, items []any) any {
+// With returns a copy of body that has value at the path.
+func With(body any, path []string, value any) any {
 	if len(path) == 0 {
-		return items
+		return value
 	}
 	object, _ := body.(map[string]any)
 	out := make(map[string]any, len(object)+1)
 	maps.Copy(out, object)
-	out[path[0]] = With(object[path[0]], path[1:], items)
+	out[path[0]] = With(object[path[0]], path[1:], value)
 	return out
 }

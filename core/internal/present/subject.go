@@ -41,7 +41,7 @@ func findSubject(declared *catalog.Response, env *expr.Env) (subject any, beside
 	}
 	beside = maps.Clone(object)
 	maps.DeleteFunc(beside, func(key string, _ any) bool { return key == list.Path[0] || isEnvelopeKey(key) })
-	if list.Aside() || !list.Records() && !list.Usual() && len(beside) > 0 {
+	if list.Aside() || !list.Records() && !list.Usual() && !onlyCounts(beside) {
 		return record, nil, nil
 	}
 	return list.Items, beside, nil
@@ -64,6 +64,15 @@ var envelopeWords = []string{
 }
 
 func isEnvelopeKey(key string) bool { return hasWord(key, envelopeWords) }
+
+func onlyCounts(fields map[string]any) bool {
+	for key := range fields {
+		if !hasWord(key, []string{"total", "count", "size"}) {
+			return false
+		}
+	}
+	return true
+}
 
 // hasIdentity tells a record that holds a list, such as an order, from an envelope.
 func hasIdentity(object map[string]any) bool {

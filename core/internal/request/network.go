@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/publicnet"
 )
 
 const (
@@ -61,8 +62,7 @@ func newTransport(api *catalog.API, publicOnly bool) *http.Transport {
 	}
 	transport.Protocols.SetHTTP1(true)
 	if publicOnly {
-		dialer.Control = refusePrivate
-		transport.Proxy = nil // A proxy would dial for us, unchecked.
+		publicnet.Confine(transport)
 	}
 	return transport
 }

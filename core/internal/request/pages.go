@@ -1,7 +1,6 @@
 package request
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -123,11 +122,14 @@ func (p *pager) add(body any) bool {
 // that the same expression works on the merged body, even one that filters.
 func (p *pager) locate(body any) []string {
 	lists := listing.All(body)
-	if declared := cmp.Or(p.Items, p.Tool.Response.Items); declared != nil && len(lists) > 1 {
-		items, _, _ := declared.Value(p.env(body)) // One that fails here fails again, and is reported, where it is shown.
-		same := slices.DeleteFunc(slices.Clone(lists), func(l listing.List) bool { return !reflect.DeepEqual(items, l.Items) })
-		if len(same) > 0 {
-			lists = same
+	if p.Items != nil {
+		// Items that fail here fail again, and are reported, where they are shown.
+		if items, _, err := p.Items.Value(bodyEnv(body)); err == nil {
+			// An array is unused if spoiling it changes nothing.
+			lists = slices.DeleteFunc(lists, func(list listing.List) bool {
+				spoiled, _, err := p.Items.Value(bodyEnv(listing.With(body, list.Path, true)))
+				return err == nil && reflect.DeepEqual(items, spoiled)
+			})
 		}
 	}
 	list, _ := listing.Main(lists)
@@ -140,7 +142,7 @@ func (p *pager) advance(page answer, fresh bool) (bool, error) {
 	case p.Type == catalog.PageByLink:
 		return p.followLink(page.header)
 	case p.Type == catalog.PageByCursor:
-		cursor, err := p.Cursor.Display(p.env(page.Body))
+		cursor, err := p.Cursor.Display(bodyEnv(page.Body))
 		if err != nil || cursor == "" || cursor == "false" {
 			return false, err
 		}

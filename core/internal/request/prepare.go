@@ -64,20 +64,13 @@ func idempotencyKey(tool *catalog.Tool, env *expr.Env) string {
 }
 
 func address(mapping *catalog.Request, env *expr.Env) (string, error) {
-	var path string
-	if mapping.Path != nil {
-		var err error
-		if path, err = mapping.Path.Path(env); err != nil {
-			return "", err
-		}
+	path, err := mapping.Path.Path(env)
+	if err != nil {
+		return "", err
 	}
 	query, err := encodeEntries(mapping.Query, env)
 	if err != nil {
 		return "", err
-	}
-	// A path that did not start a segment could extend the host's name.
-	if path != "" && path[0] != '/' {
-		path = "/" + path
 	}
 	origin, basePath := splitOrigin(mapping.API.BaseURL)
 	return withQuery(origin+keepMask(escapeLiterals(basePath+path), env), query), nil

@@ -56,7 +56,7 @@ type Call struct {
 	Request Prepared
 	// Token is the requester's own, for an API that takes one.
 	Token string
-	// Env is what the expressions that read the answer see beside body. It may be nil.
+	// Env holds the arguments, so that a refusal does not quote a sensitive one back. It may be nil.
 	Env *expr.Env
 }
 

@@ -71,7 +71,7 @@ func (s *sender) success(data []byte, readErr error) answer {
 	}
 	a.Body = s.withoutSecrets(body, data)
 	if declared.FailedWhen != nil {
-		failed, err := declared.FailedWhen.Bool(s.env(a.Body))
+		failed, err := declared.FailedWhen.Bool(bodyEnv(a.Body))
 		if err != nil {
 			return s.failure(Unknown, "The API's answer does not say whether the request worked.", fmt.Errorf("failed_when: %w", err))
 		}
@@ -159,11 +159,7 @@ func (s *sender) withMessage(sentence string, body any) string {
 	if declared.Error == nil || body == nil {
 		return sentence + "."
 	}
-	// The message goes on a card, so it sees no sensitive argument and no lookup's private field.
-	env := s.env(redact.Masked(body, declared.Private, expr.Mask))
-	env.Args, _ = redact.Masked(env.Args, s.Tool.Sensitive, expr.Mask).(map[string]any)
-	env.Needs, env.Headers = nil, nil
-	message, err := declared.Error.Display(env)
+	message, err := declared.Error.Display(bodyEnv(redact.Masked(body, declared.Private, expr.Mask)))
 	message = strings.Join(strings.Fields(redact.Text(message, slices.Concat(s.secrets, s.sensitiveValues()))), " ")
 	if err != nil || message == "" {
 		return sentence + "."
@@ -171,23 +167,18 @@ func (s *sender) withMessage(sentence string, body any) string {
 	return sentence + ": " + visible.Cut(visible.Text(message), maxMessage)
 }
 
-// sensitiveValues are the arguments that a refusal must not quote back.
 func (s *sender) sensitiveValues() []string {
+	if s.Env == nil {
+		return nil
+	}
 	var values []string
 	for _, name := range s.Tool.Sensitive {
-		values = append(values, jsonvalue.Text(s.env(nil).Args[name]))
+		values = append(values, jsonvalue.Text(s.Env.Args[name]))
 	}
 	return values
 }
 
-func (s *sender) env(body any) *expr.Env {
-	env := expr.Env{Now: time.Now()}
-	if s.Env != nil {
-		env = *s.Env
-	}
-	env.Body = body
-	return &env
-}
+func bodyEnv(body any) *expr.Env { return &expr.Env{Body: body, Now: time.Now()} }
 
 var credentialHeaders = []string{"set-cookie", "set-cookie2", "cookie", "authorization", "proxy-authorization"}
 

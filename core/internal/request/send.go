@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/publicnet"
 	"github.com/countersign-bot/countersign/internal/redact"
 	"github.com/countersign-bot/countersign/internal/retry"
 )
@@ -131,7 +132,7 @@ func (s *sender) build(ctx context.Context, address string) (*http.Request, erro
 
 func (s *sender) networkFailure(parent context.Context, err error, left bool) answer {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	forbidden := errors.Is(err, errPrivateAddress)
+	forbidden := errors.Is(err, publicnet.ErrPrivate)
 	failed := s.failure(NotSent, "The API could not be reached.", err)
 	switch {
 	case left && errors.Is(err, context.DeadlineExceeded):

@@ -61,13 +61,13 @@ func escape(text string) string { return strings.ReplaceAll(url.QueryEscape(text
 var escapedMask = escape(expr.Mask)
 
 func keepMask(escaped string, env *expr.Env) string {
-	if hiding, ok := any(env).(interface{ Hides() bool }); !ok || !hiding.Hides() {
+	if !env.Hides() {
 		return escaped
 	}
 	return strings.ReplaceAll(escaped, escapedMask, expr.Mask)
 }
 
-var escapeOrUnfit = regexp.MustCompile(`%[0-9A-Fa-f]{2}|[^A-Za-z0-9/?\-._~!$&'()*+,;=:@\[\]]`)
+var escapeOrUnfit = regexp.MustCompile(`%[0-9A-Fa-f]{2}|[^A-Za-z0-9/\-._~!$&'()*+,;=:@\[\]]`)
 
 // escapeLiterals escapes what a configuration left raw. Given one such
 // character, net/url would encode the whole path anew and turn %2F into a slash.
@@ -87,11 +87,8 @@ func splitOrigin(address string) (origin, path string) {
 }
 
 func withQuery(address, query string) string {
-	switch {
-	case query == "":
+	if query == "" {
 		return address
-	case strings.Contains(address, "?"):
-		return address + "&" + query
 	}
 	return address + "?" + query
 }

@@ -55,7 +55,13 @@ type Client struct {
 }
 
 var (
-	network http.RoundTripper = &http.Transport{
+	network http.RoundTripper = NewTransport()
+	buffers                   = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+)
+
+// NewTransport keeps enough connections for many turns at once.
+func NewTransport() *http.Transport {
+	return &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
 		ForceAttemptHTTP2:   true,
 		HTTP2:               &http.HTTP2Config{SendPingTimeout: 15 * time.Second},
@@ -63,8 +69,7 @@ var (
 		IdleConnTimeout:     time.Minute,
 		TLSHandshakeTimeout: 10 * time.Second,
 	}
-	buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-)
+}
 
 // Endpoint joins a base URL, which may already end in the version, to a path.
 func Endpoint(base, version, path string) string {

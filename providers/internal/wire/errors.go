@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/core/model"
+	"github.com/countersign-bot/countersign/internal/publicnet"
 	"github.com/countersign-bot/countersign/internal/retry"
 )
 
@@ -43,7 +44,7 @@ func Stopped(reason string) error {
 var ErrNoReply = errors.New("the answer holds no reply")
 
 func unreachable(err error) *failure {
-	return &failure{Error: Fail(model.Unavailable, err.Error()), passing: true}
+	return &failure{Error: Fail(model.Unavailable, err.Error()), passing: !errors.Is(err, publicnet.ErrPrivate)}
 }
 
 // unfinished explains a 2xx that gave no reply. Gateways report their upstream's errors that way.

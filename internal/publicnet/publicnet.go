@@ -1,13 +1,20 @@
-package request
+// Package publicnet keeps a restricted configuration's connections off private networks.
+package publicnet
 
 import (
 	"errors"
+	"net"
+	"net/http"
 	"net/netip"
 	"slices"
 	"syscall"
+	"time"
 )
 
-var errPrivateAddress = errors.New("restricted mode allows public addresses only")
+const dialTimeout = 30 * time.Second
+
+// ErrPrivate is why a dial was refused.
+var ErrPrivate = errors.New("restricted mode allows public addresses only")
 
 // globalIPv6 leaves out the IPv4-mapped, IPv4-compatible and NAT64 forms, and all that is local.
 var globalIPv6 = netip.MustParsePrefix("2000::/3")
@@ -32,10 +39,16 @@ func isPublic(address netip.Addr) bool {
 		!slices.ContainsFunc(reserved, func(prefix netip.Prefix) bool { return prefix.Contains(address) })
 }
 
+// Confine makes a transport refuse every address that is not public.
+func Confine(transport *http.Transport) {
+	transport.DialContext = (&net.Dialer{Timeout: dialTimeout, Control: refusePrivate}).DialContext
+	transport.Proxy = nil // A proxy would dial for us, unchecked.
+}
+
 // refusePrivate sees the address after its name is resolved, so DNS cannot change it afterwards.
 func refusePrivate(_, address string, _ syscall.RawConn) error {
 	if target, err := netip.ParseAddrPort(address); err != nil || !isPublic(target.Addr()) {
-		return errPrivateAddress
+		return ErrPrivate
 	}
 	return nil
 }
