@@ -37,6 +37,8 @@ type Event struct {
 	// Overheard marks a message in a thread that does not address the bot. It is
 	// taken only from someone who has addressed the bot in that thread.
 	Overheard bool `json:"overheard,omitempty"`
+	// Unreadable marks a message for the bot whose text the platform withheld.
+	Unreadable bool `json:"unreadable,omitempty"`
 
 	// Control is the ID of a [Button], a [Menu] or a [Form].
 	Control string `json:"control,omitempty"`
@@ -45,7 +47,7 @@ type Event struct {
 	// Values maps each [Field]'s ID to its value as text. Several choices go one a line.
 	Values map[string]string `json:"values,omitempty"`
 
-	// Message is the id of the message that holds the pressed control, if it has one.
+	// Message is the id of the person's message, or of the one that holds the pressed control, if it has one.
 	Message string `json:"message,omitempty"`
 	// Private means that this message was posted with [AudiencePrivate].
 	Private bool `json:"private,omitempty"`

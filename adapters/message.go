@@ -3,6 +3,7 @@ package adapters
 import (
 	"time"
 
+	"github.com/countersign-bot/countersign/adapters/internal/control"
 	"github.com/countersign-bot/countersign/core"
 )
 
@@ -77,7 +78,7 @@ type Span struct {
 // ControlPrefix starts the ID of every [Button], [Menu] and [Form], so that a host can
 // tell them from its own. The rest is opaque. An ID is at most 100 ASCII characters,
 // and unique within its message.
-const ControlPrefix = "cs:"
+const ControlPrefix = control.Prefix
 
 // Button sends an [EventPress].
 type Button struct {

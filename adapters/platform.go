@@ -8,7 +8,8 @@ import (
 )
 
 // Platform is one chat service. It translates and decides nothing, and is safe for
-// concurrent use. It may also be a [Resolver], a [Dismisser], a [Typist] or a [HomePlatform].
+// concurrent use. It may also be a [Resolver], a [Dismisser], a [Typist],
+// a [HomePlatform] or a [Diagnoser].
 //
 // A call that fails is tried again with backoff, unless its error is a
 // [*RateLimitError] or a [*PermanentError]. So a platform neither retries nor sleeps.
@@ -17,7 +18,7 @@ type Platform interface {
 	// Traits is called once, by [New].
 	Traits() Traits
 	// Markup returns the block as it would be sent, escaped. The hub measures it to
-	// fit messages to the [Limits]. It does no I/O, and more text never makes it shorter.
+	// fit messages to the [Limits]. It does no I/O.
 	Markup(block Block) string
 	// Listen passes events to the inlet until ctx ends, reconnecting by itself.
 	// An error before then stops intake for good: it should say what to do, because
@@ -93,6 +94,9 @@ type Post struct {
 	// Interaction is that of the event being answered, and is set only with [AudiencePrivate].
 	// A queued answer can overtake the event's acknowledgement: fail with an ordinary error then.
 	Interaction string
+	// Answers is the id of the person's message that this answers, if any. It is set
+	// only with [AudienceEveryone], on the first part. That message may since have been deleted.
+	Answers string
 	// Part counts the messages of one answer from zero.
 	Part int
 

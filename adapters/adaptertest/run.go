@@ -5,4 +5,42 @@ import "testing"
 // Run holds each conversation as a parallel subtest, with an engine, a store and an API
 // of its own. newDriver starts a fresh stand-in for each; it should fail the
 // test, in a cleanup, if the stand-in had to refuse anything.
-func Run(t *testing.T, newDriver func(t *testing.T) Driver) { panic("skeleton") }
+func Run(t *testing.T, newDriver func(t *testing.T) Driver) {
+	for name, converse := range map[string]func(*world){
+		"Refund":           refund,
+		"DirectMessage":    directMessage,
+		"TypedAnswer":      typedAnswer,
+		"DuplicateEvents":  duplicateEvents,
+		"Help":             help,
+		"Cancel":           cancel,
+		"Bystander":        bystander,
+		"Quorum":           quorum,
+		"ApprovalsChannel": approvalsChannel,
+		"Edit":             edit,
+		"Reject":           reject,
+		"RejectWithReason": rejectWithReason,
+		"Destructive":      destructive,
+		"Withdraw":         withdraw,
+		"Expiry":           expiry,
+		"UnknownAndSettle": unknownAndSettle,
+		"Pending":          pending,
+		"Reveal":           reveal,
+		"PagingAndSearch":  pagingAndSearch,
+		"LongForm":         longForm,
+		"FieldError":       fieldError,
+		"Connect":          connect,
+		"LongRequest":      longRequest,
+		"MarkupAsText":     markupAsText,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t, newDriver(t))
+			converse(w)
+			for _, seen := range w.driver.Messages() {
+				if len(seen.Live) > 0 {
+					t.Errorf("%q would ping, unfurl or mask a link in %q", seen.Live, seen.Text)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,158 @@
+# The suite's tools. PLATFORM, USER1, USER2 and APPROVALS are replaced by the stage's.
+version: 1
+roles:
+  finance: ["PLATFORM:user:USER1", "PLATFORM:user:USER2"]
+limits: {messages_per_user: 0, tool_calls: 0}
+apis:
+  shop:
+    base_url: ${{ env.SHOP_URL }}
+    timeout: 2m
+  tracker:
+    base_url: ${{ env.SHOP_URL }}
+    auth: {type: user}
+    timeout: 2m
+tools:
+  list_orders:
+    description: List a customer's orders.
+    hints: [list orders]
+    input:
+      type: object
+      properties:
+        email: {type: string, format: email, title: Email}
+      required: [email]
+    request:
+      api: shop
+      method: GET
+      path: /orders
+      query:
+        email: ${{ args.email }}
+
+  refund_order:
+    title: Refund an order
+    description: Refund all or part of a purchase.
+    hints: [refund a purchase]
+    input:
+      type: object
+      properties:
+        email: {type: string, format: email, title: Email}
+        amount: {type: number, exclusiveMinimum: 0, title: Amount}
+        order_id: {type: integer}
+      required: [email, amount, order_id]
+    needs:
+      order:
+        tool: list_orders
+        args:
+          email: ${{ args.email }}
+        choose:
+          items: ${{ body.orders }}
+          id: ${{ item.id }}
+          label: ${{ item.product }}
+        fills:
+          order_id: ${{ item.id }}
+    request:
+      api: shop
+      method: POST
+      path: /orders/${{ args.order_id }}/refunds
+      body:
+        amount: ${{ args.amount }}
+    approval:
+      summary: Refund ${{ args.amount }} EUR for ${{ needs.order.product }}
+
+  grant_credit:
+    title: Grant credit
+    description: Grant store credit.
+    input:
+      type: object
+      properties:
+        amount: {type: integer, minimum: 1, title: Amount}
+      required: [amount]
+    request:
+      api: shop
+      method: POST
+      path: /credits
+      body:
+        amount: ${{ args.amount }}
+    approval:
+      summary: Credit of ${{ args.amount }} EUR
+      ttl: 1h
+      rules:
+        - when: ${{ args.amount > 500 && args.amount <= 5000 }}
+          approvers: [finance]
+          quorum: 2
+        - when: ${{ args.amount > 5000 }}
+          approvers: [finance]
+          channel: "PLATFORM:channel:APPROVALS"
+
+  wipe_cache:
+    description: Wipe the cache.
+    hints: [wipe the cache]
+    effect: destructive
+    request: {api: shop, method: DELETE, path: /cache}
+    approval: {summary: Wipe everything cached}
+
+  restart_worker:
+    description: Restart the worker.
+    request: {api: shop, method: POST, path: /broken}
+    approval: {summary: Restart worker seven}
+
+  publish_notice:
+    description: Publish a notice.
+    input:
+      type: object
+      properties:
+        first: {type: string, title: First, maxLength: 8000}
+        second: {type: string, title: Second, maxLength: 8000}
+      required: [first]
+    request:
+      api: shop
+      method: POST
+      path: /notices
+      body:
+        first: ${{ args.first }}
+        second: ${{ args.second }}
+    approval:
+      summary: Publish it now
+      fields:
+        Opening: ${{ args.first }}
+
+  unlock_vault:
+    description: Unlock the vault.
+    input:
+      type: object
+      properties:
+        passphrase: {type: string, title: Passphrase}
+      required: [passphrase]
+    sensitive: [passphrase]
+    request:
+      api: shop
+      method: POST
+      path: /vault
+      body:
+        passphrase: ${{ args.passphrase }}
+    approval: {summary: Open the main vault}
+
+  ship_parcel:
+    description: Ship a parcel.
+    input:
+      type: object
+      properties:
+        name: {type: string, title: Name}
+        weight: {type: number, title: Weight}
+        speed: {type: string, enum: [slow, fast], title: Speed}
+        insured: {type: boolean, title: Insured}
+        day: {type: string, format: date, title: Day}
+        boxes: {type: integer, title: Boxes}
+        tags: {type: array, items: {type: string}, title: Tags}
+      required: [name, weight, speed, insured, day, boxes, tags]
+    request:
+      api: shop
+      method: POST
+      path: /parcels
+      body: ${{ args }}
+    approval:
+      summary: Parcel for ${{ args.name }}
+
+  my_tickets:
+    description: Show my tickets.
+    hints: [show my tickets]
+    request: {api: tracker, method: GET, path: /tickets}

@@ -1,0 +1,139 @@
+package adapters
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/countersign-bot/countersign/adapters/internal/control"
+	"github.com/countersign-bot/countersign/adapters/internal/units"
+	"github.com/countersign-bot/countersign/core"
+)
+
+// mostMessages bounds one answer, so that a result cannot flood a channel.
+const mostMessages = 8
+
+// answer is a result, laid out. Cards are no part of it: the engine has them delivered.
+type answer struct {
+	messages []Message
+	// prompt is the id of the menu or question in the last message, if there is one.
+	prompt string
+	// question is what that message says once its controls are gone.
+	question string
+	// inPlace means that the prompt has replaced an earlier message, and is not among messages.
+	inPlace bool
+}
+
+// answer puts a menu or a question in a message of its own, so that turning its
+// pages or retiring it takes nothing else away.
+func (l layout) answer(result core.Result, page int) answer {
+	parts := spoken(result)
+	var a answer
+	switch {
+	case result.Selection != nil:
+		a.prompt, a.question = result.Selection.ID, cmp.Or(result.Selection.Title, "Pick one.")
+	case result.Form != nil && result.Form.ID != "":
+		a.prompt, a.question = result.Form.ID, result.Form.Title
+	}
+	lead := ""
+	if last := len(parts) - 1; a.prompt != "" && result.Status != core.StatusCompleted && last >= 0 && parts[last].Kind == core.PartText {
+		lead, parts = parts[last].Text, parts[:last]
+	}
+
+	a.messages = l.messages(partBlocks(parts)...)
+	if len(a.messages) > mostMessages {
+		a.messages = append(a.messages[:mostMessages-1], l.message(plain(BlockNote, "The rest is too long to show here.")))
+	}
+	switch {
+	case result.Selection != nil:
+		a.messages = append(a.messages, l.menu(result, page, paragraph(lead), paragraph(a.question)))
+	case a.prompt != "":
+		a.question = cmp.Or(lead, a.question)
+		message := l.message(paragraph(a.question))
+		message.Buttons = []Button{
+			{ID: control.ID{Verb: control.Answer, Target: a.prompt}.String(), Label: "Open form", Style: StylePrimary},
+			{ID: control.ID{Verb: control.Cancel, Target: a.prompt}.String(), Label: "Cancel"},
+		}
+		a.messages = append(a.messages, message)
+	}
+	return a
+}
+
+// spoken returns the parts that no card or menu repeats.
+func spoken(result core.Result) []core.Part {
+	switch {
+	case len(result.Parts) > 0:
+		return slices.DeleteFunc(slices.Clone(result.Parts), func(part core.Part) bool { return part.Kind == core.PartEcho })
+	case result.Error != nil:
+		return []core.Part{{Kind: core.PartText, Text: result.Error.Message}}
+	case result.Text != "":
+		return []core.Part{{Kind: core.PartText, Text: result.Text}}
+	}
+	return nil
+}
+
+func partBlocks(parts []core.Part) []Block {
+	var blocks []Block
+	for _, part := range parts {
+		switch part.Kind {
+		case core.PartMarkdown:
+			blocks = append(blocks, fromMarkdown(part.Text)...)
+		case core.PartTable:
+			blocks = append(blocks, plain(BlockCode, part.Text))
+		default:
+			blocks = append(blocks, paragraph(part.Text))
+		}
+	}
+	return blocks
+}
+
+func (l layout) menu(result core.Result, page int, words ...Block) Message {
+	selection, size := result.Selection, l.limits.Options
+	pages := max((len(selection.Options)+size-1)/size, 1)
+	page = min(page, pages-1)
+	first, end := page*size, min((page+1)*size, len(selection.Options))
+
+	var notes []string
+	if selection.Query != "" {
+		notes = append(notes, "Search: "+units.Line(shown(selection.Query), 80)+".")
+	}
+	if pages > 1 {
+		notes = append(notes, fmt.Sprintf("Showing %d to %d of %d.", first+1, end, len(selection.Options)))
+	}
+	if selection.Partial {
+		notes = append(notes, "There are more: search to find them.")
+	}
+	message := l.message(append(words, plain(BlockNote, strings.Join(notes, " ")))...)
+	if first < end {
+		message.Menu = &Menu{
+			ID:          control.ID{Verb: control.Pick, Target: selection.ID}.String(),
+			Placeholder: l.label(cmp.Or(selection.Title, "Pick one")),
+			Options:     l.options(selection.Options[first:end]),
+		}
+	}
+	add := func(when bool, verb control.Verb, page int, label string) {
+		if when {
+			id := control.ID{Verb: verb, Target: selection.ID, Page: page}
+			message.Buttons = append(message.Buttons, Button{ID: id.String(), Label: label})
+		}
+	}
+	add(page > 0, control.Turn, page-1, "Previous")
+	add(page < pages-1, control.Turn, page+1, "Next")
+	add(pages > 1 || selection.Partial || selection.Query != "", control.Search, 0, "Search")
+	add(selection.CanGoBack, control.Back, 0, "Back")
+	add(result.Status != core.StatusCompleted, control.Cancel, 0, "Cancel")
+	return message
+}
+
+func (l layout) options(options []core.Option) []core.Option {
+	fitted := make([]core.Option, min(len(options), l.limits.Options))
+	for i := range fitted {
+		fitted[i] = core.Option{ID: options[i].ID, Label: l.label(options[i].Label)}
+	}
+	return fitted
+}
+
+func (l layout) label(text string) string {
+	return units.Cut(cmp.Or(units.Line(shown(text), l.limits.Label), "(no name)"), l.limits.Label)
+}

@@ -1,0 +1,164 @@
+package adapters
+
+import (
+	"slices"
+	"sort"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/countersign-bot/countersign/adapters/internal/units"
+)
+
+const (
+	// blockGap is the room left between two blocks.
+	blockGap     = 2
+	headingLimit = 150
+	summaryLimit = 150
+)
+
+// layout makes messages and forms that fit one platform. It does no I/O.
+type layout struct {
+	limits Limits
+	markup func(Block) string
+	zone   func() *time.Location
+}
+
+// room is what a message can still take.
+type room struct{ units, blocks int }
+
+func plain(kind BlockKind, text string) Block {
+	return Block{Kind: kind, Spans: []Span{{Text: strings.ToValidUTF8(text, "\uFFFD")}}}
+}
+
+func paragraph(text string) Block { return plain(BlockParagraph, text) }
+
+func (b Block) blank() bool { return strings.TrimSpace(b.Text()) == "" }
+
+// divide cuts the block at a byte offset of its text.
+func (b Block) divide(offset int) (head, tail Block) {
+	head.Kind, tail.Kind = b.Kind, b.Kind
+	for _, span := range b.Spans {
+		switch {
+		case offset >= len(span.Text):
+			head.Spans = append(head.Spans, span)
+		case offset <= 0:
+			tail.Spans = append(tail.Spans, span)
+		default:
+			span.Time = time.Time{}
+			left, right := span, span
+			left.Text, right.Text = span.Text[:offset], span.Text[offset:]
+			head.Spans, tail.Spans = append(head.Spans, left), append(tail.Spans, right)
+		}
+		offset -= len(span.Text)
+	}
+	return head, tail
+}
+
+func (l layout) size(block Block) int { return units.Len(l.markup(block)) }
+
+// take divides a block after as much as fits in limit, at the end of a line or a word if one is near.
+func (l layout) take(block Block, limit int) (head, tail Block) {
+	text := block.Text()
+	// Escaping never shortens, so there is no need to measure what lies far past the limit.
+	reach := min(len(text), max(limit, 0)*utf8.UTFMax)
+	if reach == len(text) && l.size(block) <= limit {
+		return block, Block{Kind: block.Kind}
+	}
+	start := func(offset int) int {
+		for offset > 0 && offset < len(text) && !utf8.RuneStart(text[offset]) {
+			offset--
+		}
+		return offset
+	}
+	end := start(sort.Search(reach, func(offset int) bool {
+		head, _ := block.divide(start(offset + 1))
+		return len(head.Spans) > 0 && l.size(head) > limit
+	}))
+	at := strings.LastIndexByte(text[:end], '\n')
+	if at <= end/2 && block.Kind != BlockCode {
+		at = strings.LastIndexByte(text[:end], ' ')
+	}
+	// Less text can need more markup, so this cut is measured too.
+	if head, tail = block.divide(at + 1); at > end/2 && l.size(head) <= limit {
+		return head, tail
+	}
+	return block.divide(end)
+}
+
+// fill moves blocks into the room, dividing those that are too long, and returns those left over.
+func (l layout) fill(space room, blocks []Block) (taken, rest []Block) {
+	rest = slices.Clone(blocks)
+	for len(rest) > 0 {
+		if rest[0].blank() {
+			rest = rest[1:]
+			continue
+		}
+		head, tail := l.take(rest[0], min(l.limits.Block, space.units-blockGap))
+		if space.blocks == 0 || head.Text() == "" {
+			break
+		}
+		if !head.blank() {
+			taken = append(taken, head)
+			space.units -= l.size(head) + blockGap
+			space.blocks--
+		}
+		// A scrap of the same block in the last of the room would only be harder to read.
+		if rest[0] = tail; !tail.blank() && space.units < l.limits.Block/4 {
+			break
+		}
+	}
+	return taken, rest
+}
+
+// messages spreads blocks over as many messages as they need.
+func (l layout) messages(blocks ...Block) []Message {
+	var messages []Message
+	for {
+		taken, rest := l.fill(room{l.limits.Message, l.limits.Blocks}, blocks)
+		if len(taken) == 0 {
+			return messages
+		}
+		messages = append(messages, Message{Summary: units.Line(taken[0].Text(), summaryLimit), Blocks: taken})
+		blocks = rest
+	}
+}
+
+// within keeps as much of blocks as fits the room, and marks the cut if there is one.
+func (l layout) within(space room, blocks []Block, mark Block) []Block {
+	if kept, rest := l.fill(space, blocks); len(rest) == 0 {
+		return kept
+	}
+	space.units -= l.size(mark) + blockGap
+	space.blocks--
+	kept, _ := l.fill(space, blocks)
+	return append(kept, mark)
+}
+
+// message is one message, which loses the end of its blocks if they do not fit.
+func (l layout) message(blocks ...Block) Message {
+	kept := l.within(room{l.limits.Message, l.limits.Blocks}, blocks, plain(BlockNote, "Shortened."))
+	if len(kept) == 0 {
+		kept = []Block{paragraph(units.Ellipsis)}
+	}
+	return Message{Summary: units.Line(kept[0].Text(), summaryLimit), Blocks: kept}
+}
+
+// shorten cuts one block to a limit.
+func (l layout) shorten(block Block, limit int) Block {
+	limit = min(limit, l.limits.Block)
+	if l.size(block) <= limit {
+		return block
+	}
+	for margin := 1; ; margin *= 2 {
+		head, _ := l.take(block, limit-margin)
+		head.Spans = append(slices.Clip(head.Spans), Span{Text: units.Ellipsis})
+		if l.size(head) <= limit || margin > limit {
+			return head
+		}
+	}
+}
+
+func (l layout) moment(t time.Time) Span {
+	return Span{Text: t.In(l.zone()).Format("2 Jan 2006, 15:04 MST"), Time: t}
+}

@@ -1,0 +1,76 @@
+package adapters
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"strings"
+
+	"github.com/countersign-bot/countersign/adapters/internal/control"
+	"github.com/countersign-bot/countersign/adapters/internal/units"
+	"github.com/countersign-bot/countersign/core"
+)
+
+// value is what the field holds now.
+func (d draft) value(field core.Field) string {
+	if typed, ok := d.Task.Typed[field.Name]; ok {
+		return typed
+	}
+	return field.Value
+}
+
+func (l layout) pages(d draft) int {
+	return (len(d.Form.Fields) + l.limits.FormFields - 1) / l.limits.FormFields
+}
+
+// onPage yields the indexes of a page's fields.
+func (l layout) onPage(d draft, page int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		end := min((page+1)*l.limits.FormFields, len(d.Form.Fields))
+		for index := page * l.limits.FormFields; index < end && yield(index); index++ {
+		}
+	}
+}
+
+func (l layout) formPage(id string, d draft, page int) *Form {
+	form := &Form{
+		ID:     control.ID{Verb: control.Submit, Target: id, Page: page}.String(),
+		Title:  units.Line(cmp.Or(d.Form.Title, d.Form.Tool, "Details"), l.limits.FormTitle),
+		Submit: d.Submit,
+	}
+	if pages := l.pages(d); pages > 1 {
+		count := fmt.Sprintf(" %d/%d", page+1, pages)
+		form.Title = units.Cut(units.Cut(form.Title, max(l.limits.FormTitle-len(count), 1))+count, l.limits.FormTitle)
+		if page+1 < pages {
+			form.Submit = "Next"
+		}
+	}
+	for index := range l.onPage(d, page) {
+		source := d.Form.Fields[index]
+		field, _ := l.field(index, source, d.value(source))
+		if source.Sensitive && d.Task.Call == callEdit {
+			field.Hint = units.Cut(keepHint, l.limits.FieldHint)
+		}
+		form.Fields = append(form.Fields, field)
+	}
+	return form
+}
+
+// readPage takes a page's values into the draft. An edit takes only what was changed,
+// so that a platform's trimming of the others cannot alter the request.
+func (l layout) readPage(d *draft, page int, values map[string]string) {
+	if d.Task.Typed == nil {
+		d.Task.Typed = map[string]string{}
+	}
+	for index := range l.onPage(*d, page) {
+		source := d.Form.Fields[index]
+		field, kept := l.field(index, source, d.value(source))
+		given := values[field.ID]
+		untouched := tidied(given) == tidied(field.Value)
+		if !untouched || !kept && d.Task.Call != callEdit {
+			d.Task.Typed[source.Name] = given
+		}
+	}
+}
+
+func tidied(value string) string { return strings.TrimSpace(strings.ReplaceAll(value, "\r\n", "\n")) }

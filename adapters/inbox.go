@@ -1,0 +1,87 @@
+package adapters
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/countersign-bot/countersign/adapters/internal/control"
+	"github.com/countersign-bot/countersign/adapters/internal/units"
+	"github.com/countersign-bot/countersign/core"
+)
+
+const (
+	emptyInbox = "Nothing waits for you, and you have no open requests."
+	// homeCardBlocks is enough for every part of a card that is not unusually long.
+	homeCardBlocks = 8
+	// homeOverhead is what a page spends on each message, beyond its blocks.
+	homeOverhead = 2
+)
+
+type section struct {
+	title         string
+	confirmations []core.Confirmation
+}
+
+// sections lists each confirmation once: one's own request that one can approve is waiting.
+func sections(inbox core.Inbox) []section {
+	asked := slices.DeleteFunc(slices.Clone(inbox.Asked), func(own core.Confirmation) bool {
+		return slices.ContainsFunc(inbox.Waiting, func(c core.Confirmation) bool { return c.ID == own.ID })
+	})
+	all := []section{{"Waiting for you", inbox.Waiting}, {"You asked for", asked}}
+	return slices.DeleteFunc(all, func(s section) bool { return len(s.confirmations) == 0 })
+}
+
+// pending lists an inbox in one message, with a menu that opens each card.
+func (l layout) pending(inbox core.Inbox) Message {
+	var blocks []Block
+	var options []core.Option
+	for _, s := range sections(inbox) {
+		list := Block{Kind: BlockParagraph, Spans: []Span{{Text: s.title, Bold: true}}}
+		for _, c := range s.confirmations {
+			summary := fmt.Sprintf("%d. %s", len(options)+1, units.Line(shown(cmp.Or(c.Summary, c.Title)), 120))
+			words, _ := stateWords(&c)
+			list.addLine(Span{Text: summary + " · " + nameOf(c.RequestedBy) + " · " + words})
+			options = append(options, core.Option{ID: c.ID, Label: summary})
+		}
+		blocks = append(blocks, list)
+	}
+	if len(options) == 0 {
+		return l.message(paragraph(emptyInbox))
+	}
+	message := l.message(blocks...)
+	message.Menu = &Menu{
+		ID:          control.ID{Verb: control.OpenListed, Target: "inbox"}.String(),
+		Placeholder: l.label("Open a request"),
+		Options:     l.options(options),
+	}
+	return message
+}
+
+// home is an inbox as cards, as many as the page holds.
+func (l layout) home(inbox core.Inbox) []Message {
+	var page []Message
+	// One message is kept for saying what was left out.
+	left, omitted := l.limits.Home-1-homeOverhead, 0
+	add := func(message Message) bool {
+		if left -= len(message.Blocks) + homeOverhead; left >= 0 {
+			page = append(page, message)
+		}
+		return left >= 0
+	}
+	for _, s := range sections(inbox) {
+		add(l.message(plain(BlockHeading, fmt.Sprintf("%s (%d)", s.title, len(s.confirmations)))))
+		for i := range s.confirmations {
+			if left < 0 || !add(l.cardIn(homeCardBlocks, &s.confirmations[i], false)) {
+				omitted++
+			}
+		}
+	}
+	if omitted > 0 {
+		return append(page, l.message(plain(BlockNote, fmt.Sprintf("%d more will show here as these are decided.", omitted))))
+	}
+	if len(page) == 0 {
+		return []Message{l.message(paragraph(emptyInbox))}
+	}
+	return page
+}

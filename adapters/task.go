@@ -1,0 +1,135 @@
+package adapters
+
+// call is what an event asks for. Its values are stored.
+type call string
+
+// Calls in the person's conversation.
+const (
+	callChat       call = "chat"
+	callHelp       call = "help"
+	callInvoke     call = "invoke"
+	callCancel     call = "cancel"
+	callConnect    call = "connect"
+	callDisconnect call = "disconnect"
+)
+
+// Calls whose target is a menu or a question.
+const (
+	callAnswer call = "answer"
+	callSelect call = "select"
+	callSearch call = "search"
+	callBack   call = "back"
+	callDrop   call = "drop"
+)
+
+// Calls whose target is a confirmation.
+const (
+	callApprove  call = "approve"
+	callSure     call = "sure"
+	callReject   call = "reject"
+	callEdit     call = "edit"
+	callWithdraw call = "withdraw"
+	callSettle   call = "settle"
+	callRetry    call = "retry"
+)
+
+// Calls that change nothing, so that the hub shows their answers itself.
+const (
+	callSay      call = "say"
+	callPending  call = "pending"
+	callHome     call = "home"
+	callTurn     call = "turn"
+	callSnapshot call = "snapshot"
+	callFull     call = "full"
+	callReveal   call = "reveal"
+)
+
+func (c call) onPrompt() bool {
+	return c == callAnswer || c == callSelect || c == callSearch || c == callBack || c == callDrop
+}
+
+func (c call) onCard() bool {
+	switch c {
+	case callApprove, callSure, callReject, callEdit, callWithdraw, callSettle, callRetry:
+		return true
+	}
+	return false
+}
+
+func (c call) inConversation() bool {
+	switch c {
+	case callChat, callHelp, callInvoke, callCancel, callConnect, callDisconnect:
+		return true
+	}
+	return c.onPrompt()
+}
+
+// task is an event and what it asks for. It is the payload of an event's job and,
+// without what the person typed, the note that comes back beside the reply.
+// The zero task does nothing.
+type task struct {
+	Call call `json:"call,omitempty"`
+	// Event has no Text or Values: what is wanted of them is below.
+	Event Event `json:"event,omitzero"`
+	// Target is the tool, API, prompt or confirmation that the call names.
+	Target string `json:"target,omitempty"`
+	// Text is a message, an option's id, a query, a reason, an outcome, or what to say.
+	Text  string            `json:"text,omitempty"`
+	Typed map[string]string `json:"typed,omitempty"`
+	Page  int               `json:"page,omitempty"`
+
+	// Pressed is the message whose control led here, perhaps by way of a form.
+	Pressed *pressed `json:"pressed,omitempty"`
+	// Draft is the form that was filled in or, for callSay, that Label offers to open at Page.
+	Draft string `json:"draft,omitempty"`
+	Label string `json:"label,omitempty"`
+
+	// token is unexported so that it is never stored.
+	token string
+}
+
+// pressed is a message that may have to change once its control has done its work.
+type pressed struct {
+	Message     string `json:"message,omitempty"`
+	Interaction string `json:"interaction,omitempty"`
+	Snapshot    bool   `json:"snapshot,omitempty"`
+	// Question and Picked are what an answered menu or question goes on saying.
+	Question string `json:"question,omitempty"`
+	Picked   string `json:"picked,omitempty"`
+}
+
+func newTask(event Event) task {
+	event.Text, event.Values, event.Option = "", nil, ""
+	return task{Event: event}
+}
+
+func (t task) calling(c call, target string) task {
+	t.Call, t.Target = c, target
+	return t
+}
+
+// saying is a private word to the person who sent t.
+func (t task) saying(text string) task { return task{Call: callSay, Event: t.Event, Text: text} }
+
+// offering adds a button that opens a page of a form.
+func (t task) offering(label, draft string, page int) task {
+	t.Label, t.Draft, t.Page = label, draft, page
+	return t
+}
+
+func (t task) pressedRef() Ref {
+	return Ref{Place: t.Event.Place, ID: t.Pressed.Message, Interaction: t.Pressed.Interaction}
+}
+
+// lane keeps one person's messages in order, and their clicks on a card out from behind them.
+func (t task) lane() string {
+	switch {
+	case t.Call.onCard():
+		return digest(t.Event.From.User, t.Target)
+	case t.Call.inConversation():
+		return digest(t.Event.From.User, t.Event.Place)
+	case t.Call == callHome:
+		return digest(t.Event.From.User)
+	}
+	return ""
+}
