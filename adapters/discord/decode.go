@@ -21,9 +21,12 @@ func (m *message) byPerson() bool {
 }
 
 func (m *message) addresses(b bot) bool {
-	return m.GuildID == "" || m.RepliedTo.Author.ID == b.user ||
-		slices.ContainsFunc(m.Mentions, func(u user) bool { return u.ID == b.user }) ||
-		slices.Contains(m.MentionRoles, b.role)
+	return m.readableBy(b) || m.RepliedTo.Author.ID == b.user || slices.Contains(m.MentionRoles, b.role)
+}
+
+// readableBy reports whether Discord promises the text to a bot without the content intent.
+func (m *message) readableBy(b bot) bool {
+	return m.GuildID == "" || slices.ContainsFunc(m.Mentions, func(u user) bool { return u.ID == b.user })
 }
 
 // event decodes a message that addresses the bot. parent is set in a thread.
@@ -35,10 +38,11 @@ func (m *message) event(b bot, parent string) adapters.Event {
 	id := messageID(m.ChannelID, m.ID)
 	return adapters.Event{
 		ID: id, Kind: adapters.EventMessage, Message: id,
-		From:   sender(m.Author, m.Member, m.GuildID),
-		Place:  place(m.GuildID, m.ChannelID, parent),
-		Direct: m.GuildID == "",
-		Text:   strings.TrimSpace(strings.NewReplacer(plain...).Replace(m.Content)),
+		From:       sender(m.Author, m.Member, m.GuildID),
+		Place:      place(m.GuildID, m.ChannelID, parent),
+		Direct:     m.GuildID == "",
+		Unreadable: m.Content == "" && !m.readableBy(b),
+		Text:       strings.TrimSpace(strings.NewReplacer(plain...).Replace(m.Content)),
 	}
 }
 

@@ -37,7 +37,7 @@ func (a *Adapter) Post(ctx context.Context, post adapters.Post) (string, error) 
 		}
 	}
 	wanted := creation{body: render(post.Message), Nonce: post.Key, EnforceNonce: post.Key != ""}
-	if in, question := splitMessageID(answers(post)); in == channelID && post.Part == 0 {
+	if in, question := splitMessageID(post.Answers); in == channelID {
 		wanted.Reference = &reference{MessageID: question}
 	}
 	sent, err := a.findEarlier(ctx, channelID, wanted, post.Tried)
@@ -54,8 +54,6 @@ func (a *Adapter) Post(ctx context.Context, post adapters.Post) (string, error) 
 	}
 	return id, err
 }
-
-func answers(post adapters.Post) string { return "" }
 
 func (a *Adapter) create(ctx context.Context, channelID string, wanted creation) (sent posted, err error) {
 	err = a.rest.call(ctx, http.MethodPost, route("channels", channelID, "messages"), wanted, &sent)

@@ -38,6 +38,13 @@ type Adapter struct {
 	patience patience
 }
 
+var _ interface {
+	adapters.Platform
+	adapters.Dismisser
+	adapters.Typist
+	adapters.Diagnoser
+} = (*Adapter)(nil)
+
 // patience is how long the adapter waits for things. Tests shorten it.
 type patience struct {
 	// open is how long a connection may take to deliver its first event.
@@ -113,8 +120,9 @@ func (a *Adapter) share(ctx context.Context, in *intake) error {
 	if err != nil {
 		return unlessStopped(ctx, err)
 	}
-	in.begin(self.ID, "")
+	in.setSelf(self.ID)
 	defer a.host.AddHandler(in.handle)()
+	in.offerCommand("")
 	in.health.setConnection(nil)
 	<-ctx.Done()
 	return nil

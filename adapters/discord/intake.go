@@ -49,18 +49,21 @@ func newIntake(ctx context.Context, a *Adapter, inlet *adapters.Inlet) (in *inta
 	}
 }
 
-// begin notes who the bot is, and registers its command. The application's id may be empty.
-func (in *intake) begin(self, application string) {
-	in.mu.Lock()
-	in.self = self
-	in.mu.Unlock()
+// offerCommand registers the slash command, once. The application's id may be empty.
+func (in *intake) offerCommand(application string) {
 	in.register.Do(func() {
 		in.lanes.add("", func() {
-			if err := in.registerCommand(in.listening, self, application); unlessStopped(in.listening, err) != nil {
+			if err := in.registerCommand(in.listening, in.selfID(), application); unlessStopped(in.listening, err) != nil {
 				in.log.Warn("could not register /"+commandName+"; mentions and direct messages still work", "error", err)
 			}
 		})
 	})
+}
+
+func (in *intake) setSelf(id string) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.self = id
 }
 
 func (in *intake) selfID() string {
@@ -88,7 +91,8 @@ func (in *intake) handle(_ *discordgo.Session, e *discordgo.Event) {
 	case "READY":
 		err = decode(e, func(r *ready) {
 			in.setResumeURL(r.ResumeURL)
-			in.begin(r.User.ID, r.Application.ID)
+			in.setSelf(r.User.ID)
+			in.offerCommand(r.Application.ID)
 		})
 	case "GUILD_CREATE":
 		err = decode(e, in.guilds.learnGuild)
