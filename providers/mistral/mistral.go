@@ -42,36 +42,8 @@ func New(options Options) model.Model {
 		Transport: options.Transport,
 		NoTools:   options.NoTools,
 		MaxTools:  128,
-		Format:    format{options},
+		Format: wire.Completions{
+			Model: options.Model, MaxTokens: options.MaxTokens, Temperature: options.Temperature, ReasoningEffort: options.ReasoningEffort,
+		},
 	}
-}
-
-type format struct{ Options }
-
-// chatRequest is not OpenAI's: Mistral refuses any field that it does not know.
-type chatRequest struct {
-	Model           string               `json:"model"`
-	Messages        []wire.Message       `json:"messages"`
-	Tools           []wire.Tool          `json:"tools,omitempty"`
-	ResponseFormat  *wire.ResponseFormat `json:"response_format,omitempty"`
-	MaxTokens       int                  `json:"max_tokens,omitempty"`
-	Temperature     *float64             `json:"temperature,omitempty"`
-	ReasoningEffort string               `json:"reasoning_effort,omitempty"`
-	Stream          bool                 `json:"stream"`
-}
-
-func (f format) Encode(request model.Request) any {
-	return &chatRequest{
-		Model:           f.Model,
-		Messages:        wire.Messages(request.System, request.Messages),
-		Tools:           wire.Tools(request.Tools),
-		ResponseFormat:  wire.OutputFormat(request),
-		MaxTokens:       f.MaxTokens,
-		Temperature:     f.Temperature,
-		ReasoningEffort: f.ReasoningEffort,
-	}
-}
-
-func (format) Decode(body []byte, _ model.Request) (model.Response, error) {
-	return wire.DecodeCompletion(body)
 }

@@ -37,7 +37,9 @@ type Options struct {
 
 // New returns a model that is safe for concurrent use. It does no I/O.
 func New(options Options) model.Model {
-	path, format := "/chat/completions", wire.Format(chat{options})
+	path, format := "/chat/completions", wire.Format(wire.Completions{
+		Model: options.Model, MaxCompletionTokens: options.MaxTokens, Temperature: options.Temperature, ReasoningEffort: options.ReasoningEffort,
+	})
 	if options.Responses {
 		path, format = "/responses", responses{options}
 	}
@@ -51,33 +53,4 @@ func New(options Options) model.Model {
 		MaxTools:  128,
 		Format:    format,
 	}
-}
-
-type chat struct{ Options }
-
-type chatRequest struct {
-	Model           string               `json:"model"`
-	Messages        []wire.Message       `json:"messages"`
-	Tools           []wire.Tool          `json:"tools,omitempty"`
-	ResponseFormat  *wire.ResponseFormat `json:"response_format,omitempty"`
-	MaxTokens       int                  `json:"max_completion_tokens,omitempty"`
-	Temperature     *float64             `json:"temperature,omitempty"`
-	ReasoningEffort string               `json:"reasoning_effort,omitempty"`
-	Stream          bool                 `json:"stream"`
-}
-
-func (f chat) Encode(request model.Request) any {
-	return &chatRequest{
-		Model:           f.Model,
-		Messages:        wire.Messages(request.System, request.Messages),
-		Tools:           wire.Tools(request.Tools),
-		ResponseFormat:  wire.OutputFormat(request),
-		MaxTokens:       f.MaxTokens,
-		Temperature:     f.Temperature,
-		ReasoningEffort: f.ReasoningEffort,
-	}
-}
-
-func (chat) Decode(body []byte, _ model.Request) (model.Response, error) {
-	return wire.DecodeCompletion(body)
 }

@@ -172,25 +172,3 @@ func (a Arguments) Call(name string) model.Call {
 	}
 	return model.Call{Name: name, Args: args}
 }
-
-// DecodeCompletion reads an answer in the Chat Completions format.
-func DecodeCompletion(body []byte) (model.Response, error) {
-	var completion struct {
-		Choices []struct {
-			Message      *Reply `json:"message"`
-			FinishReason string `json:"finish_reason"`
-		} `json:"choices"`
-		Usage struct {
-			Input  int `json:"prompt_tokens"`
-			Output int `json:"completion_tokens"`
-		} `json:"usage"`
-	}
-	if err := json.Unmarshal(body, &completion); err != nil {
-		return model.Response{}, err
-	}
-	if len(completion.Choices) == 0 {
-		return model.Response{}, ErrNoReply
-	}
-	choice := completion.Choices[0]
-	return choice.Message.Response(choice.FinishReason, model.Usage(completion.Usage))
-}
