@@ -35,7 +35,8 @@ func TestRecordings(t *testing.T) {
 			}
 			response, err := formats[provider].start(t, "", answer(recording.Status, string(recording.Response))).Generate(t.Context(), prompt)
 			equal(t, "error", kindOf(err), recordedErrors[name])
-			counted := recording.Status == 200 && !strings.Contains(string(recording.Response), `"total_tokens": 0`)
+			// This one recording reports zero tokens.
+			counted := recording.Status == 200 && provider+"/"+name != "openai-responses/parallel_calls"
 			equal(t, "has usage", response.Usage.Input > 0 && response.Usage.Output > 0, counted)
 			switch calls := len(response.Calls); {
 			case err != nil:
