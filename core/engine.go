@@ -1,129 +1,173 @@
+// Package core is Countersign's engine. It turns what a person says into a
+// checked request, and sends a write only after the right people approve it, at
+// most once.
+//
+// Every call that returns a [Result] follows two rules. A refusal is a Result
+// with [StatusFailed] and a sentence for the person. An error means that the
+// store or the context failed; the call may then be repeated with the same
+// [Caller.RequestID].
 package core
 
-// SKELETON: the signatures are agreed; the lead is writing the bodies.
-
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"log/slog"
 	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/countersign-bot/countersign/core/config"
+	"github.com/countersign-bot/countersign/core/internal/request"
+	"github.com/countersign-bot/countersign/core/internal/route"
 	"github.com/countersign-bot/countersign/core/model"
 	"github.com/countersign-bot/countersign/internal/backend"
+	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/keyring"
+	"github.com/countersign-bot/countersign/internal/state"
 )
+
+// ErrOutdated is returned, to a caller with ReplyTo set, for a card that a replica
+// with a newer configuration made. Nothing was changed: repeat the call there.
+var ErrOutdated = errors.New("the card was made under a newer configuration than this replica has")
 
 // Options are what an [Engine] is made from.
 type Options struct {
+	// Catalog and Store are required.
 	Catalog *config.Catalog
 	Store   *Store
-	// Models may be empty.
+	// Models may be empty: routing is then lexical, and forms collect the values.
 	Models Models
-	// CredentialKeys is the value of BOT_CREDENTIAL_KEYS. Required where the catalog has personal tokens or sensitive arguments.
+	// CredentialKeys encrypt what is stored: keys of 32 bytes in base64, separated
+	// by commas, newest first. They are required where the catalog has personal
+	// tokens or sensitive arguments.
 	CredentialKeys string
-	// Transport replaces the network for API calls.
+	// Transport, if set, replaces the network for calls to APIs. It must not follow
+	// redirects or repeat a request, and the dial guard of restricted mode is then its own job.
 	Transport http.RoundTripper
 	Hooks     Hooks
-	Logger    *slog.Logger
+	// Logger defaults to slog's.
+	Logger *slog.Logger
 }
 
 // Models are the language models that an engine uses. Either may be nil.
-type Models struct{ Routing, Presentation model.Model }
+type Models struct {
+	// Routing proposes calls.
+	Routing model.Model
+	// Presentation explains results and makes conversation. It defaults to Routing.
+	Presentation model.Model
+}
 
 type handle = backend.Handle
 
-// Engine: a refusal is a Result with StatusFailed; an error means that the store or the context failed, and that the call can be repeated with the same RequestID.
-type Engine struct{ handle }
+// Engine runs conversations and approvals. It is safe for concurrent use, and
+// any number of engines may share one Postgres store.
+type Engine struct {
+	handle
+	store       state.Store
+	keys        *keyring.Keyring
+	transport   http.RoundTripper
+	hooks       Hooks
+	log         *slog.Logger
+	limiter     *limiter
+	current     atomic.Pointer[setup]
+	directories sync.Map // platform name to attachment
+	lastPrune   atomic.Int64
+}
 
-func New(ctx context.Context, options Options) (*Engine, error) { panic("skeleton") }
+// setup is one configuration and all that is built from it. A turn uses one throughout.
+type setup struct {
+	catalog *catalog.Catalog
+	router  *route.Router
+	client  *request.Client
+	models  Models
+	// ownPresenter means that the presentation model was configured, not defaulted.
+	ownPresenter bool
+	// configured, on the store's clock, tells the newer of two replicas' configurations.
+	configured time.Time
+}
 
-// Reload swaps the configuration.
+type attachment struct{ directory Directory }
+
+// New makes an engine, and seals stored tokens again if the newest key has changed.
+func New(ctx context.Context, options Options) (*Engine, error) {
+	if options.Store == nil {
+		return nil, errors.New("an engine needs a store")
+	}
+	keys, err := keyring.Parse(options.CredentialKeys)
+	if err != nil {
+		return nil, fmt.Errorf("BOT_CREDENTIAL_KEYS: %w", err)
+	}
+	store := options.Store.open()
+	e := &Engine{
+		store: store, keys: keys, transport: options.Transport, hooks: options.Hooks,
+		log: cmp.Or(options.Logger, slog.Default()), limiter: newLimiter(store),
+	}
+	e.handle = backend.NewHandle(backend.Parts{
+		Store: store, Keys: keys, Catalog: func() *catalog.Catalog { return e.current.Load().catalog },
+	})
+	if err := e.Reload(ctx, options.Catalog, options.Models); err != nil {
+		return nil, err
+	}
+	if err := e.rotateCredentials(ctx); err != nil {
+		return nil, fmt.Errorf("sealing tokens under the newest key: %w", err)
+	}
+	return e, nil
+}
+
+// Reload replaces the configuration. Calls under way finish with the old one,
+// which also stays in force after an error. Only the pending confirmations of
+// tools that changed become void.
 func (e *Engine) Reload(ctx context.Context, compiled *config.Catalog, models Models) error {
-	panic("skeleton")
+	if compiled == nil {
+		return errors.New("an engine needs a catalog")
+	}
+	c := catalog.Unseal((*catalog.Sealed)(compiled))
+	if secret := whatNeedsKeys(c); secret != "" && !e.keys.Encrypts() {
+		return fmt.Errorf("%s, so BOT_CREDENTIAL_KEYS must be set: make a key with `openssl rand -base64 32`", secret)
+	}
+	snapshot, err := e.store.Load(ctx, state.Query{})
+	if err != nil {
+		return fmt.Errorf("reading the store's clock: %w", err)
+	}
+	ownPresenter := models.Presentation != nil
+	if !ownPresenter {
+		models.Presentation = models.Routing
+	}
+	old := e.current.Swap(&setup{
+		catalog: c, router: route.New(c), client: request.NewClient(c, e.transport),
+		models: models, ownPresenter: ownPresenter, configured: snapshot.Now,
+	})
+	if old != nil {
+		old.client.CloseIdle()
+	}
+	return nil
 }
 
-// Attach names the directory of a platform whose cards and replies this process delivers (nil: it has no groups).
-// From then on, every change to a confirmation with a place there queues a state.Delivery.
-func (e *Engine) Attach(platform string, directory Directory) { panic("skeleton") }
-
-// Run sweeps (expiry, abandoned sends, status reads, retention) until ctx ends.
-func (e *Engine) Run(ctx context.Context) error { panic("skeleton") }
-
-// Sweep does one round of what Run does.
-func (e *Engine) Sweep(ctx context.Context) error { panic("skeleton") }
-
-func (e *Engine) Chat(ctx context.Context, r ChatRequest) (Result, error)       { panic("skeleton") }
-func (e *Engine) Invoke(ctx context.Context, r InvokeRequest) (Result, error)   { panic("skeleton") }
-func (e *Engine) Answer(ctx context.Context, r AnswerRequest) (Result, error)   { panic("skeleton") }
-func (e *Engine) Select(ctx context.Context, r SelectRequest) (Result, error)   { panic("skeleton") }
-func (e *Engine) Search(ctx context.Context, r SearchRequest) (Result, error)   { panic("skeleton") }
-func (e *Engine) Back(ctx context.Context, r PromptRequest) (Result, error)     { panic("skeleton") }
-func (e *Engine) Cancel(ctx context.Context, r CancelRequest) (Result, error)   { panic("skeleton") }
-func (e *Engine) Confirm(ctx context.Context, r ConfirmRequest) (Result, error) { panic("skeleton") }
-func (e *Engine) Reject(ctx context.Context, r RejectRequest) (Result, error)   { panic("skeleton") }
-func (e *Engine) Edit(ctx context.Context, r EditRequest) (Result, error)       { panic("skeleton") }
-func (e *Engine) Settle(ctx context.Context, r SettleRequest) (Result, error)   { panic("skeleton") }
-
-// Retry lets the requester make a new card for a failed or unknown write that has no Successor.
-func (e *Engine) Retry(ctx context.Context, r ConfirmationRequest) (Result, error) { panic("skeleton") }
-
-// Reveal gives the requester or an approver a private result whose Confirmation.Request is unmasked (a card's Masked).
-// It is audited, and never queued or stored: show it on the spot.
-func (e *Engine) Reveal(ctx context.Context, r ConfirmationRequest) (Result, error) {
-	panic("skeleton")
+// Attach says that cards for a platform are to be queued for delivery, and names
+// its directory, which may be nil. Package adapters calls it for each platform.
+func (e *Engine) Attach(platform string, directory Directory) {
+	e.directories.Store(platform, attachment{directory})
 }
 
-// Connect stores a personal token and resumes an operation that waited for it (pass the conversation for that).
-func (e *Engine) Connect(ctx context.Context, r CredentialRequest) (Result, error) { panic("skeleton") }
-func (e *Engine) Disconnect(ctx context.Context, r CredentialRequest) (Result, error) {
-	panic("skeleton")
+func (e *Engine) directory(platform string) (directory Directory, attached bool) {
+	found, attached := e.directories.Load(platform)
+	if !attached {
+		return nil, false
+	}
+	return found.(attachment).directory, true
 }
 
-// Help says what the caller may do.
-func (e *Engine) Help(ctx context.Context, caller Caller) (Result, error) { panic("skeleton") }
-
-// The calls below change nothing and call no model or API, so they suit a platform's three seconds.
-
-// Prompt returns a form or a menu again (forbidden for anyone but the person asked; stale once answered or expired).
-func (e *Engine) Prompt(ctx context.Context, r PromptRequest) (Result, error) { panic("skeleton") }
-
-// StartForm returns, in Result.Form, every field of r.Tool.
-func (e *Engine) StartForm(ctx context.Context, r InvokeRequest) (Result, error) { panic("skeleton") }
-
-// EditForm returns, in Result.Form, a pending confirmation's fields with their values, if the caller may edit it.
-func (e *Engine) EditForm(ctx context.Context, r ConfirmationRequest) (Result, error) {
-	panic("skeleton")
+func whatNeedsKeys(c *catalog.Catalog) string {
+	if apis := personalAPIs(c); len(apis) > 0 {
+		return "the API " + apis[0] + " takes personal tokens"
+	}
+	for _, tool := range c.Tools {
+		if len(tool.Sensitive) > 0 {
+			return "the tool " + tool.Name + " has sensitive arguments"
+		}
+	}
+	return ""
 }
-
-// CheckForm reads r.Typed for r.Tool; Error.Fields has a sentence for each bad value. Blank values pass.
-func (e *Engine) CheckForm(ctx context.Context, r InvokeRequest) (Result, error) { panic("skeleton") }
-
-// Confirmation returns a confirmation as it stands, in Result.Confirmation, or a not_found failure.
-// Status and Text follow its state. Data is the write's result, for a requester who is r.Caller; r.Caller may be empty.
-func (e *Engine) Confirmation(ctx context.Context, r ConfirmationRequest) (Result, error) {
-	panic("skeleton")
-}
-
-// Tools lists what the caller may start here; with a query, the best matches first (for autocomplete).
-func (e *Engine) Tools(ctx context.Context, caller Caller, query string) ([]Tool, error) {
-	panic("skeleton")
-}
-
-// PersonalAPIs names the APIs that take a person's own token.
-func (e *Engine) PersonalAPIs() []string { panic("skeleton") }
-
-// Inbox lists what waits for the caller and what they asked for.
-func (e *Engine) Inbox(ctx context.Context, caller Caller) (Inbox, error) { panic("skeleton") }
-
-// Proposal is where a message would be routed.
-type Proposal struct {
-	// Ranking is retrieval's order, before any refusal.
-	Ranking []Candidate
-	// Tool is empty if there is no single choice. Close then holds a menu's tools, or nothing for a refusal.
-	Tool  string
-	Close []string
-	Args  map[string]any
-	Usage model.Usage
-}
-
-// Propose routes a message among all routable tools, with no session and no limits, and runs nothing.
-func (e *Engine) Propose(ctx context.Context, text string) (Proposal, error) { panic("skeleton") }

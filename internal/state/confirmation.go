@@ -57,6 +57,8 @@ type Status struct {
 	DecidedBy *Party `json:"decided_by,omitempty"`
 	// Note is the reason for the phase, or the result, in words that all may see.
 	Note string `json:"note,omitempty"`
+	// Data is the write's redacted result, sealed by the engine.
+	Data []byte `json:"data,omitempty"`
 	// Watch is the state of a status read, encoded and sealed by the engine.
 	Watch []byte `json:"watch,omitempty"`
 	// AuditSeq and AuditHash are those of the last audit event.

@@ -1,0 +1,213 @@
+package flow
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/expr"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/redact"
+	"github.com/countersign-bot/countersign/internal/visible"
+)
+
+const (
+	maxOptions     = 1000
+	maxLabelLength = 200
+)
+
+// record is one item of a lookup's list.
+type record struct {
+	id, label string
+	// values has the record as its item.
+	values  Values
+	matches bool
+}
+
+// choose returns the record that a lookup settles on, or the step that must come first.
+func (w *walk) choose(l lookup, reading Values, more bool) (record, Step) {
+	all, err := records(l.need, reading)
+	if err != nil {
+		return record{}, Stop{Broken, fmt.Sprintf("I could not read the list for the %s. %s", Noun(l.need), problemOf(err).Message)}
+	}
+	options := slices.DeleteFunc(slices.Clone(all), func(r record) bool { return !r.matches })
+	offer := Offer{Need: l.need, Key: l.key, Partial: more}
+
+	if l.earlier != nil {
+		if kept, ok := byID(options, l.earlier.ID); ok {
+			return w.take(l, kept, max(l.earlier.Among, len(options)))
+		}
+		if _, listed := byID(all, l.earlier.ID); !listed || w.world.Pinned {
+			offer.Gone = l.earlier.Label
+		}
+	}
+	switch {
+	case w.world.Pinned:
+		return record{}, Stop{Gone, strings.TrimSuffix("The "+Noun(l.need)+" is no longer listed: "+offer.Gone, ": ") + "."}
+	case w.op.Reopen == l.key && l.search != "":
+		return record{}, l.offer(offer, l.searched(options))
+	case len(options) == 0:
+		return record{}, noOption(l.need, len(all) > 0, more)
+	case offer.Gone == "" && w.op.Reopen != l.key:
+		if evident, ok := w.evident(l, options, reading, more); ok {
+			return w.take(l, evident, len(options))
+		}
+	}
+	return record{}, l.offer(offer, options)
+}
+
+// evident returns the option that needs no asking, if there is one.
+func (w *walk) evident(l lookup, options []record, reading Values, more bool) (record, bool) {
+	if len(options) == 1 && matchApplies(l.need.Choose, reading) {
+		return options[0], true
+	}
+	if len(options) > 1 && w.world.Prefer != nil {
+		labels := make([]string, len(options))
+		for i, option := range options {
+			labels[i] = option.label
+		}
+		if i, ok := w.world.Prefer(labels); ok {
+			w.ready.Assumed = append(w.ready.Assumed, l.pick(options[i], len(options)))
+			return options[i], true
+		}
+	}
+	if remembered := find(w.world.Remembered, Pick{Key: l.key, Source: l.source}); remembered != nil && l.need.Remember > 0 {
+		// If it is gone, "it" must not come to mean whichever record is left.
+		option, listed := byID(options, remembered.ID)
+		if listed && len(options) > 1 {
+			w.ready.Assumed = append(w.ready.Assumed, l.pick(option, len(options)))
+		}
+		return option, listed
+	}
+	return options[0], len(options) == 1 && !more
+}
+
+func (w *walk) take(l lookup, chosen record, among int) (record, Step) {
+	pick := l.pick(chosen, among)
+	if find(w.picks, pick) == nil {
+		w.picks = append(w.picks, pick)
+	}
+	if l.need.Remember > 0 {
+		w.ready.Memorable[pick] = l.need.Remember
+	}
+	l.parent.trail = append(l.parent.trail, pick.ID)
+	return chosen, nil
+}
+
+func (l lookup) pick(r record, among int) Pick {
+	pick := Pick{Key: l.key, Source: l.source, ID: r.id, Label: r.label, Among: among}
+	if l.need.Choose.Search != "" {
+		pick.Search = l.search
+	}
+	return pick
+}
+
+// searched keeps the options that hold every word of the search, unless the API has done the searching.
+func (l lookup) searched(options []record) []record {
+	if l.need.Choose.Search != "" {
+		return options
+	}
+	words := strings.Fields(strings.ToLower(l.search))
+	return slices.DeleteFunc(options, func(option record) bool {
+		label := strings.ToLower(option.label)
+		return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(label, word) })
+	})
+}
+
+func (l lookup) offer(offer Offer, options []record) Offer {
+	if len(options) > maxOptions {
+		options, offer.Partial = options[:maxOptions], true
+	}
+	among := len(options)
+	if l.search != "" {
+		among = max(among, 2) // Clearing the search gives alternatives.
+	}
+	for _, r := range options {
+		option := Option{Pick: l.pick(r, among), Facts: map[string]string{}}
+		for _, fact := range l.need.Choose.Facts {
+			// A fact that cannot be worked out is one that the model does not get.
+			if text, err := fact.Value.Display(r.values.Shown()); err == nil {
+				option.Facts[fact.Name] = visible.Cut(text, maxLabelLength)
+			}
+		}
+		offer.Options = append(offer.Options, option)
+	}
+	return offer
+}
+
+func noOption(need *catalog.Need, unmatched, more bool) Stop {
+	message := fmt.Sprintf("There is no %s to pick from.", Noun(need))
+	if unmatched {
+		message = fmt.Sprintf("No %s matches what you gave.", Noun(need))
+	}
+	if more {
+		message += " The list is longer than I may read, so it could be further down."
+	}
+	return Stop{NoOption, message}
+}
+
+func byID(list []record, id string) (record, bool) {
+	if i := slices.IndexFunc(list, func(r record) bool { return r.id == id }); i >= 0 {
+		return list[i], true
+	}
+	return record{}, false
+}
+
+// matchApplies is false while an argument that the match uses is absent.
+func matchApplies(choose *catalog.Choose, reading Values) bool {
+	return choose.Match != nil && !slices.ContainsFunc(choose.Match.Args(), func(name string) bool {
+		return reading.Real.Args[name] == nil
+	})
+}
+
+func records(need *catalog.Need, reading Values) ([]record, error) {
+	value, _, err := need.Choose.Items.Value(&reading.Real)
+	if err != nil {
+		return nil, err
+	}
+	items, isList := value.([]any)
+	if !isList && value != nil {
+		return nil, &expr.Error{Message: "The API's answer is not a list where one was expected."}
+	}
+	list := make([]record, 0, len(items))
+	seen := make(map[string]any, len(items))
+	for _, item := range items {
+		reading.Real.Item, reading.public.Item = item, redact.Masked(item, need.Tool.Response.Private, expr.Mask)
+		r, err := newRecord(need.Choose, reading)
+		if err != nil {
+			return nil, err
+		}
+		twin, repeated := seen[r.id]
+		if !repeated {
+			seen[r.id], list = item, append(list, r)
+		} else if !reflect.DeepEqual(twin, item) { // Pages that shift repeat a record harmlessly.
+			return nil, &expr.Error{Message: "Two of its records have the same id, so a pick would be ambiguous."}
+		}
+	}
+	return list, nil
+}
+
+func newRecord(choose *catalog.Choose, values Values) (record, error) {
+	id, _, err := choose.ID.Value(&values.Real)
+	if err != nil {
+		return record{}, err
+	}
+	if id == nil {
+		return record{}, &expr.Error{Message: "One of its records has no id."}
+	}
+	label, err := choose.Label.Display(values.Shown())
+	if err != nil {
+		return record{}, err
+	}
+	label = strings.Join(strings.Fields(visible.Text(label)), " ")
+	if label == "" {
+		label = "(no name)"
+	}
+	r := record{id: jsonvalue.Text(id), label: visible.Cut(label, maxLabelLength), values: values, matches: true}
+	if matchApplies(choose, values) {
+		r.matches, err = choose.Match.Bool(&values.Real)
+	}
+	return r, err
+}

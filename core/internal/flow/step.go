@@ -1,0 +1,113 @@
+package flow
+
+import (
+	"time"
+
+	"github.com/countersign-bot/countersign/core/internal/request"
+	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/expr"
+	"github.com/countersign-bot/countersign/internal/schema"
+)
+
+// Step is one of Ask, LookUp, Offer, Stop and Ready.
+type Step interface{ step() }
+
+// Ask wants values from the person.
+type Ask struct {
+	Fields []string
+	// Problems say why values that were given will not do.
+	Problems []schema.Problem
+}
+
+// LookUp wants a fact.
+type LookUp struct {
+	Key     string
+	TTL     time.Duration
+	Tool    *catalog.Tool
+	Values  Values
+	Request request.Prepared
+}
+
+// Offer wants a pick.
+type Offer struct {
+	Need *catalog.Need
+	Key  string
+	// Options is empty only when a search found nothing.
+	Options []Option
+	// Partial means that the API has more.
+	Partial bool
+	// Gone is the label of an earlier pick that is no longer listed.
+	Gone string
+}
+
+// Option is a record that may be picked.
+type Option struct {
+	Pick
+	// Facts are what a side question may know of it.
+	Facts map[string]string `json:"facts,omitempty"`
+}
+
+// Reason is why an operation cannot go on.
+type Reason int
+
+// The reasons to stop.
+const (
+	// NoOption is a lookup that found nothing, or nothing that matches.
+	NoOption Reason = iota
+	// Gone is a pinned record that is no longer listed.
+	Gone
+	// Broken is an API's data that does not fit the configuration.
+	Broken
+)
+
+// Stop ends the attempt. The person may still change a value and go on.
+type Stop struct {
+	Reason Reason
+	// Message is for the person.
+	Message string
+}
+
+// Ready has every value, checked: the read may be sent, or the write proposed.
+type Ready struct {
+	Values Values
+	// Assumed are picks that were taken from memory or from the person's words.
+	Assumed []Pick
+	// Memorable are the picks that later operations may reuse, and for how long.
+	Memorable map[Pick]time.Duration
+}
+
+func (Ask) step()    {}
+func (LookUp) step() {}
+func (Offer) step()  {}
+func (Stop) step()   {}
+func (Ready) step()  {}
+
+// Values are what one tool's expressions see.
+type Values struct {
+	// Real decides requests and rules.
+	Real expr.Env
+	// public is Real with its secrets masked.
+	public expr.Env
+	secret bool
+}
+
+// Secret reports whether a sensitive argument or a private field is in reach.
+func (v Values) Secret() bool { return v.secret }
+
+// Shown is the environment for everything that people and models see.
+func (v Values) Shown() *expr.Env {
+	if !v.secret {
+		return &v.Real
+	}
+	return v.Real.Hiding(&v.public)
+}
+
+// At returns the values with another now() and uuid().
+func (v Values) At(now time.Time, seed string) Values {
+	v.Real.Now, v.public.Now = now, now
+	v.Real.Seed, v.public.Seed = seed, seed
+	return v
+}
+
+// Public is the values with every secret masked, for expressions that also see an answer.
+func (v Values) Public() expr.Env { return v.public }

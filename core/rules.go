@@ -1,0 +1,210 @@
+package core
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/expr"
+	"github.com/countersign-bot/countersign/internal/state"
+)
+
+// requirement is a rule that holds for one card. It is a stored format.
+type requirement struct {
+	Roles          []string    `json:"roles"`
+	Quorum         int         `json:"quorum"`
+	AllowRequester bool        `json:"allow_requester,omitempty"`
+	Channel        catalog.Ref `json:"channel,omitempty"`
+	// Rule counts the tool's rules from 1. It is zero for an agent's approvers.
+	Rule int `json:"rule,omitempty"`
+}
+
+// requirements are the rules that hold, and the one platform that takes their votes.
+func (t *turn) requirements(tool *catalog.Tool, env *expr.Env) ([]requirement, string, error) {
+	var rules []requirement
+	votesOn := t.requester.Platform
+	if agent := t.catalog.Agents[t.requester.Agent]; agent != nil {
+		votesOn = agent.Channel.Platform()
+		if len(agent.Approvers) > 0 {
+			rules = append(rules, requirement{Roles: agent.Approvers, Quorum: 1})
+		}
+	}
+	for i, rule := range tool.Approval.Rules {
+		if rule.When != nil {
+			if holds, err := rule.When.Bool(env); err != nil {
+				return nil, "", refuse(CodeForbidden, "An approval rule of %s could not be worked out, so the request is refused. %v", tool.Title, err)
+			} else if !holds {
+				continue
+			}
+		}
+		rules = append(rules, requirement{rule.Approvers, rule.Quorum, rule.AllowRequester, rule.Channel, i + 1})
+		if rule.Channel != "" {
+			votesOn = rule.Channel.Platform()
+		}
+	}
+	return rules, votesOn, nil
+}
+
+// checkReach refuses a card that is known to be impossible to approve, or on which self-approval could not be told.
+func (t *turn) checkReach(ctx context.Context, c *card) error {
+	requester := catalog.Ref(c.Requester.Identity())
+	_, linked := t.catalog.PersonOf[requester]
+	switch {
+	case c.VotesOn == "":
+		return nil // An agent with no channel, which places refuses.
+	case len(c.Rules) == 0 && !t.hasAccountOn(requester, c.VotesOn):
+		return refuse(CodeForbidden, "%s has no account on %s under people, so nobody could approve this.", nameOf(c.Requester), c.VotesOn)
+	case c.VotesOn != c.Requester.Platform && c.Requester.Platform != AgentPlatform && !linked:
+		return refuse(CodeForbidden, "This is approved on %s, so an administrator must first list your accounts under people in the configuration.", c.VotesOn)
+	}
+	for _, rule := range c.Rules {
+		if voters, known := t.possibleVoters(ctx, c, rule); known && voters < rule.Quorum {
+			return refuse(CodeForbidden, "This needs %s, but only %d could approve it on %s, so it is refused.", rule.describe(rule.Quorum), voters, c.VotesOn)
+		}
+	}
+	return nil
+}
+
+func (t *turn) possibleVoters(ctx context.Context, c *card, rule requirement) (count int, known bool) {
+	people := map[string]bool{}
+	for _, role := range rule.Roles {
+		for _, listed := range t.catalog.Roles[role] {
+			identities, known := t.expand(ctx, listed, c.VotesOn)
+			if !known {
+				return 0, false
+			}
+			for _, identity := range identities {
+				if t.hasAccountOn(identity, c.VotesOn) && (rule.AllowRequester || !t.interested(c, identity)) {
+					people[t.personKey(identity)] = true
+				}
+			}
+		}
+	}
+	return len(people), true
+}
+
+// expand lists the users behind a role's member, as far as they could vote on a platform.
+func (t *turn) expand(ctx context.Context, listed catalog.Ref, votesOn string) (identities []catalog.Ref, known bool) {
+	platform, kind, id := listed.Split()
+	if kind == "user" {
+		return []catalog.Ref{listed}, true
+	}
+	if platform != votesOn {
+		// Only a linked person could be in it and vote elsewhere.
+		for identity := range t.catalog.PersonOf {
+			if identity.Platform() == platform && t.hasAccountOn(identity, votesOn) {
+				identities = append(identities, identity)
+			}
+		}
+		return identities, true
+	}
+	directory, _ := t.directory(platform)
+	if directory == nil {
+		return nil, false
+	}
+	users, known, err := directory.GroupMembers(ctx, id)
+	for _, user := range users {
+		identities = append(identities, catalog.UserRef(platform, user))
+	}
+	return identities, known && err == nil
+}
+
+// interested reports whether an identity is the requester's or an editor's.
+func (t *turn) interested(c *card, identity catalog.Ref) bool {
+	same := func(other catalog.Ref) bool { return t.personKey(other) == t.personKey(identity) }
+	return same(catalog.Ref(c.Requester.Identity())) || slices.ContainsFunc(c.Lineage.Editors, same)
+}
+
+func (r requirement) describe(count int) string {
+	return fmt.Sprintf("%d from %s", count, listed(r.Roles, "or"))
+}
+
+// standing is what one person is to one card.
+type standing struct {
+	requester bool
+	// approver is in the roles of one of its rules, whether or not they may vote.
+	approver bool
+	// rules are the indexes of the requirements that their vote counts for.
+	rules []int
+	// accepts means that the card needs their approval as its requester.
+	accepts bool
+}
+
+func (s standing) mayVote() bool { return s.accepts || len(s.rules) > 0 }
+
+func (t *turn) standing(ctx context.Context, c *card, who member, fresh bool) (standing, error) {
+	if who.Agent != "" {
+		return standing{}, refuse(CodeForbidden, "An agent cannot decide on a request. A person must.")
+	}
+	if err := t.admitOutsider(who); err != nil {
+		return standing{}, err
+	}
+	s := standing{requester: t.samePerson(who.Party, c.Requester)}
+	s.accepts = s.requester && (c.Lineage.Unaccepted || len(c.Rules) == 0 && who.Platform == c.VotesOn)
+	if who.Platform != c.VotesOn {
+		return s, nil
+	}
+	interested := t.interested(c, catalog.Ref(who.Identity()))
+	for i, rule := range c.Rules {
+		if s.requester && !rule.AllowRequester {
+			continue
+		}
+		in, err := t.inAnyRole(ctx, who, rule.Roles, fresh)
+		if err != nil {
+			return standing{}, err
+		}
+		s.approver = s.approver || in
+		if in && (rule.AllowRequester || !interested) {
+			s.rules = append(s.rules, i)
+		}
+	}
+	return s, nil
+}
+
+// whyNot refuses someone who may not vote, and says who may.
+func (t *turn) whyNot(c *card, s standing) *refusal {
+	switch {
+	case t.party.Platform != c.VotesOn:
+		return refuse(CodeForbidden, "This request is decided on %s.", c.VotesOn)
+	case len(c.Rules) == 0:
+		return refuse(CodeForbidden, "Only %s, who asked, can decide on this.", nameOf(c.Requester))
+	case s.requester:
+		return refuse(CodeForbidden, "You cannot approve your own request. It needs %s.", t.needs(c))
+	case s.approver:
+		return refuse(CodeForbidden, "You edited this request, so you cannot approve it. It needs %s.", t.needs(c))
+	}
+	return refuse(CodeForbidden, "You are not an approver of this request. It needs %s.", t.needs(c))
+}
+
+func (t *turn) needs(c *card) string {
+	var all []string
+	for _, rule := range c.Rules {
+		all = append(all, rule.describe(rule.Quorum))
+	}
+	return listed(all, "and")
+}
+
+// waiting says who must still approve. It is empty when the votes are enough.
+func (t *turn) waiting(c *card) []string {
+	var missing []string
+	if (len(c.Rules) == 0 || c.Lineage.Unaccepted) && !t.voted(c, c.Requester) {
+		missing = append(missing, nameOf(c.Requester))
+	}
+	for i, rule := range c.Rules {
+		people := map[string]bool{}
+		for _, vote := range c.Status.Votes {
+			if slices.Contains(vote.Rules, i) {
+				people[t.personKey(catalog.Ref(vote.By.Identity()))] = true
+			}
+		}
+		if short := rule.Quorum - len(people); short > 0 {
+			missing = append(missing, rule.describe(short))
+		}
+	}
+	return missing
+}
+
+func (t *turn) voted(c *card, party state.Party) bool {
+	return slices.ContainsFunc(c.Status.Votes, func(vote state.Vote) bool { return t.samePerson(vote.By, party) })
+}
