@@ -67,7 +67,7 @@ func (b *bridge) deliverCard(ctx context.Context, delivery state.Delivery) error
 		return err
 	}
 	note.Shows = digest(card)
-	return b.remember(ctx, key, note)
+	return b.remember(ctx, key, &note)
 }
 
 // reportUnposted tells the requester, once, that a card which waits for people is not

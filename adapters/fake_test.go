@@ -153,7 +153,6 @@ type rig struct {
 	*fake
 	t       *testing.T
 	hub     *Hub
-	store   *core.Store
 	inlet   *Inlet
 	slow    chan struct{}
 	release func()
@@ -162,7 +161,7 @@ type rig struct {
 
 func startRig(t *testing.T, f *fake, adjust ...func(*bridge)) *rig {
 	t.Parallel()
-	r := &rig{fake: f, t: t, store: memory.New(memory.Options{}), slow: make(chan struct{}, 16)}
+	r := &rig{fake: f, t: t, slow: make(chan struct{}, 16)}
 	released := make(chan struct{})
 	r.release = sync.OnceFunc(func() { close(released) })
 	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
@@ -178,7 +177,7 @@ func startRig(t *testing.T, f *fake, adjust ...func(*bridge)) *rig {
 	catalog, err := config.Parse("test.yaml", []byte(strings.ReplaceAll(testYAML, "URL", api.URL)), config.Options{})
 	r.must(err)
 	logger := slog.New(slog.NewTextHandler(t.Output(), nil))
-	engine, err := core.New(t.Context(), core.Options{Catalog: catalog, Store: r.store, CredentialKeys: keyring.Generate(), Logger: logger})
+	engine, err := core.New(t.Context(), core.Options{Catalog: catalog, Store: memory.New(memory.Options{}), CredentialKeys: keyring.Generate(), Logger: logger})
 	r.must(err)
 	r.hub, err = New(engine, Options{Logger: logger}, f)
 	r.must(err)
@@ -194,7 +193,9 @@ func startRig(t *testing.T, f *fake, adjust ...func(*bridge)) *rig {
 	r.stop = sync.OnceFunc(func() {
 		cancel()
 		r.release()
-		r.must(<-stopped)
+		if err := <-stopped; err != nil {
+			t.Error(err)
+		}
 	})
 	t.Cleanup(r.stop)
 	r.inlet = <-f.inlets

@@ -92,6 +92,9 @@ func (d draft) submitted(event Event) task {
 	t := d.Task
 	t.Event.ID = event.ID
 	t.Event.Interaction = cmp.Or(event.Interaction, t.Event.Interaction)
+	// Roles may have changed since the form was opened.
+	t.Event.From.Groups = event.From.Groups
+	t.Event.From.External = t.Event.From.External || event.From.External
 	t.Event.Overheard = false
 	t.Typed = nil
 	return t

@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/keyring"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
@@ -171,9 +173,12 @@ func TestOnlyOneDeliveryOfAnEventIsAnswered(t *testing.T) {
 	}
 }
 
+type fullStore struct{ state.Store }
+
+func (fullStore) Enqueue(context.Context, state.Job) (bool, error) { return false, errReset }
+
 func TestAnEventThatCannotBeStoredIsNotAcknowledged(t *testing.T) {
-	r := startRig(t, &fake{})
-	r.must(r.store.Close())
+	r := startRig(t, &fake{}, func(b *bridge) { b.store = fullStore{b.store} })
 	acknowledged := false
 	err := r.inlet.Receive(t.Context(), event(EventMessage, "ada", "ops", "quick look"), func(Ack) error {
 		acknowledged = true
@@ -275,4 +280,35 @@ func TestHomeButtonsWork(t *testing.T) {
 	r.receive(press)
 	r.see("Done")
 	r.until("the page to empty", func() bool { return textOf(r.shownHome()...) == emptyInbox })
+}
+
+func TestAFormIsJudgedByTheRolesHeldWhenItIsSent(t *testing.T) {
+	opened, sent := event(EventPress, "fay", "ops", ""), event(EventSubmit, "fay", "", "")
+	opened.From.Groups, sent.From.Groups = []string{"finance"}, []string{}
+	if got := (draft{Task: newTask(opened)}).submitted(sent).Event; len(got.From.Groups) > 0 || got.Place != opened.Place || got.ID != sent.ID {
+		t.Errorf("the form was sent as %+v", got)
+	}
+}
+
+func TestRetiringAKeyForgetsDraftsButNotPosts(t *testing.T) {
+	r := startRig(t, &fake{})
+	old := r.hub.bridges[0]
+	r.must(old.remember(t.Context(), "draft", draft{Submit: "Save"}))
+	r.must(old.remember(t.Context(), "post", &posting{ID: "7"}))
+	keys, err := keyring.Parse(keyring.Generate())
+	r.must(err)
+
+	var d draft
+	var p posting
+	rekeyed := &bridge{store: old.store, keys: keys}
+	r.must(errors.Join(rekeyed.recall(t.Context(), "draft", &d), rekeyed.recall(t.Context(), "post", &p)))
+	if d.Submit != "" || p.ID != "7" {
+		t.Errorf("recalled %+v and %+v", d, p)
+	}
+}
+
+func TestAnOutdatedReplicaUsesNoAttempt(t *testing.T) {
+	if _, later := errors.AsType[state.Later](new(bridge).rescheduled(core.ErrOutdated, "")); !later {
+		t.Error("a click that an older replica cannot judge would be given up on")
+	}
 }

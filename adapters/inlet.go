@@ -23,7 +23,7 @@ type Inlet struct{ bridge *bridge }
 
 // Receive stores the event or answers it on the spot, calls ack once, and returns ack's
 // error. If the store fails it returns that error without calling ack: leave the event
-// unacknowledged. It waits only for the store, and for 2.5 s at most. Call it in order
+// unacknowledged. It waits for no model or API, and for 2.5 s at most. Call it in order
 // for the messages of one conversation; other events may overlap.
 func (in *Inlet) Receive(ctx context.Context, event Event, ack func(Ack) error) error {
 	b := in.bridge

@@ -42,7 +42,7 @@ func refusal(t task, result core.Result, err error) (plan, error) {
 	return atOnce(t.saying(result.Error.Message))
 }
 
-// plan reads the store, but calls no platform, model or API.
+// plan calls no model or API. Only a role check can reach the platform, through its directory.
 func (b *bridge) plan(ctx context.Context, event Event) (plan, error) {
 	t := newTask(event)
 	if event.Kind == EventMessage {

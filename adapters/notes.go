@@ -6,7 +6,10 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
+
+	"github.com/countersign-bot/countersign/internal/keyring"
 )
 
 // digest names anything in 24 characters that suit a key, a lane or a nonce.
@@ -36,13 +39,17 @@ func (b *bridge) noteKey(kind string, parts ...any) string {
 	return kind + ":" + digest(b.traits.Name, parts)
 }
 
-// remember stores a note that any replica can read. It is sealed, because a
-// note may hold what a person typed.
+// remember stores a note that any replica can read. It is encrypted, because it may hold
+// what a person typed. A posting holds nothing of the kind, and must outlast a change of keys.
 func (b *bridge) remember(ctx context.Context, key string, note any) error {
-	return b.store.SetPosted(ctx, key, base64.StdEncoding.EncodeToString(b.seal(note, key)))
+	keys := b.keys
+	if _, ok := note.(*posting); ok {
+		keys = &keyring.Keyring{}
+	}
+	return b.store.SetPosted(ctx, key, base64.StdEncoding.EncodeToString(keys.Seal(encode(note), key)))
 }
 
-// recall leaves note as it is if there is none.
+// recall leaves note as it is if there is none, or if its key has been retired.
 func (b *bridge) recall(ctx context.Context, key string, note any) error {
 	text, err := b.store.Posted(ctx, key)
 	if err != nil || text == "" {
@@ -52,7 +59,10 @@ func (b *bridge) recall(ctx context.Context, key string, note any) error {
 	if err != nil {
 		return fmt.Errorf("note %s: %w", key, err)
 	}
-	return b.open(sealed, key, note)
+	if err := b.open(sealed, key, note); !errors.Is(err, keyring.ErrUnreadable) {
+		return err
+	}
+	return nil
 }
 
 func (b *bridge) forget(ctx context.Context, key string) error {

@@ -64,7 +64,7 @@ func (b *bridge) holdPlace(ctx context.Context, event Event, attempt int, finish
 	if err := attempted(ctx, func(ctx context.Context) error { return b.platform.Delete(ctx, Ref{Place: event.Place, ID: note.ID}) }); err != nil {
 		return err
 	}
-	return b.remember(ctx, key, posting{Round: note.Round + 1})
+	return b.remember(ctx, key, &posting{Round: note.Round + 1})
 }
 
 // outlasts reports whether the work is still going on after the wait.

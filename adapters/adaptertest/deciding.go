@@ -155,9 +155,14 @@ func longRequest(w *world) {
 		w.press(w.bystander, card, "Full request")
 		readers = []trait{onlyFor(w.bystander)}
 	}
+	readOn := map[string]bool{}
 	w.until("all of the request to be readable", func() bool {
 		var read strings.Builder
 		for _, seen := range w.matching(readers...) {
+			if button("Read on").has(seen) && !readOn[seen.ID] {
+				readOn[seen.ID] = true
+				w.press(w.bystander, seen, "Read on")
+			}
 			read.WriteString(strings.Join(strings.Fields(seen.Text), ""))
 		}
 		return strings.Contains(read.String(), `{"first":"`+halves[0]+`","second":"`+halves[1]+`"}`)
