@@ -32,6 +32,7 @@ func copyStatus(status state.Status) state.Status {
 	if status.DecidedBy != nil {
 		status.DecidedBy = new(*status.DecidedBy)
 	}
+	status.Data = bytes.Clone(status.Data)
 	status.Watch = bytes.Clone(status.Watch)
 	status.AuditHash = bytes.Clone(status.AuditHash)
 	return status

@@ -4,12 +4,12 @@ package memory
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
 
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/state"
+	"github.com/countersign-bot/countersign/store/internal/policy"
 )
 
 // Options configure a store. The zero value is ready to use.
@@ -43,8 +43,6 @@ func New(options Options) *core.Store {
 	}))
 }
 
-var errClosed = errors.New("the store is closed")
-
 // dated is a value and when it was last written.
 type dated[T any] struct {
 	value T
@@ -75,7 +73,7 @@ type store struct {
 func (s *store) Ping(ctx context.Context) error {
 	select {
 	case <-s.closed:
-		return errClosed
+		return policy.ErrClosed
 	default:
 		return ctx.Err()
 	}

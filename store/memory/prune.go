@@ -3,7 +3,6 @@ package memory
 import (
 	"context"
 	"maps"
-	"strings"
 	"time"
 
 	"github.com/countersign-bot/countersign/internal/state"
@@ -45,9 +44,7 @@ func (s *store) pruneShortLived(now time.Time) {
 	maps.DeleteFunc(s.receipts, func(_ string, receipt dated[[]byte]) bool { return receipt.at.Before(cutoff) })
 	maps.DeleteFunc(s.jobIDs, func(_ jobKey, at time.Time) bool { return at.Before(cutoff) })
 	maps.DeleteFunc(s.notes, func(key string, note dated[string]) bool {
-		rest, isCard := strings.CutPrefix(key, policy.CardNote)
-		id, _, _ := strings.Cut(rest, ":")
-		return note.at.Before(cutoff) && (!isCard || s.overBy(state.ConfirmationID(id), cutoff))
+		return note.at.Before(cutoff) && s.overBy(policy.CardOf(key), cutoff)
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"github.com/countersign-bot/countersign/internal/state"
@@ -17,15 +18,28 @@ const (
 	RepeatWindow = 48 * time.Hour
 	// RateWindow is how long a rate limit's window lasts from its first use.
 	RateWindow = time.Minute
-	// CardNote starts the key of a card's posting note. The confirmation's id and a colon follow.
-	CardNote = "card:"
 
 	firstBackoff   = 250 * time.Millisecond
 	longestBackoff = time.Minute
 )
 
-// ErrLimit is returned for a listing that has no positive limit.
-var ErrLimit = errors.New("a listing of confirmations needs a positive limit")
+var (
+	// ErrLimit is returned for a listing that has no positive limit.
+	ErrLimit = errors.New("a listing of confirmations needs a positive limit")
+	// ErrClosed is returned by a store that has been closed.
+	ErrClosed = errors.New("the store is closed")
+)
+
+// CardOf names the confirmation whose card a posting note is about, if any.
+// The key of such a note starts with "card:ID:".
+func CardOf(key string) state.ConfirmationID {
+	rest, isCard := strings.CutPrefix(key, "card:")
+	if !isCard {
+		return ""
+	}
+	id, _, _ := strings.Cut(rest, ":")
+	return state.ConfirmationID(id)
+}
 
 // Backoff is the wait after a job's attempt, counted from 1, has failed.
 func Backoff(attempt int) time.Duration {

@@ -1,0 +1,45 @@
+package postgres
+
+import (
+	"context"
+	"time"
+
+	"github.com/countersign-bot/countersign/store/internal/policy"
+)
+
+// takeUnits has the limit in $2, the units wanted in $3 and the window's length in $4.
+const takeUnits = `
+INSERT INTO rate_windows AS w (key_digest, ends_at, used, last_grant)
+VALUES ($1, now() + $4::interval, least($2::bigint, $3::bigint), least($2, $3))
+ON CONFLICT (key_digest) DO UPDATE SET
+    ends_at    = CASE WHEN w.ends_at <= now() THEN excluded.ends_at ELSE w.ends_at END,
+    used       = CASE WHEN w.ends_at <= now() THEN excluded.used ELSE w.used + greatest(0, least($2 - w.used, $3)) END,
+    last_grant = CASE WHEN w.ends_at <= now() THEN excluded.used ELSE greatest(0, least($2 - w.used, $3)) END
+RETURNING last_grant, least(ends_at - now(), $4)`
+
+func (s *store) Take(ctx context.Context, key string, limit, want int) (granted int, left time.Duration, err error) {
+	err = s.pool.QueryRow(ctx, takeUnits, digest(key), max(limit, 0), max(want, 0), policy.RateWindow).Scan(&granted, &left)
+	return granted, left, s.noticeRestart(err)
+}
+
+func (s *store) Admit(ctx context.Context, api string, probeFor time.Duration) (admitted bool, err error) {
+	err = s.pool.QueryRow(ctx, `
+		WITH probe AS (UPDATE circuits SET open_until = now() + $2::interval WHERE api = $1 AND open_until <= now() RETURNING 1)
+		SELECT EXISTS (SELECT FROM probe) OR NOT EXISTS (SELECT FROM circuits WHERE api = $1 AND open_until IS NOT NULL)`,
+		api, probeFor).Scan(&admitted)
+	return admitted, s.noticeRestart(err)
+}
+
+func (s *store) RecordFailure(ctx context.Context, api string, threshold int, reset time.Duration) error {
+	return s.exec(ctx, `
+		INSERT INTO circuits AS c (api, failures, open_until)
+		VALUES ($1, 1, CASE WHEN 1 >= $2::bigint THEN now() + $3::interval END)
+		ON CONFLICT (api) DO UPDATE SET
+		    failures   = c.failures + 1,
+		    open_until = CASE WHEN c.failures + 1 >= $2 THEN now() + $3 ELSE c.open_until END`,
+		api, threshold, reset)
+}
+
+func (s *store) RecordSuccess(ctx context.Context, api string) error {
+	return s.exec(ctx, `DELETE FROM circuits WHERE api = $1`, api)
+}

@@ -1,0 +1,81 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/countersign-bot/countersign/internal/state"
+)
+
+func (s *store) Load(ctx context.Context, query state.Query) (state.Snapshot, error) {
+	var snapshot state.Snapshot
+	err := s.read(func() error {
+		snapshot = state.Snapshot{Session: state.Session{ID: query.Session}}
+		return s.send(ctx, loadBatch(query, &snapshot))
+	})
+	if err != nil {
+		return state.Snapshot{}, fmt.Errorf("load state: %w", err)
+	}
+	return snapshot, nil
+}
+
+// loadBatch reads the session first, so that nothing else is older than its
+// version, and the receipt last, so that a call's effects are never seen without it.
+func loadBatch(query state.Query, into *state.Snapshot) *pgx.Batch {
+	batch := &pgx.Batch{}
+	if query.Session != "" {
+		loadSession(batch, into)
+	}
+	if query.Confirmation != "" {
+		batch.Queue(selectConfirmations+` WHERE s.id = $1`, string(query.Confirmation)).QueryRow(func(row pgx.Row) error {
+			confirmation, err := scanConfirmation(row)
+			if err == nil {
+				into.Confirmation = &confirmation
+			}
+			return optional(err)
+		})
+	}
+	if query.PendingOf != "" {
+		batch.Queue(`
+			SELECT count(*) FROM confirmation_statuses
+			WHERE requester_digest = $1 AND NOT finished AND phase = 'pending' AND expires_at > now()`,
+			digest(query.PendingOf),
+		).QueryRow(func(row pgx.Row) error { return row.Scan(&into.Pending) })
+	}
+	if query.Receipt != "" {
+		batch.Queue(`SELECT coalesce(result, '') FROM receipts WHERE key_digest = $1`, digest(query.Receipt)).
+			QueryRow(func(row pgx.Row) error { return optional(row.Scan(&into.Receipt)) })
+	}
+	batch.Queue(`SELECT clock_timestamp(), nullif(ARRAY(SELECT api FROM circuits ORDER BY api), '{}')`).
+		QueryRow(func(row pgx.Row) error { return row.Scan(&into.Now, &into.Troubled) })
+	return batch
+}
+
+func loadSession(batch *pgx.Batch, into *state.Snapshot) {
+	id := string(into.Session.ID)
+	batch.Queue(`SELECT version, memory FROM sessions WHERE id = $1`, id).QueryRow(func(row pgx.Row) error {
+		return optional(row.Scan(&into.Session.Version, &into.Session.Memory))
+	})
+	// Written so that the index on expiry, which spans every session, cannot be chosen.
+	batch.Queue(`
+		SELECT key, read_at, expires_at, data FROM facts
+		WHERE session_id = $1 AND (expires_at > now()) IS TRUE ORDER BY key`, id,
+	).Query(func(rows pgx.Rows) (err error) {
+		into.Facts, err = pgx.AppendRows(into.Facts, rows, func(row pgx.CollectableRow) (fact state.Fact, err error) {
+			err = row.Scan(&fact.Key, &fact.ReadAt, &fact.ExpiresAt, &fact.Data)
+			return fact, err
+		})
+		return err
+	})
+}
+
+// optional forgives a missing row.
+func optional(err error) error {
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,105 @@
+// Package postgres keeps an engine's state and its work in Postgres 14 or later.
+// Any number of processes may share one database.
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/state"
+)
+
+const (
+	defaultMaxConns   = 16
+	fewestConns       = 4
+	defaultJobTimeout = 3 * time.Minute
+)
+
+// Options configure a store. The zero value is ready to use.
+type Options struct {
+	// MaxConns is the most connections that the store opens, for all purposes.
+	// The default is 16, and the least is 4.
+	MaxConns int
+	// JobTimeout is how long one attempt at an event or a delivery may run. Work
+	// whose process died is taken up again soon after it has passed. Give every
+	// replica the same value. The default is three minutes.
+	JobTimeout time.Duration
+	// Logger gets the store's warnings and errors. The default is [slog.Default].
+	Logger *slog.Logger
+}
+
+// Open connects to the database at url and brings its tables up to date, which
+// is safe when several processes do so together. It refuses a database that a
+// newer release has migrated. The tables live in the first schema of the
+// search_path, which the URL may set. The context covers the opening only.
+func Open(ctx context.Context, url string, options Options) (*core.Store, error) {
+	s, err := open(ctx, url, options)
+	if err != nil {
+		return nil, err
+	}
+	return (*core.Store)(state.Seal(s)), nil
+}
+
+type store struct {
+	pool       *pgxpool.Pool
+	schema     string
+	logger     *slog.Logger
+	jobTimeout time.Duration
+	runner     runner
+	wakeups    wakeups
+
+	// life ends when the store is closed.
+	life       context.Context
+	end        context.CancelFunc
+	background sync.WaitGroup
+	closeOnce  sync.Once
+}
+
+func open(ctx context.Context, url string, options Options) (*store, error) {
+	maxConns := cmp.Or(options.MaxConns, defaultMaxConns)
+	if maxConns < fewestConns {
+		return nil, fmt.Errorf("the store needs at least %d connections, and MaxConns is %d", fewestConns, maxConns)
+	}
+	if options.JobTimeout < 0 {
+		return nil, errors.New("the store's JobTimeout cannot be negative")
+	}
+	// River's listener takes its connection out of the pool's count.
+	pool, err := newPool(ctx, url, maxConns-1)
+	if err != nil {
+		return nil, err
+	}
+	s := &store{
+		pool:       pool,
+		logger:     cmp.Or(options.Logger, slog.Default()),
+		jobTimeout: cmp.Or(options.JobTimeout, defaultJobTimeout),
+		wakeups:    wakeups{signal: make(chan struct{}, 1)},
+	}
+	s.life, s.end = context.WithCancel(context.Background())
+	if err := s.prepare(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	s.background.Go(s.sendWakeups)
+	return s, nil
+}
+
+func (s *store) Ping(ctx context.Context) error {
+	return s.read(func() error { return s.pool.Ping(ctx) })
+}
+
+func (s *store) Close() (err error) {
+	s.closeOnce.Do(func() {
+		s.end()
+		err = s.runner.stop()
+		s.background.Wait()
+		s.pool.Close()
+	})
+	return err
+}
