@@ -3,7 +3,6 @@ package postgres
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -96,7 +95,7 @@ func (d *dispatcher) giveUp(ctx context.Context, row *river.Job[jobArgs], worker
 	d.store.logger.ErrorContext(ctx, "job set aside", "queue", job.Queue, "job", row.ID, "attempts", row.Attempt, "error", failure)
 }
 
-// retire ends the job itself, so River finds nothing left to complete. If it cannot, the job runs again.
+// retire ends the job itself, so River finds nothing left to complete. If it cannot, no attempt is used.
 func (d *dispatcher) retire(ctx context.Context, id int64, job state.Job, failure error) error {
 	ctx, cancel := context.WithTimeout(ctx, wrapUpTimeout)
 	defer cancel()
@@ -107,7 +106,8 @@ func (d *dispatcher) retire(ctx context.Context, id int64, job state.Job, failur
 		return struct{}{}, d.store.retire(ctx, id, job, failure)
 	}, backoff.WithBackOff(waits))
 	if err != nil {
-		return fmt.Errorf("record the end of the job: %w", err)
+		d.store.logger.WarnContext(ctx, "cannot record the end of a job, so it will run again", "queue", job.Queue, "job", id, "error", err)
+		return river.JobSnooze(time.Second)
 	}
 	return nil
 }

@@ -1,0 +1,164 @@
+package postgres
+
+import (
+	"crypto/rand"
+	"log/slog"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/countersign-bot/countersign/internal/pgtest"
+	"github.com/countersign-bot/countersign/internal/state"
+	"github.com/countersign-bot/countersign/internal/state/statetest"
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantError(t *testing.T, err error, words string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), words) {
+		t.Fatalf("got error %v, want one that says %q", err, words)
+	}
+}
+
+func openStore(t testing.TB, url string, options Options) *store {
+	t.Helper()
+	options.Logger = slog.New(slog.DiscardHandler)
+	s, err := open(t.Context(), url, options)
+	check(t, err)
+	t.Cleanup(func() { check(t, s.Close()) })
+	return s
+}
+
+// execute runs SQL as an operator would, on a connection of its own.
+func execute(t testing.TB, url, sql string) error {
+	t.Helper()
+	conn, err := pgx.Connect(t.Context(), url)
+	check(t, err)
+	defer func() { _ = conn.Close(t.Context()) }()
+	_, err = conn.Exec(t.Context(), sql)
+	return err
+}
+
+func number(t testing.TB, s *store, sql string) (n int) {
+	t.Helper()
+	check(t, s.pool.QueryRow(t.Context(), sql).Scan(&n))
+	return n
+}
+
+// age moves every time in the store's own tables back, since Postgres's clock cannot be moved on.
+func age(t *testing.T, url string, by time.Duration) {
+	check(t, execute(t, url, `DO $$ DECLARE c record; BEGIN
+		SET LOCAL session_replication_role = replica;
+		FOR c IN SELECT table_name, column_name FROM information_schema.columns
+			WHERE table_schema = current_schema() AND data_type = 'timestamp with time zone' AND table_name NOT LIKE 'river%'
+		LOOP
+			EXECUTE format('UPDATE %I SET %2$I = %2$I - interval %3$L', c.table_name, c.column_name, '`+strconv.FormatInt(by.Microseconds(), 10)+` us');
+		END LOOP; END $$`))
+}
+
+// Each test has a schema of its own in one database, which also shows that schemas do not meet.
+func TestConformance(t *testing.T) {
+	t.Parallel()
+	database := pgtest.URL(t)
+	statetest.Run(t, func(t *testing.T) statetest.Subject {
+		schema := "s" + strings.ToLower(rand.Text())
+		check(t, execute(t, database, "CREATE SCHEMA "+schema))
+		url := database + "&search_path=" + schema
+		return statetest.Subject{
+			Open: func() state.Store { return openStore(t, url, Options{MaxConns: 6}) },
+			Age:  func(by time.Duration) { age(t, url, by) },
+		}
+	})
+}
+
+func TestReplicasMigrateTogetherAndRefuseANewerSchema(t *testing.T) {
+	t.Parallel()
+	url := pgtest.URL(t)
+	var replicas sync.WaitGroup
+	for range 4 {
+		replicas.Go(func() {
+			s, err := Open(t.Context(), url, Options{MaxConns: fewestConns})
+			if err == nil {
+				err = s.Close()
+			}
+			if err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	replicas.Wait()
+
+	check(t, execute(t, url, `CREATE SCHEMA "Second"`))
+	second := openStore(t, url+`&search_path=%22Second%22,public`, Options{})
+	if number(t, second, `SELECT count(*) FROM pg_tables WHERE tablename IN ('sessions', 'river_job')`) != 4 {
+		t.Error("the second schema on the search_path was taken for the first")
+	}
+
+	check(t, execute(t, url, `INSERT INTO countersign_migrations (version_id, is_applied) VALUES (999, true)`))
+	_, err := Open(t.Context(), url, Options{})
+	wantError(t, err, "newer than this program knows")
+	_, err = Open(t.Context(), url+"&search_path=absent", Options{})
+	wantError(t, err, "CREATE SCHEMA")
+}
+
+func TestBadURLDoesNotShowItsPassword(t *testing.T) {
+	t.Parallel()
+	_, err := Open(t.Context(), "postgres://bot:hunter2#x@127.0.0.1:1/db", Options{})
+	if err == nil || strings.Contains(err.Error(), "hunter2") {
+		t.Fatalf("got %v", err)
+	}
+}
+
+func TestAuditEventsAreAppendOnly(t *testing.T) {
+	t.Parallel()
+	url := pgtest.URL(t)
+	s := openStore(t, url, Options{})
+	now := time.Now()
+	check(t, s.Commit(t.Context(), state.Change{Audit: []state.AuditEvent{{Confirmation: "c", Seq: 1, At: now}, {Confirmation: "c", Seq: 2, At: now}}}))
+	check(t, s.Prune(t.Context(), state.Retention{Audit: time.Hour}))
+	for _, sql := range []string{`UPDATE audit_events SET actor = 'x'`, `DELETE FROM audit_events`, `TRUNCATE audit_events`} {
+		wantError(t, s.exec(t.Context(), sql), "append-only")
+	}
+
+	check(t, execute(t, url, `ALTER TABLE audit_events DISABLE TRIGGER append_only; DELETE FROM audit_events WHERE seq = 1`))
+	for _, filter := range []state.AuditFilter{{}, {Confirmation: "c"}} {
+		var seen []int
+		for event, err := range s.Audit(t.Context(), filter) {
+			check(t, err)
+			seen = append(seen, event.Seq)
+		}
+		if len(seen) != 1 || seen[0] != 2 {
+			t.Errorf("a chain without its first event gave %v for %+v, want [2]", seen, filter)
+		}
+	}
+}
+
+func TestPruneDeletesWhatHasExpired(t *testing.T) {
+	t.Parallel()
+	url := pgtest.URL(t)
+	s := openStore(t, url, Options{})
+	check(t, s.Commit(t.Context(), state.Change{FactsOf: "s", PutFacts: []state.Fact{{Key: "k", ExpiresAt: time.Now().Add(time.Hour)}}}))
+	_, _, err := s.Take(t.Context(), "key", 1, 1)
+	check(t, err)
+	_, err = s.Enqueue(t.Context(), state.Job{Queue: "q", ID: "id"})
+	check(t, err)
+	for _, want := range []int{3, 0} {
+		check(t, s.Prune(t.Context(), state.Retention{}))
+		if got := number(t, s, `SELECT (SELECT count(*) FROM facts) + (SELECT count(*) FROM rate_windows) + (SELECT count(*) FROM job_ids)`); got != want {
+			t.Fatalf("%d rows, want %d", got, want)
+		}
+		age(t, url, 72*time.Hour)
+	}
+}
