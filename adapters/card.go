@@ -54,7 +54,10 @@ func (l layout) wholeCard(c *core.Confirmation) []Message {
 
 // proposal is the part of a card that never changes.
 func proposal(c *core.Confirmation) []Block {
-	title := shown(cmp.Or(c.Title, c.Tool))
+	title, summary := shown(cmp.Or(c.Title, c.Tool)), shown(c.Summary)
+	if summary == title {
+		summary = ""
+	}
 	if c.Destructive {
 		title = "⚠ Destructive: " + title
 	}
@@ -69,7 +72,7 @@ func proposal(c *core.Confirmation) []Block {
 	}
 	return []Block{
 		plain(BlockHeading, units.Line(title, headingLimit)),
-		paragraph(shown(c.Summary)), notices, details, requestBlock(c.Request),
+		paragraph(summary), notices, details, requestBlock(c.Request),
 	}
 }
 

@@ -27,7 +27,10 @@ func (l layout) pages(d draft) int {
 func (l layout) onPage(d draft, page int) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		end := min((page+1)*l.limits.FormFields, len(d.Form.Fields))
-		for index := page * l.limits.FormFields; index < end && yield(index); index++ {
+		for index := page * l.limits.FormFields; index < end; index++ {
+			if !yield(index) {
+				return
+			}
 		}
 	}
 }

@@ -312,3 +312,13 @@ func TestAnOutdatedReplicaUsesNoAttempt(t *testing.T) {
 		t.Error("a click that an older replica cannot judge would be given up on")
 	}
 }
+
+func TestAnUnreadableMessageIsAnsweredWhereItWasSent(t *testing.T) {
+	r := startRig(t, &fake{})
+	e := event(EventMessage, "ada", "ops", "")
+	e.Unreadable, e.Message = true, "m1"
+	r.receive(e)
+	if hint := r.see("could not read"); hint.Audience != AudienceEveryone || hint.Answers != "m1" {
+		t.Errorf("the hint was posted as %+v", hint)
+	}
+}

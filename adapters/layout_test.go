@@ -168,6 +168,13 @@ func TestCardButtons(t *testing.T) {
 	}
 }
 
+func TestACardSaysItsTitleOnce(t *testing.T) {
+	card := testLayout(Limits{}).card(&core.Confirmation{State: core.StatePending, Title: "Restart", Summary: "Restart"})
+	if text := textOf(card); strings.Count(text, "Restart") != 1 {
+		t.Errorf("the card reads %q", text)
+	}
+}
+
 func TestHomeFitsAndCountsWhatIsLeftOut(t *testing.T) {
 	var inbox core.Inbox
 	for i := range 40 {

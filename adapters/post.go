@@ -65,6 +65,9 @@ func (b *bridge) postOnce(ctx context.Context, key string, note *posting, post P
 	return b.remember(ctx, key, note)
 }
 
+// openly lists the ways to give an answer that all may see, best first.
+var openly = []Audience{AudienceEveryone, AudiencePrivate, AudienceDirect}
+
 // privately lists the ways to reach only the event's sender, best first.
 func privately(event Event) []Audience {
 	switch {

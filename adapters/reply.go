@@ -54,7 +54,7 @@ func (r reply) ways() []Audience {
 	case r.private():
 		return privately(r.to)
 	}
-	return []Audience{AudienceEveryone, AudiencePrivate, AudienceDirect}
+	return openly
 }
 
 // chatter reports that the bot only overheard, and found nothing to do or to add.

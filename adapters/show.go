@@ -36,6 +36,11 @@ func (b *bridge) say(ctx context.Context, t task) error {
 	if t.Draft != "" {
 		message.Buttons = []Button{reopenButton(t.Label, t.Draft, t.Page)}
 	}
+	// To those watching, a mention with no answer would look like a dead bot.
+	if t.Event.Unreadable {
+		_, err := b.send(ctx, digest(t.Call, t.Event.ID), t.Event, openly, []Message{message})
+		return err
+	}
 	return b.whisper(ctx, t, message)
 }
 
