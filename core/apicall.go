@@ -14,7 +14,6 @@ import (
 	"github.com/countersign-bot/countersign/core/internal/flow"
 	"github.com/countersign-bot/countersign/core/internal/request"
 	"github.com/countersign-bot/countersign/internal/catalog"
-	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/redact"
 )
 
@@ -61,7 +60,7 @@ func (t *turn) troubled(api *catalog.API) bool {
 	return api.Circuit.Failures > 0 && slices.Contains(t.snapshot.Troubled, api.Name)
 }
 
-// exchange sends a call, and removes from the answer any echo of a sensitive argument.
+// exchange sends a call, and keeps the secrets that went with it out of the log and the problem.
 func (t *turn) exchange(ctx context.Context, purpose string, call request.Call, values flow.Values) request.Result {
 	tool := call.Tool
 	ctx, span := apiSpan(ctx, purpose, tool)
@@ -69,13 +68,12 @@ func (t *turn) exchange(ctx context.Context, purpose string, call request.Call, 
 	started := time.Now()
 	answer := t.client.Send(ctx, call)
 	span.SetAttributes(attribute.String("countersign.outcome", string(answer.Outcome)), attribute.Int("http.response.status_code", answer.Status))
+	secrets := values.Secrets()
 	if answer.Cause != nil {
-		cause := redact.Text(answer.Cause.Error(), sensitiveTexts(tool, values.Real.Args))
+		cause := redact.Text(answer.Cause.Error(), secrets)
 		t.logAt(ctx, slog.LevelWarn, "an API call failed", slog.String("tool", tool.Name), slog.String("outcome", string(answer.Outcome)), slog.String("error", cause))
 	}
-	if secrets := sensitiveTexts(tool, values.Real.Args); len(secrets) > 0 {
-		answer.Body, answer.Problem = redact.Secrets(answer.Body, secrets), redact.Text(answer.Problem, secrets)
-	}
+	answer.Problem = redact.Text(answer.Problem, secrets)
 	shown := call.Request
 	if values.Secret() {
 		shown, _ = request.Prepare(tool, values.Shown()) // The trace goes without a request that cannot be masked.
@@ -85,16 +83,6 @@ func (t *turn) exchange(ctx context.Context, purpose string, call request.Call, 
 		Outcome: string(answer.Outcome), HTTPStatus: answer.Status, Duration: time.Since(started),
 	})
 	return answer
-}
-
-func sensitiveTexts(tool *catalog.Tool, args map[string]any) []string {
-	var texts []string
-	for _, name := range tool.Sensitive {
-		if text := jsonvalue.Text(args[name]); text != "" {
-			texts = append(texts, text)
-		}
-	}
-	return texts
 }
 
 // tellCircuit only logs its own failure: the answer in hand matters more than the count.

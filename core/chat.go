@@ -59,6 +59,9 @@ func (t *turn) hear(ctx context.Context, text string) (Result, error) {
 	}
 	if tool := t.toolOf(newest); tool != nil {
 		if typed := namedValues(tool, text); typed != nil {
+			if refused := refuseSensitive(tool, typed); refused != nil {
+				return Result{}, refused
+			}
 			return t.edit(ctx, newest, nil, typed)
 		}
 	}

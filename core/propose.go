@@ -84,11 +84,11 @@ func (t *turn) newCard(ctx context.Context, tool *catalog.Tool, op flow.Operatio
 	if tool.Approval.Summary == nil {
 		c.Picked = picked(tool, op)
 	}
-	if err := t.checkReach(ctx, c); err != nil {
-		return nil, err
-	}
 	places, err := t.places(ctx, c, replaced)
 	if err != nil {
+		return nil, err
+	}
+	if err := t.checkReach(ctx, c); err != nil {
 		return nil, err
 	}
 	c.Status = state.Status{Phase: state.Pending, Due: c.ExpiresAt, Places: places}
@@ -132,6 +132,16 @@ func (t *turn) draft(tool *catalog.Tool, values flow.Values) (draft, error) {
 	}
 	d.Rules, d.VotesOn, err = t.requirements(tool, &values.Real)
 	return d, err
+}
+
+func sensitiveTexts(tool *catalog.Tool, args map[string]any) []string {
+	var texts []string
+	for _, name := range tool.Sensitive {
+		if text := jsonvalue.Text(args[name]); text != "" {
+			texts = append(texts, text)
+		}
+	}
+	return texts
 }
 
 // oneLine keeps a value in a summary from posing as another line of the card.

@@ -48,10 +48,13 @@ func (t *turn) show(ctx context.Context, k *task, tool *catalog.Tool, values flo
 	return result, nil
 }
 
-// project is all that may be shown of an answer, less the hidden fields.
+// project is all that may be shown of an answer, less the hidden fields and any echo of what its request masks.
 func project(tool *catalog.Tool, values flow.Values, answer request.Result, hidden []string) present.Projection {
 	env := values.Public()
 	env.Body = redact.Without(answer.Body, slices.Concat(tool.Sensitive, hidden))
+	if secrets := values.Secrets(); len(secrets) > 0 {
+		env.Body = redact.Secrets(env.Body, secrets)
+	}
 	return present.Project(tool, &env, answer.More)
 }
 

@@ -51,8 +51,6 @@ func (t *turn) checkReach(ctx context.Context, c *card) error {
 	requester := catalog.Ref(c.Requester.Identity())
 	_, linked := t.catalog.PersonOf[requester]
 	switch {
-	case c.VotesOn == "":
-		return nil // An agent with no channel, which places refuses.
 	case len(c.Rules) == 0 && !t.hasAccountOn(requester, c.VotesOn):
 		return refuse(CodeForbidden, "%s has no account on %s under people, so nobody could approve this.", nameOf(c.Requester), c.VotesOn)
 	case c.VotesOn != c.Requester.Platform && c.Requester.Platform != AgentPlatform && !linked:

@@ -9,7 +9,6 @@ import (
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/expr"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
-	"github.com/countersign-bot/countersign/internal/redact"
 	"github.com/countersign-bot/countersign/internal/visible"
 )
 
@@ -28,7 +27,7 @@ type record struct {
 
 // choose returns the record that a lookup settles on, or the step that must come first.
 func (w *walk) choose(l lookup, reading Values, more bool) (record, Step) {
-	all, err := records(l.need, reading)
+	all, err := l.records(reading)
 	if err != nil {
 		return record{}, Stop{Broken, fmt.Sprintf("I could not read the list for the %s. %s", Noun(l.need), problemOf(err).Message)}
 	}
@@ -162,8 +161,8 @@ func matchApplies(choose *catalog.Choose, reading Values) bool {
 	})
 }
 
-func records(need *catalog.Need, reading Values) ([]record, error) {
-	value, _, err := need.Choose.Items.Value(&reading.Real)
+func (l lookup) records(reading Values) ([]record, error) {
+	value, _, err := l.need.Choose.Items.Value(&reading.Real)
 	if err != nil {
 		return nil, err
 	}
@@ -174,8 +173,8 @@ func records(need *catalog.Need, reading Values) ([]record, error) {
 	list := make([]record, 0, len(items))
 	seen := make(map[string]any, len(items))
 	for _, item := range items {
-		reading.Real.Item, reading.public.Item = item, redact.Masked(item, need.Tool.Response.Private, expr.Mask)
-		r, err := newRecord(need.Choose, reading)
+		reading.Real.Item, reading.public.Item = item, l.public(item)
+		r, err := newRecord(l.need.Choose, reading)
 		if err != nil {
 			return nil, err
 		}

@@ -16,6 +16,8 @@ import (
 type lookup struct {
 	parent *frame
 	need   *catalog.Need
+	// secrets were sent with it, so its answer may echo them.
+	secrets []string
 	// key and source identify its pick.
 	key, source string
 	// earlier is the pick that the operation already holds for it, or nil.
@@ -24,7 +26,7 @@ type lookup struct {
 }
 
 func (w *walk) newLookup(parent, top *frame) lookup {
-	l := lookup{parent: parent, need: top.need, key: PickKey(parent.tool, top.need)}
+	l := lookup{parent: parent, need: top.need, key: PickKey(parent.tool, top.need), secrets: top.values.Secrets()}
 	l.source = digest.Of(append([]string{top.tool.Name, jsonvalue.Text(top.values.Real.Args)}, top.trail...)...)
 	l.earlier = find(slices.Concat(w.picks, w.op.Picks), Pick{Key: l.key, Source: l.source})
 	if l.earlier == nil && w.world.Pinned {
@@ -60,15 +62,23 @@ func find(picks []Pick, like Pick) *Pick {
 	return nil
 }
 
+// public masks what may not be shown of the lookup's data.
+func (l lookup) public(data any) any {
+	data = redact.Masked(data, l.need.Tool.Response.Private, expr.Mask)
+	if len(l.secrets) > 0 {
+		return redact.Secrets(data, l.secrets)
+	}
+	return data
+}
+
 // resolve gives the parent frame a lookup's value and its fills, or says what is needed first.
 func (w *walk) resolve(l lookup, fact Fact) Step {
-	private := l.need.Tool.Response.Private
 	parent := &l.parent.values
-	parent.secret = parent.secret || len(private) > 0
+	parent.secret = parent.secret || len(l.need.Tool.Response.Private)+len(l.secrets) > 0
 	parent.Real.Headers[l.need.Name], parent.public.Headers[l.need.Name] = fact.Headers, fact.Headers
 
 	reading := *parent
-	reading.Real.Body, reading.public.Body = fact.Body, redact.Masked(fact.Body, private, expr.Mask)
+	reading.Real.Body, reading.public.Body = fact.Body, l.public(fact.Body)
 	value, shown := reading.Real.Body, reading.public.Body
 	if l.need.Choose != nil {
 		picked, step := w.choose(l, reading, fact.More)

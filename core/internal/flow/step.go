@@ -5,7 +5,6 @@ import (
 
 	"github.com/countersign-bot/countersign/core/internal/request"
 	"github.com/countersign-bot/countersign/internal/catalog"
-	"github.com/countersign-bot/countersign/internal/expr"
 	"github.com/countersign-bot/countersign/internal/schema"
 )
 
@@ -81,33 +80,3 @@ func (LookUp) step() {}
 func (Offer) step()  {}
 func (Stop) step()   {}
 func (Ready) step()  {}
-
-// Values are what one tool's expressions see.
-type Values struct {
-	// Real decides requests and rules.
-	Real expr.Env
-	// public is Real with its secrets masked.
-	public expr.Env
-	secret bool
-}
-
-// Secret reports whether a sensitive argument or a private field is in reach.
-func (v Values) Secret() bool { return v.secret }
-
-// Shown is the environment for everything that people and models see.
-func (v Values) Shown() *expr.Env {
-	if !v.secret {
-		return &v.Real
-	}
-	return v.Real.Hiding(&v.public)
-}
-
-// At returns the values with another now() and uuid().
-func (v Values) At(now time.Time, seed string) Values {
-	v.Real.Now, v.public.Now = now, now
-	v.Real.Seed, v.public.Seed = seed, seed
-	return v
-}
-
-// Public is the values with every secret masked, for expressions that also see an answer.
-func (v Values) Public() expr.Env { return v.public }

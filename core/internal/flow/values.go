@@ -1,0 +1,74 @@
+package flow
+
+import (
+	"time"
+
+	"github.com/countersign-bot/countersign/internal/expr"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
+)
+
+// Values are what one tool's expressions see.
+type Values struct {
+	// Real decides requests and rules.
+	Real expr.Env
+	// public is Real with its secrets masked.
+	public expr.Env
+	secret bool
+}
+
+// Secret reports whether a sensitive argument or a private field is in reach.
+func (v Values) Secret() bool { return v.secret }
+
+// Shown is the environment for everything that people and models see.
+func (v Values) Shown() *expr.Env {
+	if !v.secret {
+		return &v.Real
+	}
+	return v.Real.Hiding(&v.public)
+}
+
+// At returns the values with another now() and uuid().
+func (v Values) At(now time.Time, seed string) Values {
+	v.Real.Now, v.public.Now = now, now
+	v.Real.Seed, v.public.Seed = seed, seed
+	return v
+}
+
+// Public is the values with every secret masked, for expressions that also see an answer.
+func (v Values) Public() expr.Env { return v.public }
+
+// Secrets are the masked values as text, so that an API's echo of one can be removed.
+func (v Values) Secrets() []string {
+	if !v.secret {
+		return nil
+	}
+	return append(masked(v.Real.Args, v.public.Args), masked(v.Real.Needs, v.public.Needs)...)
+}
+
+func masked(value, public any) []string {
+	var texts []string
+	switch value := value.(type) {
+	case nil, bool:
+	case map[string]any:
+		shown, isObject := public.(map[string]any)
+		for key, inner := range value {
+			if isObject {
+				public = shown[key]
+			}
+			texts = append(texts, masked(inner, public)...)
+		}
+	case []any:
+		shown, isList := public.([]any)
+		for i, inner := range value {
+			if isList && i < len(shown) {
+				public = shown[i]
+			}
+			texts = append(texts, masked(inner, public)...)
+		}
+	default:
+		if text := jsonvalue.Text(value); public == expr.Mask && text != "" {
+			return []string{text}
+		}
+	}
+	return texts
+}
