@@ -92,8 +92,8 @@ func (t *turn) admit(ctx context.Context, who member, fresh bool) error {
 	if err := t.admitOutsider(who); err != nil {
 		return err
 	}
-	if who.Agent != "" && t.catalog.Agents[who.Agent] == nil {
-		return refuse(CodeForbidden, "The agent %s is no longer configured.", who.Agent)
+	if refused := t.checkAgent(who.Agent); who.Agent != "" && refused != nil {
+		return refused
 	}
 	return t.allows(ctx, t.catalog.Allow, who, "This bot", fresh)
 }

@@ -4,6 +4,7 @@ import "context"
 
 // AgentPlatform is the Platform of a program that calls tools. Its User is a
 // name under `agents`. Such a caller can ask and withdraw, but never decide.
+// Where no agent is configured, any name may read and none may write.
 const AgentPlatform = "mcp"
 
 // Caller is who makes a call, and where. The host vouches for all of it.

@@ -42,14 +42,22 @@ func (c *call) identify() *refusal {
 		return nil
 	}
 	agent := c.catalog.Agents[caller.User]
+	c.party = state.Party{Platform: AgentPlatform, User: caller.User, Agent: caller.User}
 	if agent == nil {
-		return refuse(CodeForbidden, "There is no agent of that name in the configuration.")
+		return c.checkAgent(caller.User)
 	}
-	c.party = state.Party{Platform: AgentPlatform, User: agent.Name, Agent: agent.Name}
 	if identities := c.catalog.People[agent.ActsFor]; len(identities) > 0 {
 		onChannel := slices.IndexFunc(identities, func(id catalog.Ref) bool { return id.Platform() == agent.Channel.Platform() })
 		c.party.Platform, _, c.party.User = identities[max(onChannel, 0)].Split()
 		c.party.Name = agent.ActsFor
+	}
+	return nil
+}
+
+// checkAgent admits any name where no agent is configured. Such a caller has no channel, so it can only read.
+func (s *setup) checkAgent(name string) *refusal {
+	if len(s.catalog.Agents) > 0 && s.catalog.Agents[name] == nil {
+		return refuse(CodeForbidden, "The agent %s is not in the configuration.", name)
 	}
 	return nil
 }

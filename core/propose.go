@@ -210,7 +210,7 @@ func (t *turn) places(ctx context.Context, c *card, replaced *card) ([]state.Pla
 		shownOn[platform] = delivered || platform == hostPlatform
 	}
 	switch byAgent := c.Requester.Agent != ""; {
-	case byAgent && len(shownOn) == 0:
+	case byAgent && (t.catalog.Agents[c.Requester.Agent] == nil || len(shownOn) == 0):
 		return nil, refuse(CodeUnavailable, "There is no place to send the approval card: the agent has no channel. Nothing was sent.")
 	case (byAgent || c.VotesOn != own.Platform) && !shownOn[c.VotesOn]:
 		return nil, refuse(CodeUnavailable, "There is no place to send the approval card: the bot is not connected to %s. Nothing was sent.", c.VotesOn)

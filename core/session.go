@@ -222,6 +222,9 @@ func (s *session) messages() []model.Message {
 // used notes a tool and its picks, for messages such as "now close it".
 func (t *turn) used(k *task, ready flow.Ready, private bool) {
 	s := t.session
+	if t.party.Agent != "" {
+		return // Each of an agent's calls stands alone: it has no "it", and no way back.
+	}
 	if t.models.Routing != nil {
 		s.Recent = append(slices.DeleteFunc(s.Recent, func(name string) bool { return name == k.Tool }), k.Tool)
 		s.Recent = s.Recent[max(0, len(s.Recent)-maxRecentTools):]

@@ -18,6 +18,7 @@ const (
 	promptTTL      = 15 * time.Minute
 	promptIDLength = 32
 	maxTasks       = 3
+	maxAgentTasks  = 16
 )
 
 // task is an operation that waits for its person. It waits for one thing: the
@@ -92,18 +93,24 @@ func (t *turn) park(k *task, missing []string, offered *menu) {
 	}
 	k.Missing, k.Menu, k.Connect, k.ExpiresAt = missing, offered, "", t.now.Add(promptTTL)
 	s.Party = t.requester.Party
-	s.Tasks = append(s.Tasks[max(0, len(s.Tasks)-maxTasks+1):], k)
+	most := maxTasks
+	if t.party.Agent != "" {
+		most = maxAgentTasks
+	}
+	s.Tasks = append(s.Tasks[max(0, len(s.Tasks)-most+1):], k)
 }
 
 // makeRoom drops what a new request replaces. A read is a side question, and leaves another tool's task waiting.
 func (t *turn) makeRoom(tool *catalog.Tool) {
 	t.session.Tasks = slices.DeleteFunc(t.session.Tasks, func(k *task) bool {
+		if t.party.Agent != "" {
+			return k.Menu == nil // An agent's calls overlap, and it names the menu that it answers.
+		}
 		held := t.catalog.ToolByName[k.Tool]
 		if held == nil || held == tool || k.optional() || len(k.Missing) == 0 && k.Menu == nil {
 			return true
 		}
-		// An agent's calls overlap, and it names the prompt that it answers.
-		if tool.Effect == catalog.Read || t.party.Agent != "" {
+		if tool.Effect == catalog.Read {
 			return false
 		}
 		t.note("I dropped the unfinished request: %s.", held.Title)

@@ -1,0 +1,113 @@
+// Package mcp offers an engine's tools to agents over the Model Context Protocol.
+//
+// An agent can read, ask for a write and learn how it ended. It can never approve:
+// the engine refuses every decision by an agent, and this package offers none.
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"log/slog"
+	"runtime/debug"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/countersign-bot/countersign/core"
+)
+
+const instructions = "Reads answer at once. A write is not sent when you call it: it waits for people to approve it in their chat, " +
+	"and you cannot approve it. Use " + statusTool + " to wait for its outcome, and never repeat a write whose outcome is unknown."
+
+// Options adjust a server. The zero value is ready to use.
+type Options struct {
+	// Logger defaults to slog's.
+	Logger *slog.Logger
+}
+
+// Serve talks to one client over a pair of streams, such as standard input and output,
+// as the named agent. It returns nil when the input or the context ends.
+func Serve(ctx context.Context, engine *core.Engine, agent string, in io.ReadCloser, out io.WriteCloser, options Options) error {
+	err := newServer(engine, agent, options).Run(ctx, &sdk.IOTransport{Reader: in, Writer: out})
+	if ctx.Err() != nil || errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+// agent is one caller's view of the engine.
+type agent struct {
+	engine *core.Engine
+	caller core.Caller
+	log    *slog.Logger
+}
+
+// The tools that a caller may use change with roles and reloads, so they are not
+// registered one by one: each call to one is passed to this handler, with its name in the context.
+const catalogTool = "countersign-catalog"
+
+type toolNameKey struct{}
+
+func newServer(engine *core.Engine, name string, options Options) *sdk.Server {
+	a := &agent{engine: engine, caller: core.Caller{Platform: core.AgentPlatform, User: name}, log: options.Logger}
+	if a.log == nil {
+		a.log = slog.Default()
+	}
+	about := &sdk.Implementation{Name: "countersign"}
+	if build, ok := debug.ReadBuildInfo(); ok {
+		about.Version = build.Main.Version
+	}
+	server := sdk.NewServer(about, &sdk.ServerOptions{
+		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
+	})
+	server.AddTool(&sdk.Tool{Name: catalogTool, InputSchema: json.RawMessage(`{"type":"object"}`)}, a.handler(a.invoke))
+	server.AddTool(statusDefinition, a.handler(a.status))
+	server.AddTool(selectDefinition, a.handler(a.choose))
+	server.AddTool(withdrawDefinition, a.handler(a.withdraw))
+	server.AddReceivingMiddleware(a.offerCatalog)
+	return server
+}
+
+func (a *agent) offerCatalog(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+		if call, ok := request.(*sdk.CallToolRequest); ok && call.Params != nil {
+			if name := call.Params.Name; name != statusTool && name != selectTool && name != withdrawTool {
+				ctx, call.Params.Name = context.WithValue(ctx, toolNameKey{}, name), catalogTool
+			}
+		}
+		result, err := next(ctx, method, request)
+		if list, ok := result.(*sdk.ListToolsResult); ok && err == nil {
+			list.Tools, err = a.tools(ctx)
+		}
+		return result, err
+	}
+}
+
+func (a *agent) tools(ctx context.Context) ([]*sdk.Tool, error) {
+	allowed, err := a.engine.Tools(ctx, a.caller, "")
+	if err != nil {
+		return nil, a.unavailable(ctx, err)
+	}
+	tools := make([]*sdk.Tool, 0, len(allowed))
+	for _, tool := range allowed {
+		read, description := tool.Effect == "read", tool.Description
+		if !read {
+			description += " This only asks for the write: it is sent once people approve it."
+		}
+		tools = append(tools, &sdk.Tool{
+			Name: tool.Name, Title: tool.Title, Description: description, InputSchema: tool.Input,
+			Annotations: &sdk.ToolAnnotations{ReadOnlyHint: read, DestructiveHint: new(tool.Effect == "destructive")},
+		})
+	}
+	return append(tools, statusDefinition, selectDefinition, withdrawDefinition), nil
+}
+
+// unavailable logs a store's failure and keeps its text from the client.
+func (a *agent) unavailable(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	a.log.ErrorContext(ctx, "an agent's call failed", "agent", a.caller.User, "error", err)
+	return errors.New("the bot is unavailable; try again shortly")
+}

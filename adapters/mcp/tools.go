@@ -1,0 +1,143 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
+)
+
+// The adapter's own tools have a hyphen, which no configured tool's name can.
+const (
+	statusTool   = "countersign-status"
+	selectTool   = "countersign-select"
+	withdrawTool = "countersign-withdraw"
+)
+
+const (
+	// maxWait stays below the minute after which clients commonly give up on a call.
+	maxWait   = 50 * time.Second
+	pollEvery = 250 * time.Millisecond
+)
+
+var (
+	statusDefinition = &sdk.Tool{
+		Name: statusTool, Title: "Outcome of a write", Annotations: &sdk.ToolAnnotations{ReadOnlyHint: true},
+		Description: "Tells how a write that you asked for stands, and its result once it is done. It can wait for people to decide.",
+		InputSchema: json.RawMessage(`{"type":"object","required":["confirmation"],"properties":{
+			"confirmation":{"type":"string","description":"The id that the write's call returned."},
+			"wait_seconds":{"type":"number","description":"How long to wait for an outcome, up to 50."}}}`),
+	}
+	selectDefinition = &sdk.Tool{
+		Name: selectTool, Title: "Pick an option", Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false)},
+		Description: "Continues a call that answered with options, by naming one of them or by searching among them.",
+		InputSchema: json.RawMessage(`{"type":"object","required":["selection"],"properties":{
+			"selection":{"type":"string","description":"The id of the selection."},
+			"option":{"type":"string","description":"The id or the label of one of its options."},
+			"search":{"type":"string","description":"Instead of an option: words that narrow the list."}}}`),
+	}
+	withdrawDefinition = &sdk.Tool{
+		Name: withdrawTool, Title: "Withdraw a write", Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false)},
+		Description: "Withdraws a write that you asked for and that is still waiting for approval.",
+		InputSchema: json.RawMessage(`{"type":"object","required":["confirmation"],"properties":{"confirmation":{"type":"string"}}}`),
+	}
+)
+
+// ownArgs are the arguments of the adapter's own tools.
+type ownArgs struct {
+	Confirmation string  `json:"confirmation"`
+	WaitSeconds  float64 `json:"wait_seconds"`
+	Selection    string  `json:"selection"`
+	Option       string  `json:"option"`
+	Search       string  `json:"search"`
+}
+
+func failure(code core.Code, message string) core.Result {
+	return core.Result{Status: core.StatusFailed, Text: message, Error: &core.Failure{Code: code, Message: message}}
+}
+
+func (a *agent) invoke(ctx context.Context, raw json.RawMessage) (core.Result, error) {
+	var args jsonvalue.Object
+	if len(raw) > 0 && json.Unmarshal(raw, &args) != nil {
+		return failure(core.CodeInvalidInput, "The arguments must be a JSON object."), nil
+	}
+	name, _ := ctx.Value(toolNameKey{}).(string)
+	return a.engine.Invoke(ctx, core.InvokeRequest{Caller: a.caller, Tool: name, Args: args})
+}
+
+func (a *agent) choose(ctx context.Context, raw json.RawMessage) (core.Result, error) {
+	var args ownArgs
+	if json.Unmarshal(raw, &args) != nil || args.Selection == "" {
+		return failure(core.CodeInvalidInput, "Give the selection's id, and an option or a search, as text."), nil
+	}
+	if args.Option == "" {
+		return a.engine.Search(ctx, core.SearchRequest{Caller: a.caller, Selection: args.Selection, Query: args.Search})
+	}
+	menu, err := a.engine.Prompt(ctx, core.PromptRequest{Caller: a.caller, ID: args.Selection})
+	if err != nil || menu.Selection == nil {
+		return menu, err
+	}
+	if named := slices.DeleteFunc(menu.Selection.Options, func(o core.Option) bool { return o.Label != args.Option }); len(named) == 1 {
+		args.Option = named[0].ID
+	}
+	return a.engine.Select(ctx, core.SelectRequest{Caller: a.caller, Selection: args.Selection, Option: args.Option})
+}
+
+func (a *agent) withdraw(ctx context.Context, raw json.RawMessage) (core.Result, error) {
+	var args ownArgs
+	if json.Unmarshal(raw, &args) != nil || args.Confirmation == "" {
+		return failure(core.CodeInvalidInput, "Give the confirmation's id as text."), nil
+	}
+	latest, err := a.latest(ctx, args.Confirmation)
+	if err != nil || latest.Confirmation == nil {
+		return latest, err
+	}
+	return a.engine.Cancel(ctx, core.CancelRequest{Caller: a.caller, Confirmation: latest.Confirmation.ID})
+}
+
+func (a *agent) status(ctx context.Context, raw json.RawMessage) (core.Result, error) {
+	var args ownArgs
+	if json.Unmarshal(raw, &args) != nil {
+		return failure(core.CodeInvalidInput, "Give the confirmation's id as text, and wait_seconds as a number."), nil
+	}
+	patience := time.After(time.Duration(min(args.WaitSeconds, maxWait.Seconds()) * float64(time.Second)))
+	for {
+		result, err := a.latest(ctx, args.Confirmation)
+		if err != nil || result.Confirmation == nil || !underWay(result.Confirmation.State) {
+			return result, err
+		}
+		select {
+		case <-ctx.Done():
+			return result, ctx.Err()
+		case <-patience:
+			return result, nil
+		case <-time.After(pollEvery):
+		}
+	}
+}
+
+func underWay(state core.State) bool {
+	return state == core.StatePending || state == core.StateExecuting || state == core.StateAccepted
+}
+
+// latest follows one of the agent's own confirmations through edits, rechecks and further tries.
+func (a *agent) latest(ctx context.Context, id string) (core.Result, error) {
+	for {
+		result, err := a.engine.Confirmation(ctx, core.ConfirmationRequest{Caller: a.caller, Confirmation: id})
+		switch card := result.Confirmation; {
+		case err != nil || card == nil:
+			return result, err
+		case card.Agent != a.caller.User:
+			return failure(core.CodeNotFound, "There is no such confirmation."), nil
+		case card.Successor == "" || card.State == core.StateSucceeded:
+			return result, nil
+		default:
+			id = card.Successor
+		}
+	}
+}
