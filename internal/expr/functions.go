@@ -97,6 +97,9 @@ func (m *machine) library(name string, args []any) any {
 	if err != nil {
 		panic(failure("The function " + name + "() cannot work with the values that it was given."))
 	}
+	if list, isList := result.([]any); isList && list == nil {
+		return []any{} // Not null.
+	}
 	return normal(result)
 }
 

@@ -106,12 +106,14 @@ func (m *machine) optional(value any) (kept any, present bool) {
 	return there(value), true
 }
 
-// export pays for the whole of a value, and turns the times in it into text.
+// export pays for the whole of a value, and gives the times and floats in it their JSON form.
 func (m *machine) export(value any) any {
 	if !m.weigh(value) {
 		return value
 	}
 	switch value := value.(type) {
+	case json.Number:
+		return json.Number(strings.TrimSuffix(string(value), floatMark))
 	case time.Time:
 		return value.UTC().Format(time.RFC3339Nano)
 	case []any:
@@ -131,8 +133,8 @@ func (m *machine) export(value any) any {
 	}
 }
 
-// weigh pays for the whole of a value, and reports whether it holds a time, a duration or a zone.
-func (m *machine) weigh(value any) (temporal bool) {
+// weigh pays for the whole of a value, and reports whether export must convert any of it.
+func (m *machine) weigh(value any) (convertible bool) {
 	m.spend(stepCost)
 	switch value := value.(type) {
 	case string:
@@ -140,19 +142,20 @@ func (m *machine) weigh(value any) (temporal bool) {
 		m.watch(value)
 	case json.Number:
 		m.spend(len(value))
+		return strings.HasSuffix(string(value), floatMark)
 	case []any:
 		for _, element := range value {
-			temporal = m.weigh(element) || temporal
+			convertible = m.weigh(element) || convertible
 		}
 	case map[string]any:
 		for key, element := range value {
 			m.spend(len(key))
-			temporal = m.weigh(element) || temporal
+			convertible = m.weigh(element) || convertible
 		}
 	case time.Time, time.Duration, *time.Location:
 		return true
 	}
-	return temporal
+	return convertible
 }
 
 func (m *machine) watch(text string) {

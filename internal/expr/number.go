@@ -29,6 +29,17 @@ func float(value float64) json.Number {
 	return json.Number(strconv.FormatFloat(value, 'f', -1, 64))
 }
 
+// floatMark ends a whole float inside an evaluation, so that 1e21 is not taken
+// for an integer that overflows. It changes no value, and export takes it off.
+const floatMark = "e-000"
+
+func keepFloat(value json.Number) json.Number {
+	if isInteger(value) {
+		return value + floatMark
+	}
+	return value
+}
+
 func exact(value json.Number) *big.Rat {
 	rat, ok := jsonvalue.Rat(value)
 	if !ok {
@@ -80,7 +91,7 @@ func nearest(value *big.Rat) json.Number {
 		return integer(value.Num().Int64())
 	}
 	rounded, _ := value.Float64()
-	return float(rounded)
+	return keepFloat(float(rounded))
 }
 
 // arithmetic works on the written digits, so that 19.99 * 100 is 1999.

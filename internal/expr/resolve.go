@@ -31,7 +31,7 @@ type (
 )
 
 func (c *compiler) expression(source string, offset int) *expression {
-	r := resolver{compiler: c, source: []rune(source), offset: offset}
+	r := resolver{compiler: c, source: []rune(source), offset: offset, bound: map[*ast.IdentifierNode]bool{}}
 	limit := maxLength
 	if c.scope.Bounded {
 		limit = maxLengthBounded
@@ -53,8 +53,21 @@ func (c *compiler) expression(source string, offset int) *expression {
 		return e
 	}
 	e.tree = tree.Node
+	if tooIntricate(&e.tree) {
+		r.fault(0, "the expression is too intricate")
+		return e
+	}
 	walk(&e.tree, r.markBound)
-	walk(&e.tree, r.resolve)
+	// In a < b < c the parser puts one node for b in two places.
+	resolved := map[ast.Node]ast.Node{}
+	walk(&e.tree, func(node *ast.Node) {
+		if original := *node; resolved[original] == nil {
+			r.resolve(node)
+			resolved[original] = *node
+		} else {
+			*node = resolved[original]
+		}
+	})
 	for _, use := range r.uses {
 		r.check(use)
 		e.references = append(e.references, use.ref)
@@ -72,13 +85,24 @@ func (v visitor) Visit(node *ast.Node) { v(node) }
 // walk visits children before their parents.
 func walk(node *ast.Node, visit visitor) { ast.Walk(node, visit) }
 
+// tooIntricate finds a tree whose shared nodes would make walking it take exponential time.
+func tooIntricate(tree *ast.Node) bool {
+	m := machine{budget: maxLength}
+	var err error
+	func() {
+		defer catch(&err)
+		walk(tree, func(*ast.Node) { m.spend(1) })
+	}()
+	return err != nil
+}
+
 // resolver checks one expression's names, and replaces what is known at start with constants.
 type resolver struct {
 	*compiler
 	source []rune
 	offset int
 	// bound holds the identifiers that name a function or a `let` variable.
-	bound []*ast.IdentifierNode
+	bound map[*ast.IdentifierNode]bool
 	uses  []use
 }
 
@@ -97,7 +121,7 @@ func (r *resolver) markBound(node *ast.Node) {
 	switch n := (*node).(type) {
 	case *ast.CallNode:
 		if callee, ok := n.Callee.(*ast.IdentifierNode); ok {
-			r.bound = append(r.bound, callee)
+			r.bound[callee] = true
 		}
 	case *ast.VariableDeclaratorNode:
 		if slices.Contains(rootNames, n.Name) {
@@ -105,7 +129,7 @@ func (r *resolver) markBound(node *ast.Node) {
 		}
 		walk(&n.Expr, func(inner *ast.Node) {
 			if name, ok := (*inner).(*ast.IdentifierNode); ok && name.Value == n.Name {
-				r.bound = append(r.bound, name)
+				r.bound[name] = true
 			}
 		})
 	}
@@ -127,7 +151,7 @@ func (r *resolver) resolve(node *ast.Node) {
 	case *ast.BytesNode:
 		r.fault(at, "byte strings are not supported: write ordinary text")
 	case *ast.IdentifierNode:
-		if !slices.Contains(r.bound, n) {
+		if !r.bound[n] {
 			*node = r.root(n.Value, at)
 		}
 	case *ast.MemberNode:
@@ -166,36 +190,7 @@ func (r *resolver) decimal(n *ast.FloatNode) json.Number {
 			return json.Number(written)
 		}
 	}
-	return float(n.Value)
-}
-
-func (r *resolver) root(name string, at int) ast.Node {
-	var allowed []string
-	for i, known := range rootNames {
-		if root := Root(1 << i); r.scope.Roots&root != 0 {
-			allowed = append(allowed, known)
-			if known == name {
-				ref := &reference{root: root}
-				r.uses = append(r.uses, use{ref, at})
-				return constant(ref)
-			}
-		}
-	}
-	switch {
-	case slices.Contains(rootNames, name) && len(allowed) == 0:
-		r.fault(at, "%s cannot be used here", name)
-	case slices.Contains(rootNames, name):
-		r.fault(at, "%s cannot be used here, only %s", name, strings.Join(allowed, ", "))
-	case name == "null":
-		r.fault(at, `unknown name "null"; did you mean "nil"?`)
-	case slices.Contains(r.scope.Args, name):
-		r.fault(at, "unknown name %q; did you mean %q?", name, "args."+name)
-	case slices.Contains(r.scope.Needs, name):
-		r.fault(at, "unknown name %q; did you mean %q?", name, "needs."+name)
-	default:
-		r.fault(at, "unknown name %q%s", name, suggest.Hint(name, allowed))
-	}
-	return constant(nil)
+	return keepFloat(float(n.Value))
 }
 
 // extend folds a written name or position into the reference before it.
@@ -256,49 +251,4 @@ func (r *resolver) call(n *ast.CallNode) ast.Node {
 		}
 	}
 	return n
-}
-
-func (r *resolver) checkBuiltin(n *ast.BuiltinNode) {
-	if _, isLoop := loops[n.Name]; isLoop {
-		return // The parser has counted the arguments.
-	}
-	at := n.Location().From
-	switch f, known := functions[n.Name]; {
-	case !known:
-		r.unknownFunction(n.Name, at)
-	case len(n.Arguments) < f.least:
-		r.fault(at, "%s() has too few arguments: it needs %d", n.Name, f.least)
-	case len(n.Arguments) > f.most:
-		r.fault(at, "%s() has too many arguments: it takes %d", n.Name, f.most)
-	}
-}
-
-func (r *resolver) unknownFunction(name string, at int) {
-	r.fault(at, "unknown function %q%s", name, suggest.Hint(name, functionNames()))
-}
-
-// check holds a finished reference against the scope's declared names.
-func (r *resolver) check(u use) {
-	var noun string
-	var declared []string
-	switch u.ref.root {
-	case RootArgs:
-		noun, declared = "argument", r.scope.Args
-	case RootNeeds, RootHeaders:
-		noun, declared = "lookup", r.scope.Needs
-	case RootUser:
-		noun, declared = "field of user", []string{"id", "name", "platform"}
-	case RootEnv:
-		if u.ref.name() == "" {
-			r.fault(u.at, "env can only be read by a written name, as in env.SHOP_URL")
-		}
-		return
-	default:
-		return
-	}
-	if len(u.ref.path) == 0 {
-		u.ref.reaches = slices.Clone(declared)
-	} else if name := u.ref.name(); !slices.Contains(declared, name) && (u.ref.root != RootArgs || !r.scope.OpenArgs) {
-		r.fault(u.at, "unknown %s %q%s", noun, name, suggest.Hint(name, declared))
-	}
 }

@@ -1,10 +1,12 @@
 package schema
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
 )
@@ -147,6 +149,11 @@ func (s *Schema) explain(subject string, schema, value any) string {
 	}
 	view := s.view(schema)
 	switch value := value.(type) {
+	case json.Number:
+		// The width is named only when it is the cause, since imported schemas give it everywhere.
+		if size := integerBits[view.text("format")]; size > 0 && !strings.Contains(string(value), ".") && !fitsBits(size)(value) {
+			return fmt.Sprintf("%s must be a whole number that fits in %d bits.", subject, size)
+		}
 	case map[string]any:
 		if sentence := s.explainObject(subject, view, value); sentence != "" {
 			return sentence

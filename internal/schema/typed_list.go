@@ -10,7 +10,7 @@ import (
 
 var (
 	bullet       = regexp.MustCompile(`^[-*•◦]\s+`)
-	decimalComma = regexp.MustCompile(`^[+-]?\d+,\d+$`)
+	decimalComma = regexp.MustCompile(`^[^,]*\d,\d[^,]*$|\d,\d.*, |, .*\d,\d|\d,\d{3}\b`)
 )
 
 func (r reader) readList(view *node, text string) reading {
@@ -23,7 +23,7 @@ func (r reader) readList(view *node, text string) reading {
 		if one := readJSON(text); len(one.values) > 0 {
 			return readAs([]any{one.values[0]})
 		}
-	case kind == KindNumber && decimalComma.MatchString(asciiDigits(text)):
+	case kind == KindNumber && !strings.Contains(text, "\n") && decimalComma.MatchString(asciiDigits(text)):
 		return reading{doubt: "could be one number or two: use a point for decimals, and a space after each comma"}
 	}
 	list := []any{}

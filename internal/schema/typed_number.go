@@ -79,6 +79,9 @@ func (r reader) isUnit(text, also string) bool {
 }
 
 func isCurrency(text string) bool {
+	if text == "¢" {
+		return false // Cents are not the unit that a field means.
+	}
 	_, err := currency.ParseISO(text)
 	return err == nil || currencySign.MatchString(text) || slices.Contains(currencyWords, strings.ToLower(text))
 }

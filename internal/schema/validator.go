@@ -22,6 +22,8 @@ var formats = map[string]string{
 	"int32": "", "int64": "",
 }
 
+var integerBits = map[string]int{"int32": 32, "int64": 64}
+
 // unassertedFormats are in common use, and close in spelling to one that is asserted.
 var unassertedFormats = []string{
 	"int", "int8", "int16", "int128", "uint", "uint8", "uint16", "uint32", "uint64", "sint32", "sint64",
@@ -64,8 +66,9 @@ func newCompiler() *jsonschema.Compiler {
 	compiler := jsonschema.NewCompiler().SetAssertFormat(true)
 	clear(compiler.Loaders)
 	compiler.RegisterFormat("idn-email", jsonschema.IsEmail)
-	compiler.RegisterFormat("int32", fitsBits(32))
-	compiler.RegisterFormat("int64", fitsBits(64))
+	for name, size := range integerBits {
+		compiler.RegisterFormat(name, fitsBits(size))
+	}
 	return compiler
 }
 

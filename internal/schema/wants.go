@@ -15,7 +15,7 @@ func (s *Schema) wants(view *node) string { return s.wantsWithin(view, 2) }
 func (s *Schema) wantsWithin(view *node, depth int) string {
 	types := s.types(view)
 	if s.kind(view) == KindEnum || slices.Equal(types, []string{"boolean"}) && len(options(view)) == 1 {
-		return wantsChoice(choices(view))
+		return cmp.Or(wantsChoice(choices(view)), "null")
 	}
 	var phrases []string
 	if branches := alternatives(view); len(branches) > 1 && !view.has("type") && depth > 0 {
