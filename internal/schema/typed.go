@@ -188,7 +188,12 @@ func (r reader) readChoice(view *node, text string) reading {
 			return readAs(found[0])
 		}
 	}
-	return readAs(slices.Concat(r.readNumber(unwrap(text), false).values, readBoolean(unwrap(text)).values)...)
+	for _, read := range slices.Concat(r.readNumber(unwrap(text), false).values, readBoolean(unwrap(text)).values) {
+		if at := slices.IndexFunc(values, func(value any) bool { return jsonvalue.Equal(value, read) }); at >= 0 {
+			return readAs(values[at])
+		}
+	}
+	return reading{}
 }
 
 var separators = strings.NewReplacer("_", " ", "-", " ")
