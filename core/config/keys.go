@@ -1,0 +1,56 @@
+package config
+
+import "strings"
+
+// section is one kind of mapping in the format.
+type section struct {
+	// name is its entry under $defs in schema.json.
+	name string
+	// noun is what messages call it.
+	noun string
+	keys []string
+}
+
+// sections lists them all, for the tests that keep schema.json and the reference true.
+var sections []*section
+
+func newSection(name, noun, keys string) *section {
+	s := &section{name, noun, strings.Fields(keys)}
+	sections = append(sections, s)
+	return s
+}
+
+var (
+	topSection = newSection("configuration", "the configuration",
+		"version include assistant models people roles allow agents limits retention apis lookups tools")
+	assistantSection = newSection("assistant", "assistant", "name instructions language timezone")
+	modelsSection    = newSection("models", "models", "routing presentation")
+	modelSection     = newSection("model", "a model",
+		"provider model base_url allow_http api_key_env api_key_file timeout api tools max_tokens temperature reasoning_effort context_tokens")
+	botAllowSection  = newSection("botAllow", "allow", "roles channels external")
+	agentSection     = newSection("agent", "an agent", "token_env token_file acts_for approvers channel")
+	limitsSection    = newSection("limits", "limits", "messages_per_user tool_calls model_calls open_confirmations")
+	retentionSection = newSection("retention", "retention", "sessions confirmations audit")
+
+	apiSection  = newSection("api", "an API", "base_url allow_http ca_file auth timeout max_response retry circuit")
+	authSection = newSection("auth", "auth", `type name scheme token_env token_file username username_env password_env
+		password_file token_url client_id client_secret_env client_secret_file scopes`)
+	retrySection   = newSection("retry", "retry", "attempts writes")
+	circuitSection = newSection("circuit", "circuit", "failures reset")
+
+	toolSection = newSection("tool", "a tool", `title description hints keywords effect routable allow input sensitive
+		needs request paginate response next approval settle follow`)
+	toolAllowSection = newSection("toolAllow", "a tool's allow", "roles channels")
+	lookupSection    = newSection("lookup", "a named lookup", "tool args choose fills ttl remember refresh_on")
+	needSection      = newSection("need", "a lookup", "use tool args choose fills ttl remember refresh_on")
+	chooseSection    = newSection("choose", "choose", "items id label match facts search")
+	requestSection   = newSection("request", "request", "api method path query headers body form idempotency_header")
+	paginateSection  = newSection("paginate", "paginate", "type max_pages param start cursor items")
+	responseSection  = newSection("response", "response",
+		"format schema private items show max_items max_chars present visibility error failed_when")
+	nextSection     = newSection("next", "next", "tool lookup")
+	approvalSection = newSection("approval", "approval", "summary fields ttl rules")
+	ruleSection     = newSection("rule", "a rule", "when approvers quorum allow_requester channel")
+	settleSection   = newSection("settle", "settle", "tool args succeeded failed")
+	followSection   = newSection("follow", "follow", "tool args succeeded failed every timeout")
+)

@@ -1,0 +1,129 @@
+package config
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
+)
+
+type kind uint8
+
+const (
+	// kindBroken is a value whose mistake has been reported. Readers pass over it in silence.
+	kindBroken kind = iota
+	kindNull
+	kindText
+	kindNumber
+	kindBoolean
+	kindList
+	kindMapping
+)
+
+// node is a YAML value with its aliases and merge keys resolved.
+type node struct {
+	position
+	kind  kind
+	style yaml.Style
+	// text is a scalar as written, without its quotes.
+	text  string
+	items []*node
+	pairs []pair
+	// weight and height measure the value with every alias expanded.
+	weight, height int
+	// looksNumeric marks text such as 01234, which YAML would read as a number and JSON would not.
+	looksNumeric bool
+	// written is the text before variables were put in, if any were.
+	written string
+	// standIn marks text in which an unset variable was replaced.
+	standIn bool
+}
+
+type pair struct{ key, value *node }
+
+func (n *node) is(k kind) bool { return n != nil && n.kind == k }
+
+func (n *node) isScalar() bool { return n.is(kindText) || n.is(kindNumber) || n.is(kindBoolean) }
+
+func (n *node) isBlock() bool { return n.style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 }
+
+// readable reports whether there is a value whose mistakes are still to be found.
+func (n *node) readable() bool { return n != nil && n.kind != kindBroken && !n.standIn }
+
+// shown is a scalar for a message. It never holds a variable's value.
+func (n *node) shown() string {
+	if n.written != "" {
+		return n.written
+	}
+	return n.text
+}
+
+// find returns the zero pair if n is not a mapping with that key.
+func (n *node) find(key string) pair {
+	if n != nil {
+		if i := slices.IndexFunc(n.pairs, func(p pair) bool { return p.key.text == key }); i >= 0 {
+			return n.pairs[i]
+		}
+	}
+	return pair{}
+}
+
+// literal is a scalar as a JSON value.
+func (n *node) literal() any {
+	switch n.kind {
+	case kindNumber:
+		return json.Number(n.text)
+	case kindBoolean:
+		return n.text[0] == 't' || n.text[0] == 'T'
+	case kindText:
+		return n.text
+	default:
+		return nil
+	}
+}
+
+// writeJSON keeps the order of keys and the digits of numbers. It reports whether nothing in n is broken.
+func (n *node) writeJSON(out *bytes.Buffer) bool {
+	sound := n.kind != kindBroken
+	switch n.kind {
+	case kindList:
+		out.WriteByte('[')
+		for i, item := range n.items {
+			if i > 0 {
+				out.WriteByte(',')
+			}
+			sound = item.writeJSON(out) && sound
+		}
+		out.WriteByte(']')
+	case kindMapping:
+		out.WriteByte('{')
+		for i, p := range n.pairs {
+			if i > 0 {
+				out.WriteByte(',')
+			}
+			out.Write(encode(p.key.text))
+			out.WriteByte(':')
+			sound = p.value.writeJSON(out) && sound
+		}
+		out.WriteByte('}')
+	default:
+		out.Write(encode(n.literal()))
+	}
+	return sound
+}
+
+func encode(value any) []byte {
+	encoded, _ := jsonvalue.Marshal(value) // Only strings, numbers and collections of them come here.
+	return encoded
+}
+
+func texts(nodes []*node) []string {
+	var out []string
+	for _, n := range nodes {
+		out = append(out, n.text)
+	}
+	return out
+}

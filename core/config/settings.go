@@ -1,0 +1,122 @@
+package config
+
+import (
+	"strconv"
+	"strings"
+	"time"
+	_ "time/tzdata" // Small container images have no time zone files.
+
+	"github.com/countersign-bot/countersign/internal/catalog"
+)
+
+func (c *compiler) assistant(f fields) {
+	assistant := catalog.Assistant{
+		Name:         f.text("name", ""),
+		Instructions: f.text("instructions", ""),
+		Language:     f.text("language", ""),
+		Timezone:     time.UTC,
+	}
+	if strings.EqualFold(assistant.Language, "auto") {
+		assistant.Language = ""
+	}
+	if n := f.scalar("timezone"); n != nil {
+		var err error
+		if assistant.Timezone, err = time.LoadLocation(n.text); err != nil {
+			c.fail(n.position, "timezone must be a name such as Europe/Berlin or UTC, not %q", n.text)
+		}
+	}
+	c.out.Assistant = assistant
+}
+
+func (c *compiler) limits(f fields) {
+	c.out.Limits = catalog.Limits{
+		MessagesPerUser:   f.integer("messages_per_user", 60, 0, unbounded),
+		ToolCalls:         f.integer("tool_calls", 1200, 0, unbounded),
+		ModelCalls:        f.integer("model_calls", 600, 0, unbounded),
+		OpenConfirmations: f.integer("open_confirmations", 50, 0, unbounded),
+	}
+}
+
+func (c *compiler) retention(f fields) {
+	c.out.Retention = catalog.Retention{
+		Sessions:      f.duration("sessions", 720*time.Hour),
+		Confirmations: f.duration("confirmations", 0),
+		Audit:         f.duration("audit", 0),
+	}
+}
+
+func (c *compiler) models(f fields) {
+	if f.has("routing") {
+		c.out.RoutingModel = c.model(f.pair("routing"))
+	}
+	if f.has("presentation") {
+		c.out.PresentationModel = c.model(f.pair("presentation"))
+	}
+}
+
+// providerDefaults are where each provider's own service is, and the usual variable for its key.
+var providerDefaults = map[string]struct{ origin, keyVariable string }{
+	"openai":    {"https://api.openai.com", "OPENAI_API_KEY"},
+	"anthropic": {"https://api.anthropic.com", "ANTHROPIC_API_KEY"},
+	"mistral":   {"https://api.mistral.ai", "MISTRAL_API_KEY"},
+	"cohere":    {"https://api.cohere.com", "COHERE_API_KEY"},
+	"ollama":    {"http://localhost:11434", ""},
+}
+
+func (c *compiler) model(p pair) *catalog.Model {
+	f := c.declared(pair{p.key, c.withVariables(p.value)}, modelSection)
+	f.require("provider", "model")
+	model := &catalog.Model{
+		Provider:        f.oneOf("provider", "", "openai", "anthropic", "mistral", "cohere", "ollama"),
+		Model:           f.text("model", unsetText),
+		BaseURL:         c.baseURL(f),
+		APIKey:          c.secret(f, "api_key"),
+		Timeout:         f.positiveDuration("timeout", time.Minute),
+		NoTools:         !f.boolean("tools", true),
+		MaxTokens:       f.integer("max_tokens", 0, 1, unbounded),
+		Temperature:     c.temperature(f.scalar("temperature")),
+		ReasoningEffort: f.text("reasoning_effort", ""),
+		ContextTokens:   f.integer("context_tokens", 0, 1, unbounded),
+	}
+	if model.Provider == "" {
+		if f.has("provider") && f.get("provider").standIn {
+			model.Provider, model.BaseURL = "ollama", unsetOrigin
+		}
+		return model
+	}
+	if model.Provider == "openai" {
+		model.API = f.oneOf("api", "chat", "chat", "responses")
+	} else {
+		f.forbid("is only for the provider openai", "api")
+	}
+	if model.Provider != "ollama" {
+		f.forbid("is only for the provider ollama", "context_tokens")
+	}
+	if !f.has("base_url") && !f.doubtful {
+		c.useProvidersService(f, model)
+	}
+	return model
+}
+
+// useProvidersService reads the usual key variable, which no other address is given unasked.
+func (c *compiler) useProvidersService(f fields, model *catalog.Model) {
+	at, defaults := f.get("provider").position, providerDefaults[model.Provider]
+	c.checkOrigin(at, defaults.origin)
+	if !f.hasSecret("api_key") && defaults.keyVariable != "" {
+		model.APIKey = c.keep(c.secretVariable(at, defaults.keyVariable))
+	}
+	if model.APIKey == unsetSecret {
+		model.BaseURL = unsetOrigin
+	}
+}
+
+func (c *compiler) temperature(n *node) *float64 {
+	if n == nil {
+		return nil
+	}
+	if value, err := strconv.ParseFloat(n.text, 64); err == nil && value >= 0 && value <= 2 {
+		return &value
+	}
+	c.fail(n.position, "temperature must be a number from 0 to 2, not %q", n.shown())
+	return nil
+}

@@ -1,0 +1,28 @@
+package config
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/countersign-bot/countersign/internal/suggest"
+)
+
+// Each suggestion compares a name with every declared one, so they stop after this many problems.
+const maxSuggestions = 200
+
+// didYouMean returns the end of a message, which may be empty.
+func (c *compiler) didYouMean(word string, candidates iter.Seq[string]) string {
+	if len(c.problems) >= maxSuggestions {
+		return ""
+	}
+	return suggest.Hint(word, slices.Sorted(candidates))
+}
+
+// alternatives writes "a, b or c".
+func alternatives(words []string) string {
+	if len(words) < 2 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:len(words)-1], ", ") + " or " + words[len(words)-1]
+}
