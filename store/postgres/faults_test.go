@@ -62,9 +62,9 @@ func TestReplica(t *testing.T) {
 	s := openStore(t, url, Options{})
 	keep := func(context.Context) error {
 		_, _ = fmt.Fprintln(os.Stdout, "taken")
-		_, err := os.Stdin.Read(make([]byte, 1))
+		_, _ = os.Stdin.Read(make([]byte, 1))
 		os.Exit(0)
-		return err
+		return nil
 	}
 	if os.Getenv("REPLICA_TAKES") == "hold" {
 		check(t, s.Hold(t.Context(), "gateway", keep))

@@ -114,7 +114,8 @@ func longAuditTrail(r *rig) {
 	equal(r, "oldest first", all(r, r.store.Audit(r.Context(), state.AuditFilter{})), change.Audit)
 	slices.Reverse(change.Audit)
 	equal(r, "newest first", all(r, r.store.Audit(r.Context(), state.AuditFilter{NewestFirst: true})), change.Audit)
-	for range r.store.Audit(r.Context(), state.AuditFilter{}) {
+	for _, err := range r.store.Audit(r.Context(), state.AuditFilter{}) {
+		r.ok(err)
 		r.commit(state.Change{Session: &state.Session{ID: "a reader may use the store, and stop"}})
 		break
 	}
