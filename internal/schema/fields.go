@@ -198,7 +198,8 @@ func (s *Schema) describe(p *property) Field {
 	field.MaxLength, _ = strconv.Atoi(view.number("maxLength")) // None is 0.
 	if field.Kind == KindEnum {
 		field.Choices = choices(view)
-	} else if field.Kind == KindList {
+	}
+	if field.Kind == KindList {
 		field.Choices = choices(s.view(view.get("items")))
 	}
 	return field
