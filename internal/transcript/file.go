@@ -1,0 +1,222 @@
+// Package transcript plays conversations written in YAML against a configuration,
+// with scripted models and APIs, and reports where they differ from what was expected.
+package transcript
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+	"time"
+
+	"gopkg.in/yaml.v3"
+)
+
+const maxFileBytes = 16 << 20
+
+// File is one file of conversations.
+type File struct {
+	name string
+	// Env is all that the configuration sees of the environment.
+	Env map[string]string `yaml:"env"`
+	Now time.Time         `yaml:"now"`
+	// Groups lists the user ids in each group or role, such as slack:group:S01.
+	Groups        map[string]texts `yaml:"groups"`
+	API           []apiReply       `yaml:"api"`
+	Conversations []conversation   `yaml:"conversations"`
+}
+
+type conversation struct {
+	Name  string     `yaml:"name"`
+	API   []apiReply `yaml:"api"`
+	Steps []step     `yaml:"steps"`
+}
+
+type step struct {
+	line int
+	// As and In hold for the following steps too.
+	As string `yaml:"as"`
+	In string `yaml:"in"`
+
+	Say     *string       `yaml:"say"`
+	Run     string        `yaml:"run"`
+	Answer  *value        `yaml:"answer"`
+	Pick    string        `yaml:"pick"`
+	Search  *string       `yaml:"search"`
+	Press   string        `yaml:"press"`
+	Edit    *value        `yaml:"edit"`
+	Connect string        `yaml:"connect"`
+	Wait    time.Duration `yaml:"wait"`
+
+	Args   *value `yaml:"args"`
+	Reason string `yaml:"reason"`
+	// Card counts the conversation's cards from 1. Zero is the latest.
+	Card int `yaml:"card"`
+
+	API         []apiReply   `yaml:"api"`
+	Model       []modelReply `yaml:"model"`
+	Explanation string       `yaml:"explanation"`
+	Expect      expectation  `yaml:"expect"`
+}
+
+type apiReply struct {
+	// Request is a method and a path below the API's base URL, with any query values that must be there.
+	Request string            `yaml:"request"`
+	Status  int               `yaml:"status"`
+	Headers map[string]string `yaml:"headers"`
+	Body    *value            `yaml:"body"`
+	Fail    string            `yaml:"fail"`
+}
+
+type modelReply struct {
+	Call string `yaml:"call"`
+	Args *value `yaml:"args"`
+	// Also names further calls in the same reply.
+	Also texts  `yaml:"also"`
+	Text string `yaml:"text"`
+	Fail bool   `yaml:"fail"`
+}
+
+type expectation struct {
+	Status    string        `yaml:"status"`
+	Error     string        `yaml:"error"`
+	Says      texts         `yaml:"says"`
+	NeverSays texts         `yaml:"never_says"`
+	Private   *bool         `yaml:"private"`
+	Missing   *texts        `yaml:"missing"`
+	Options   *texts        `yaml:"options"`
+	Card      *expectedCard `yaml:"card"`
+	Reads     *texts        `yaml:"reads"`
+	// Write must be given for a write to be allowed.
+	Write     *expectedRequest `yaml:"write"`
+	ModelSees texts            `yaml:"model_sees"`
+}
+
+type expectedCard struct {
+	Number    int               `yaml:"number"`
+	State     string            `yaml:"state"`
+	Summary   string            `yaml:"summary"`
+	Fields    map[string]string `yaml:"fields"`
+	Waiting   *texts            `yaml:"waiting"`
+	ExpiresIn time.Duration     `yaml:"expires_in"`
+
+	expectedRequest `yaml:",inline"`
+}
+
+type expectedRequest struct {
+	Request string            `yaml:"request"`
+	Headers map[string]string `yaml:"headers"`
+	Body    *value            `yaml:"body"`
+}
+
+// texts is a list that may be written as its only item.
+type texts []string
+
+func (t *texts) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.ScalarNode {
+		*t = texts{node.Value}
+		return nil
+	}
+	return node.Decode((*[]string)(t))
+}
+
+// value is free-form JSON whose numbers keep their digits, and whose dates stay text.
+type value struct{ json any }
+
+func (v *value) UnmarshalYAML(node *yaml.Node) error {
+	switch {
+	case node.Kind == yaml.MappingNode:
+		var fields map[string]*value
+		err := node.Decode(&fields)
+		object := map[string]any{}
+		for name, field := range fields {
+			object[name] = field.get()
+		}
+		v.json = object
+		return err
+	case node.Kind == yaml.SequenceNode:
+		var items []*value
+		err := node.Decode(&items)
+		list := []any{}
+		for _, item := range items {
+			list = append(list, item.get())
+		}
+		v.json = list
+		return err
+	case node.Tag == "!!bool":
+		return node.Decode(&v.json)
+	case (node.Tag == "!!int" || node.Tag == "!!float") && json.Valid([]byte(node.Value)):
+		v.json = json.Number(node.Value)
+	default:
+		v.json = node.Value
+	}
+	return nil
+}
+
+func (v *value) get() any {
+	if v == nil {
+		return nil
+	}
+	return v.json
+}
+
+func (v *value) object() map[string]any {
+	object, _ := v.get().(map[string]any)
+	return object
+}
+
+var (
+	linePrefix   = regexp.MustCompile(`(?m)^(?:yaml: |\s+)line (\d+):`)
+	unknownField = regexp.MustCompile(`field (\S+) not found in type \S+`)
+	wrongType    = regexp.MustCompile("cannot unmarshal \\S+ (`.*` )?into \\S+")
+)
+
+// Read parses a file. Each error starts with FILE:LINE.
+func Read(name string, source io.Reader) (*File, error) {
+	data, err := io.ReadAll(io.LimitReader(source, maxFileBytes+1))
+	if err != nil {
+		return nil, err
+	} else if len(data) > maxFileBytes {
+		return nil, fmt.Errorf("%s: a test file may have at most %d MB", name, maxFileBytes>>20)
+	}
+	file := &File{name: name, Now: time.Date(2030, time.January, 1, 9, 0, 0, 0, time.UTC)}
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(file); err != nil && !errors.Is(err, io.EOF) {
+		return nil, reword(name, err)
+	}
+	var rest yaml.Node
+	if err := decoder.Decode(&rest); !errors.Is(err, io.EOF) && (err != nil || rest.Content[0].Tag != "!!null") {
+		return nil, fmt.Errorf("%s: the file holds a second YAML document; put every conversation in the first", name)
+	}
+	// A step's own UnmarshalYAML would lose KnownFields, so its line comes from a second reading.
+	var lines struct{ Conversations []struct{ Steps []yaml.Node } }
+	if err := yaml.Unmarshal(data, &lines); err != nil {
+		return nil, reword(name, err)
+	}
+	for i, conversation := range lines.Conversations {
+		if len(conversation.Steps) != len(file.Conversations[i].Steps) {
+			return nil, fmt.Errorf("%s: conversation %d has an empty step", name, i+1)
+		}
+		for j, node := range conversation.Steps {
+			file.Conversations[i].Steps[j].line = node.Line
+		}
+	}
+	return file, file.check()
+}
+
+func reword(name string, err error) error {
+	text := strings.TrimPrefix(err.Error(), "yaml: unmarshal errors:\n")
+	text = unknownField.ReplaceAllString(text, `unknown key "$1"`)
+	text = wrongType.ReplaceAllString(text, "the value ${1}is not of the kind that this key takes")
+	if strings.Contains(text, "did not find expected ','") {
+		text += "; inside [ ] or { }, quote any text that holds ? or : or #"
+	}
+	if !linePrefix.MatchString(text) {
+		return fmt.Errorf("%s: %s", name, strings.TrimPrefix(text, "yaml: "))
+	}
+	return errors.New(linePrefix.ReplaceAllString(text, strings.ReplaceAll(name, "$", "$$")+":$1:"))
+}

@@ -1,0 +1,196 @@
+package transcript
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/core/config"
+	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/keyring"
+	"github.com/countersign-bot/countersign/store/memory"
+)
+
+// ConfigOptions are those to load the configuration with: the file's environment, and no secrets.
+func (f *File) ConfigOptions() config.Options {
+	return config.Options{Lenient: true, LookupEnv: func(name string) (string, bool) {
+		text, set := f.Env[name]
+		return text, set
+	}}
+}
+
+// Play runs each conversation on a fresh engine, writes a report, and counts those that failed.
+func (f *File) Play(ctx context.Context, compiled *config.Catalog, report io.Writer) (failed int, err error) {
+	for _, c := range f.Conversations {
+		p, err := f.newPlayer(ctx, compiled, c)
+		if err != nil {
+			return failed, err
+		}
+		verdict := "ok    " + c.Name
+		for _, s := range c.Steps {
+			if faults := p.play(ctx, s); len(faults) > 0 {
+				failed++
+				verdict = fmt.Sprintf("FAIL  %s\n%s:%d: %s", c.Name, f.name, s.line, strings.ReplaceAll(strings.Join(faults, "\n"), "\n", "\n    "))
+				break
+			}
+		}
+		if _, err := fmt.Fprintln(report, verdict); err != nil {
+			return failed, err
+		}
+	}
+	return failed, ctx.Err()
+}
+
+// player is one conversation under way.
+type player struct {
+	engine *core.Engine
+	script *script
+	now    time.Time
+	caller core.Caller
+	// menus and cards are those seen so far, oldest first.
+	menus []*core.Selection
+	cards []string
+}
+
+func (f *File) newPlayer(ctx context.Context, compiled *config.Catalog, c conversation) (*player, error) {
+	p := &player{
+		script: &script{catalog: catalog.Unseal((*catalog.Sealed)(compiled)), replies: slices.Concat(f.API, c.API)},
+		now:    f.Now, caller: core.Caller{Platform: "http", User: "you", Channel: "test"},
+	}
+	options := core.Options{
+		Catalog: compiled, Store: memory.New(memory.Options{Now: func() time.Time { return p.now }}), CredentialKeys: keyring.Generate(),
+		Transport: p.script, Hooks: core.Hooks{Changed: p.script.changed}, Logger: slog.New(slog.DiscardHandler),
+	}
+	if slices.ContainsFunc(c.Steps, func(s step) bool { return len(s.Model) > 0 }) {
+		options.Models.Routing = p.script
+	} else if slices.ContainsFunc(c.Steps, func(s step) bool { return s.Explanation != "" }) {
+		options.Models.Presentation = p.script
+	}
+	var err error
+	if p.engine, err = core.New(ctx, options); err != nil {
+		return nil, err
+	}
+	for _, members := range p.script.catalog.Roles {
+		for _, member := range members {
+			p.engine.Attach(member.Platform(), directory{member.Platform(), f.Groups})
+		}
+	}
+	return p, nil
+}
+
+// play takes one step, and says how it differed from what was expected.
+func (p *player) play(ctx context.Context, s step) []string {
+	if platform, kind, id := catalog.Ref(s.As).Split(); kind == "user" {
+		p.caller.Platform, p.caller.User = platform, id
+	} else if s.As != "" {
+		p.caller.Platform, p.caller.User = "http", s.As
+	}
+	p.caller.Channel = cmp.Or(s.In, p.caller.Channel)
+	p.script.replies = append(p.script.replies, s.API...)
+	p.script.scene = scene{model: s.Model, explanation: s.Explanation}
+
+	result, err := p.act(ctx, s)
+	if err != nil {
+		return []string{err.Error()}
+	}
+	if result.Selection != nil {
+		p.menus = append(p.menus, result.Selection)
+	}
+	if card := result.Confirmation; card != nil && !slices.Contains(p.cards, card.ID) {
+		p.cards = append(p.cards, card.ID)
+	}
+	faults := p.compare(ctx, s.Expect, result)
+	if len(faults) > 0 && result.Text != "" {
+		faults = append(faults, "the bot said:\n  "+strings.ReplaceAll(result.Text, "\n", "\n  "))
+	}
+	return faults
+}
+
+func (p *player) act(ctx context.Context, s step) (core.Result, error) {
+	switch engine, caller := p.engine, p.caller; {
+	case s.Say != nil:
+		return engine.Chat(ctx, core.ChatRequest{Caller: caller, Text: *s.Say})
+	case s.Run != "":
+		return engine.Invoke(ctx, core.InvokeRequest{Caller: caller, Tool: s.Run, Args: s.Args.object()})
+	case s.Answer != nil:
+		return engine.Answer(ctx, core.AnswerRequest{Caller: caller, Args: s.Answer.object()})
+	case s.Connect != "":
+		return engine.Connect(ctx, core.CredentialRequest{Caller: caller, API: s.Connect, Token: "scripted-token"})
+	case s.Wait > 0:
+		p.now = p.now.Add(s.Wait)
+		return core.Result{}, engine.Sweep(ctx)
+	case s.Pick != "" || s.Search != nil:
+		return p.useMenu(ctx, s)
+	}
+	card, err := p.card(s.Card)
+	if err != nil {
+		return core.Result{}, err
+	}
+	if s.Edit != nil {
+		return p.engine.Edit(ctx, core.EditRequest{Caller: p.caller, Confirmation: card, Args: s.Edit.object()})
+	}
+	return buttons[strings.ToLower(s.Press)](ctx, p, card, s)
+}
+
+func (p *player) useMenu(ctx context.Context, s step) (core.Result, error) {
+	if len(p.menus) == 0 {
+		return core.Result{}, errors.New("no menu has been offered")
+	}
+	menu := p.menus[len(p.menus)-1]
+	if s.Search != nil {
+		return p.engine.Search(ctx, core.SearchRequest{Caller: p.caller, Selection: menu.ID, Query: *s.Search})
+	}
+	found := slices.DeleteFunc(slices.Clone(menu.Options), func(o core.Option) bool { return !strings.Contains(o.Label, s.Pick) })
+	if exact := slices.IndexFunc(found, func(o core.Option) bool { return o.Label == s.Pick }); exact >= 0 {
+		found = found[exact : exact+1]
+	}
+	if len(found) != 1 {
+		return core.Result{}, fmt.Errorf("%q names %d of the options %q, and must name one", s.Pick, len(found), labels(menu))
+	}
+	return p.engine.Select(ctx, core.SelectRequest{Caller: p.caller, Selection: menu.ID, Option: found[0].ID})
+}
+
+func (p *player) card(number int) (string, error) {
+	number = cmp.Or(number, len(p.cards))
+	if number < 1 || number > len(p.cards) {
+		return "", fmt.Errorf("there is no such card: %d have been shown", len(p.cards))
+	}
+	return p.cards[number-1], nil
+}
+
+type button func(ctx context.Context, p *player, card string, s step) (core.Result, error)
+
+var buttons = map[string]button{
+	"approve": approve(false),
+	"confirm": approve(true),
+	"reject": func(ctx context.Context, p *player, card string, s step) (core.Result, error) {
+		return p.engine.Reject(ctx, core.RejectRequest{Caller: p.caller, Confirmation: card, Reason: s.Reason})
+	},
+	"withdraw": func(ctx context.Context, p *player, card string, _ step) (core.Result, error) {
+		return p.engine.Cancel(ctx, core.CancelRequest{Caller: p.caller, Confirmation: card})
+	},
+	"retry": func(ctx context.Context, p *player, card string, _ step) (core.Result, error) {
+		return p.engine.Retry(ctx, core.ConfirmationRequest{Caller: p.caller, Confirmation: card})
+	},
+	"done":     settle(core.StateSucceeded),
+	"not_done": settle(core.StateFailed),
+}
+
+func approve(destructive bool) button {
+	return func(ctx context.Context, p *player, card string, _ step) (core.Result, error) {
+		return p.engine.Confirm(ctx, core.ConfirmRequest{Caller: p.caller, Confirmation: card, Destructive: destructive})
+	}
+}
+
+func settle(outcome core.State) button {
+	return func(ctx context.Context, p *player, card string, _ step) (core.Result, error) {
+		return p.engine.Settle(ctx, core.SettleRequest{Caller: p.caller, Confirmation: card, Outcome: outcome})
+	}
+}

@@ -1,0 +1,194 @@
+package transcript
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/core/model"
+	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
+)
+
+const (
+	failTimeout = "timeout"
+	failRefused = "refused"
+)
+
+// script stands in for every API, the models and the platforms' groups. Nothing reaches a network.
+type script struct {
+	catalog *catalog.Catalog
+	mu      sync.Mutex
+	// replies are searched from the end, so a later one overrides.
+	replies []apiReply
+	scene
+	// writing holds while a confirmation is being sent.
+	writing bool
+}
+
+// scene is what is scripted for one step, and what happened in it.
+type scene struct {
+	model       []modelReply
+	explanation string
+	reads       []string
+	writes      []sentRequest
+	modelSaw    string
+	surprises   []string
+}
+
+type sentRequest struct {
+	line    string
+	headers http.Header
+	body    string
+}
+
+func (r apiReply) target() (method string, target *url.URL, ok bool) {
+	method, rest, _ := strings.Cut(strings.TrimSpace(r.Request), " ")
+	target, err := url.Parse(strings.TrimSpace(rest))
+	return strings.ToUpper(method), target, err == nil && strings.HasPrefix(target.Path, "/")
+}
+
+func (r apiReply) answers(method string, asked *url.URL) bool {
+	ownMethod, own, _ := r.target()
+	for key, values := range own.Query() {
+		if !slices.Equal(asked.Query()[key], values) {
+			return false
+		}
+	}
+	return ownMethod == method && own.Path == asked.Path
+}
+
+// relative takes the base URL off an address, and with it any credential in the query.
+func (s *script) relative(address string) *url.URL {
+	base, credential := "", ""
+	for _, api := range s.catalog.APIs {
+		if strings.HasPrefix(address, api.BaseURL) && len(api.BaseURL) > len(base) {
+			base, credential = api.BaseURL, ""
+			if api.Auth.Type == catalog.AuthQuery {
+				credential = api.Auth.Name
+			}
+		}
+	}
+	target, err := url.Parse(address[len(base):])
+	if err != nil {
+		return &url.URL{Opaque: address}
+	}
+	if query := target.Query(); query.Has(credential) {
+		query.Del(credential)
+		target.RawQuery = query.Encode()
+	}
+	return target
+}
+
+func (s *script) RoundTrip(request *http.Request) (*http.Response, error) {
+	var body []byte
+	if request.Body != nil {
+		defer request.Body.Close()
+		body, _ = io.ReadAll(request.Body) // It is in memory.
+	}
+	for _, api := range s.catalog.APIs {
+		if api.Auth.TokenURL == request.URL.String() {
+			return respond(request, apiReply{Body: &value{map[string]any{"access_token": "scripted-token", "token_type": "bearer"}}}), nil
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	target := s.relative(request.URL.String())
+	line := request.Method + " " + target.String()
+	if s.writing {
+		s.writes = append(s.writes, sentRequest{line, request.Header, string(body)})
+	} else {
+		s.reads = append(s.reads, line)
+	}
+	for _, reply := range slices.Backward(s.replies) {
+		switch {
+		case !reply.answers(request.Method, target):
+		case reply.Fail == failTimeout:
+			return nil, context.DeadlineExceeded
+		case reply.Fail == failRefused:
+			return nil, &net.OpError{Op: "dial", Net: "tcp", Err: errors.New("connection refused")}
+		default:
+			return respond(request, reply), nil
+		}
+	}
+	s.surprises = append(s.surprises, "no api reply is scripted for "+line)
+	return respond(request, apiReply{Status: http.StatusNotFound}), nil
+}
+
+func respond(request *http.Request, reply apiReply) *http.Response {
+	header := http.Header{"Content-Type": {"application/json"}}
+	for name, text := range reply.Headers {
+		header.Set(name, text)
+	}
+	return &http.Response{
+		StatusCode: cmp.Or(reply.Status, http.StatusOK), Header: header, Request: request, ContentLength: -1,
+		Body: io.NopCloser(strings.NewReader(jsonvalue.Text(reply.Body.get()))),
+	}
+}
+
+func (s *script) changed(_ context.Context, card core.Confirmation) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.writing = card.State == core.StateExecuting
+}
+
+func (s *script) Capabilities() model.Capabilities { return model.Capabilities{Tools: true} }
+
+func (s *script) Generate(_ context.Context, request model.Request) (model.Response, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.modelSaw += request.System
+	for _, message := range request.Messages {
+		s.modelSaw += "\n" + message.Text
+	}
+	down := &model.Error{Kind: model.Unavailable, Detail: "scripted"}
+	routing := len(request.Tools) > 0
+	switch {
+	case !routing && len(s.model) > 0:
+		return model.Response{Text: s.model[0].Call}, nil // Recall over a large catalog finds what is about to be called.
+	case !routing && s.explanation != "":
+		return model.Response{Text: s.explanation}, nil
+	case !routing:
+		return model.Response{}, down
+	case len(s.model) == 0:
+		s.surprises = append(s.surprises, "the model was asked, but no reply is left under model")
+		return model.Response{}, down
+	}
+	reply := s.model[0]
+	if s.model = s.model[1:]; reply.Fail {
+		return model.Response{}, down
+	}
+	response := model.Response{Text: reply.Text}
+	if reply.Call != "" {
+		response.Calls = []model.Call{{Name: reply.Call, Args: []byte(cmp.Or(jsonvalue.Text(reply.Args.get()), "{}"))}}
+	}
+	for _, name := range reply.Also {
+		response.Calls = append(response.Calls, model.Call{Name: name, Args: []byte("{}")})
+	}
+	return response, nil
+}
+
+// directory is one platform's groups.
+type directory struct {
+	platform string
+	groups   map[string]texts
+}
+
+func (d directory) GroupMembers(_ context.Context, group string) ([]string, bool, error) {
+	key := func(kind string) string { return fmt.Sprintf("%s:%s:%s", d.platform, kind, group) }
+	return slices.Concat(d.groups[key("group")], d.groups[key("role")]), true, nil
+}
+
+func (d directory) InGroup(ctx context.Context, query core.Membership) (bool, error) {
+	users, _, err := d.GroupMembers(ctx, query.Group)
+	return slices.Contains(users, query.User), err
+}
