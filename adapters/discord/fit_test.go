@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
@@ -84,9 +83,7 @@ func TestNothingIsRefusedWhateverTheValues(t *testing.T) {
 			if r.press(r.ann, card, "Edit").Modal == nil {
 				t.Error("no form for an edit")
 			}
-			if slices.Contains(card.Buttons(), "Full request") {
-				r.expect(r.press(r.ann, card, "Full request").Since, standin.Saying("Asked by"))
-			}
+			r.readInFull(card)
 			r.expect(r.command("/countersign pending").Since, standin.Saying(""))
 			r.press(r.ann, card, "Approve")
 			r.decided(card)

@@ -79,10 +79,8 @@ func TestOddFramesBeforeReadyDoNotHangOpen(t *testing.T) {
 	for _, frame := range []string{`{"op":11}`, `{"op":7}`, `{"op":1}`, `null`, `{"op":10,"d":{}}`} {
 		t.Run(frame, func(t *testing.T) {
 			r, a := idle(t)
-			r.Greet(standin.Greeting{First: frame})
+			r.Greet(standin.Greeting{First: frame, Once: true})
 			bot := r.start(a)
-			r.until(func() bool { return r.Gateway().Identifies > 0 })
-			r.Heal()
 			r.until(func() bool { return len(r.Commands()) > 0 && bot.Ready() == nil })
 			r.converse()
 		})

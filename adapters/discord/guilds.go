@@ -8,9 +8,8 @@ import (
 )
 
 const (
-	// A thread's parent and a direct channel never change.
+	// lasting is for what never changes, such as a thread's parent.
 	lasting = 24 * time.Hour
-	// The bot's role changes if it is invited again, and its guilds at any time.
 	briefly = 5 * time.Minute
 )
 
@@ -19,14 +18,15 @@ type guilds struct {
 	rest *rest
 	// parents maps a thread to its parent, and any other channel to "".
 	parents cache[string, string]
-	roles   cache[string, []role]
+	// managed maps a guild to the bot's own role there.
+	managed cache[string, string]
 	directs cache[string, string]
 	joined  cache[struct{}, []guild]
 }
 
-func (g *guilds) learnGuild(seen *guild) {
-	if len(seen.Roles) > 0 {
-		g.roles.set(seen.ID, seen.Roles, lasting) // being invited again raises another GUILD_CREATE
+func (g *guilds) learnGuild(seen *guild, self string) {
+	if id := roleOf(self, seen.Roles); id != "" {
+		g.managed.set(seen.ID, id, lasting)
 	}
 	for _, c := range slices.Concat(seen.Channels, seen.Threads) {
 		g.learnChannel(&c)
@@ -54,10 +54,16 @@ func (g *guilds) parentOf(ctx context.Context, m *message) string {
 
 // managedRole returns the role that Discord made for the bot, or "".
 func (g *guilds) managedRole(ctx context.Context, guildID, self string) string {
-	roles, known := g.roles.get(guildID)
+	id, known := g.managed.get(guildID)
+	var roles []role
 	if !known && g.lookUp(ctx, route("guilds", guildID, "roles"), &roles) == nil {
-		g.roles.set(guildID, roles, briefly)
+		id = roleOf(self, roles)
+		g.managed.set(guildID, id, briefly)
 	}
+	return id
+}
+
+func roleOf(self string, roles []role) string {
 	for _, r := range roles {
 		if r.Tags.BotID == self {
 			return r.ID

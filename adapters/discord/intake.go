@@ -95,7 +95,7 @@ func (in *intake) handle(_ *discordgo.Session, e *discordgo.Event) {
 			in.offerCommand(r.Application.ID)
 		})
 	case "GUILD_CREATE":
-		err = decode(e, in.guilds.learnGuild)
+		err = decode(e, func(g *guild) { in.guilds.learnGuild(g, in.selfID()) })
 	case "THREAD_CREATE", "THREAD_UPDATE", "CHANNEL_CREATE":
 		err = decode(e, in.guilds.learnChannel)
 	case "MESSAGE_CREATE":

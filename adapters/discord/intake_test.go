@@ -187,12 +187,11 @@ func TestTheSlashCommand(t *testing.T) {
 
 func TestAllOfALongRequestWithAFenceCanBeRead(t *testing.T) {
 	r, _ := running(t)
-	text, more := strings.Repeat("*a* ", 700)+"```[x](https://example.com) @everyone", strings.Repeat("b_", 1300)
+	text, more := strings.Repeat("*a* ", 900)+"```[x](https://example.com) @everyone", strings.Repeat("b_", 1800)
 	form := r.command("/countersign run write_note")
 	sent := must(r.ann.Submit(r.ctx, form.Modal, map[string]string{"Text": text, "More": more}))
 	card := r.expect(sent.Since, standin.WithButton("Approve"))
-	full := r.press(r.ann, card, "Full request")
-	r.expect(full.Since, standin.Saying("Asked by"))
+	r.readInFull(card)
 	var read strings.Builder
 	for _, m := range r.botMessages(standin.General) {
 		if m.OnlyFor == r.ann.ID {
@@ -203,6 +202,14 @@ func TestAllOfALongRequestWithAFenceCanBeRead(t *testing.T) {
 	r.decided(card)
 	if body := strings.TrimPrefix(r.calls()[0], "POST /notes "); len(body) < 5000 || !strings.Contains(read.String(), body) {
 		t.Errorf("sent %s\nbut showed %s", body, read.String())
+	}
+}
+
+func (r *rig) readInFull(card standin.Message) {
+	for on, button := card, "Full request"; slices.Contains(on.Buttons(), button); button = "Read on" {
+		on = r.expect(r.press(r.ann, on, button).Since, func(m standin.Message) bool {
+			return standin.Saying("Asked by")(m) || standin.WithButton("Read on")(m)
+		})
 	}
 }
 

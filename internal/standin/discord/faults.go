@@ -89,6 +89,8 @@ type Greeting struct {
 	Silent bool
 	// Close, if set, closes the connection with this code.
 	Close int
+	// Once limits it to the next request.
+	Once bool
 }
 
 // Greet answers every identify and resume in this way, until [Server.Heal].

@@ -182,6 +182,9 @@ func (s *Server) admit(from *socket, data login) bool {
 	if greeting == nil {
 		return true
 	}
+	if greeting.Once {
+		s.gateway.greeting = nil
+	}
 	if greeting.First != "" {
 		from.send([]byte(greeting.First))
 	}
