@@ -47,6 +47,7 @@ var (
 	_ adapters.Platform     = (*Adapter)(nil)
 	_ adapters.Resolver     = (*Adapter)(nil)
 	_ adapters.HomePlatform = (*Adapter)(nil)
+	_ adapters.Diagnoser    = (*Adapter)(nil)
 	_ http.Handler          = (*Adapter)(nil)
 )
 
