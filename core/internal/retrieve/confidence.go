@@ -1,47 +1,63 @@
 package retrieve
 
 import (
-	"math"
 	"slices"
 )
 
-// confidence weighs what a document explains of a message against all that the message says.
+// confidence weighs what a document explains of a message against all that the
+// message says. The opening is also judged alone, so that a long story after a
+// plain request does not hide it.
 func (s *search) confidence(terms []queryTerm, document int) float64 {
-	var explained, said float64
-	var content bool
+	// Hints show how people word things. With few of them, an unknown word proves little.
+	sparse := 1 - float64(s.hints)/float64(s.admitted*ampleHints)
+	unknown := unknownWeight + sparse*(sparseUnknownWeight-unknownWeight)
+	var explained, said, opening float64
+	var anchored bool
+	var fillers int
 	for _, t := range terms {
 		postings := s.index.postingsOf(t.stem)
-		weight := t.weight * fade(t.position, confLead, confFade) * math.Pow(s.rarity(postings), confRarity)
-		match := strength(postings, document)
-		if match == 0 {
-			match = s.resemblance(t.grams, document)
+		holders := s.holders(postings)
+		weight := t.weight * fade(t.position, leadLength, fadeLength) * s.rarity(holders)
+		match, firm := s.match(t, document)
+		anchored = anchored || firm && !t.filler
+		if firm && t.filler {
+			fillers++
 		}
-		content = content || !t.filler && match > 0.1
-		explained += weight * (match + confPair*strength(s.index.postingsOf(t.pair), document))
-		if len(postings) == 0 {
-			weight *= confUnknown
+		explained += weight * (match + pairEvidence*strength(s.index.postingsOf(t.pair), document))
+		switch {
+		case t.filler && !firm:
+			weight *= 1 - sparse*sparseFillerRelief
+		case holders == 0:
+			weight *= unknown
 		}
 		said += weight
-	}
-	if !content {
-		explained /= 2
-	}
-	return min(1, explained/math.Pow(said+confBase, confPower))
-}
-
-// resemblance is high for a misspelt, inflected or compounded form of a document's word.
-func (s *search) resemblance(grams []key, document int) float64 {
-	var shared, sum float64
-	for _, gram := range grams {
-		if match := strength(s.index.postingsOf(gram), document); match > 0 {
-			shared++
-			sum += match
+		if t.position < openingLength && anchored {
+			opening = explained / said
 		}
 	}
-	if shared == 0 {
+	// Stop words alone count only when they are nearly the whole message, as in "who are you then".
+	if !anchored && (fillers < 3 || 3*fillers < 2*len(terms)) {
 		return 0
 	}
-	return sum / shared * math.Pow(shared/float64(len(grams)), confGram)
+	return min(1, max(explained/said, openingShare*opening)*(1+sparse*sparseLeniency))
+}
+
+// match is how strongly a document has a term. It is firm if the document has the
+// word itself, or a misspelt, inflected or compounded form of it.
+func (s *search) match(t queryTerm, document int) (match float64, firm bool) {
+	if match = strength(s.index.postingsOf(t.stem), document); match > 0 || len(t.grams) == 0 {
+		return match, match > 0
+	}
+	grams := t.grams[t.articleGrams:]
+	var shared float64
+	for _, gram := range grams {
+		if each := strength(s.index.postingsOf(gram), document); each > 0 {
+			shared++
+			match += each
+		}
+	}
+	all := float64(len(grams))
+	return max(match/all, senseShare*strength(s.index.postingsOf(t.sense), document)), shared/all >= firmGramShare
 }
 
 // strength nears 1 as a document repeats a feature, or has it in its name.
@@ -51,5 +67,5 @@ func strength(postings []posting, document int) float64 {
 		return 0
 	}
 	count := float64(postings[at].count)
-	return count / (count + confSat)
+	return count / (count + 1)
 }

@@ -27,6 +27,8 @@ type Index struct {
 	starts   []int32
 	postings []posting
 	lengths  []float64
+	// hints is how many each document has, up to ampleHints.
+	hints []int
 	// names and phrases find the documents for which a whole message is a name, or a hint or keyword.
 	names, phrases map[string][]int
 }
@@ -48,6 +50,7 @@ func New(documents []Document) *Index {
 	rows := make([][]cell, len(documents))
 	for i, document := range documents {
 		rows[i], index.lengths[i] = b.row(document)
+		index.hints = append(index.hints, min(len(document.Hints), ampleHints))
 		addPhrases(index.names, i, document.Names)
 		addPhrases(index.phrases, i, document.Hints)
 		addPhrases(index.phrases, i, document.Keywords)
@@ -120,16 +123,16 @@ func (b *builder) row(d Document) ([]cell, float64) {
 	for i, name := range d.Names {
 		// A title is often just the name in words.
 		if !slices.ContainsFunc(d.Names[:i], func(earlier string) bool { return phrase(earlier) == phrase(name) }) {
-			b.add(name, nameWeight)
+			b.add(name, nameWeight, proseFillerShare)
 		}
 	}
-	b.add(d.Description, 1)
-	b.add(d.Detail, detailWeight)
+	b.add(d.Description, 1, proseFillerShare)
+	b.add(d.Detail, detailWeight, proseFillerShare)
 	for _, hint := range d.Hints {
-		b.add(hint, hintWeight)
+		b.add(hint, 1, 1)
 	}
 	for _, keyword := range d.Keywords {
-		b.add(keyword, keywordWeight)
+		b.add(keyword, keywordWeight, 1)
 	}
 	row, length := make([]cell, len(b.seen)), b.length
 	for i, f := range b.seen {
@@ -139,10 +142,14 @@ func (b *builder) row(d Document) ([]cell, float64) {
 	return row, length
 }
 
-func (b *builder) add(text string, weight float64) {
+func (b *builder) add(text string, weight, fillerShare float64) {
 	var previous key
 	for _, word := range split(WithoutAddresses(text)) {
 		for _, t := range b.terms(word) {
+			weight := weight
+			if t.filler {
+				weight *= fillerShare
+			}
 			b.length += weight * t.weight
 			for _, f := range t.features {
 				b.count(f, weight)
@@ -174,6 +181,9 @@ func (b *builder) terms(word string) []indexedTerm {
 		features := []int32{b.feature(t.stem)}
 		for _, gram := range t.grams {
 			features = append(features, b.feature(gram))
+		}
+		if t.sense != 0 {
+			features = append(features, b.feature(t.sense))
 		}
 		terms = append(terms, indexedTerm{t, features})
 	}

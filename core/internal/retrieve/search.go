@@ -17,7 +17,7 @@ type Match struct {
 type Result struct {
 	// Matches are best first. Equal scores keep the documents' order.
 	Matches []Match
-	// Confidence, from 0 to 1, is how well the leading matches account for the message.
+	// Confidence, from 0 to 1, is how well the first match accounts for the message.
 	// It is comparable between messages and between catalogs.
 	Confidence float64
 }
@@ -48,6 +48,8 @@ type search struct {
 	damping  []float32
 	scores   []float32
 	admitted int
+	// hints is the admitted documents' total.
+	hints int
 }
 
 func (x *Index) newSearch(admit func(int) bool) search {
@@ -59,6 +61,7 @@ func (x *Index) newSearch(admit func(int) bool) search {
 		if length > 0 && (admit == nil || admit(document)) {
 			s.damping[document] = 1
 			s.admitted++
+			s.hints += x.hints[document]
 			total += length
 		}
 	}
@@ -73,10 +76,10 @@ func (x *Index) newSearch(admit func(int) bool) search {
 func (s *search) score(t queryTerm) {
 	weight := t.weight * fade(t.position, leadLength, fadeLength)
 	s.add(t.stem, weight)
+	s.add(t.sense, weight*senseShare)
 	s.add(t.pair, weight*pairShare)
-	each := weight * gramShare / 10 * math.Pow(10/float64(len(t.grams)), gramSpread)
 	for _, gram := range t.grams {
-		s.add(gram, each)
+		s.add(gram, weight*t.gramWeight)
 	}
 }
 
@@ -85,7 +88,7 @@ func (s *search) add(k key, weight float64) {
 	if len(postings) == 0 {
 		return
 	}
-	worth := float32(weight * math.Pow(s.rarity(postings), rarityPower))
+	worth := float32(weight * math.Pow(s.rarity(s.holders(postings)), rarityPower))
 	for _, p := range postings {
 		if damping := s.damping[p.document]; damping > 0 {
 			s.scores[p.document] += worth * p.count / (p.count + damping)
@@ -93,17 +96,22 @@ func (s *search) add(k key, weight float64) {
 	}
 }
 
-// rarity is inverse document frequency, scaled so that it is 1 for a feature of one document or none.
-func (s *search) rarity(postings []posting) float64 {
-	holders := len(postings)
-	if s.admitted < len(s.scores) {
-		holders = 0
-		for _, p := range postings {
-			if s.damping[p.document] > 0 {
-				holders++
-			}
+// holders counts the admitted documents that have a feature.
+func (s *search) holders(postings []posting) int {
+	if s.admitted == len(s.scores) {
+		return len(postings)
+	}
+	holders := 0
+	for _, p := range postings {
+		if s.damping[p.document] > 0 {
+			holders++
 		}
 	}
+	return holders
+}
+
+// rarity is inverse document frequency, scaled so that it is 1 for a feature of one document or none.
+func (s *search) rarity(holders int) float64 {
 	if holders <= 1 {
 		return 1
 	}

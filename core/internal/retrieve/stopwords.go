@@ -10,7 +10,8 @@ var stopWords = WordSet(
 	have has had having can could may might must shall should will would s t d m ll re ve don doesn didn isn
 	what which who whom whose when where why how and or but nor so if then than as because while of to in on at
 	by for from with about into onto over via per not no yes ok okay please pls kindly thanks thank hi hello hey
-	just also too very really now want wants need needs like let`,
+	just also too very really now want wants need needs like let help able possible currently actually maybe something anything
+	someone more most much many such other only even still well up out am been among between through during within without whether`,
 	// Arabic
 	`في من إلى على عن مع هل ما ماذا متى أين كيف لماذا كم هو هي هم أنا أنت نحن هذا هذه ذلك تلك الذي التي أن إذا لو
 	أو و ثم لكن لا لم لن نعم قد لقد كان كانت يكون كل أي بعض لي لك له لها به بها عند عندي لدي يا يمكن يمكنني يمكنك

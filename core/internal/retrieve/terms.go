@@ -1,7 +1,9 @@
 package retrieve
 
 import (
+	"math"
 	"slices"
+	"strings"
 	"unicode"
 )
 
@@ -35,6 +37,12 @@ type term struct {
 	weight float64
 	// filler is a stop word or a number: it helps to rank, but is no reason to act.
 	filler bool
+	// gramWeight is the share of weight that each n-gram has.
+	gramWeight float64
+	// articleGrams is how many of the first n-grams start before the end of a joined article.
+	articleGrams int
+	// sense is shared by verbs that ask for the same operation, or is zero.
+	sense key
 }
 
 // maxWordLength keeps a pasted token or hash from making hundreds of n-grams.
@@ -50,14 +58,8 @@ func analyze(written string) []term {
 		return spacelessTerms(word)
 	}
 	terms := []term{wordTerm(word)}
-	parts := camelParts(written)
-	for _, part := range parts {
+	for _, part := range camelParts(written) {
 		terms = append(terms, wordTerm(Fold(part)))
-	}
-	if parts != nil {
-		for i := range terms {
-			terms[i].weight *= camelWeight
-		}
 	}
 	return terms
 }
@@ -71,17 +73,24 @@ func wordTerm(word string) term {
 	case len([]rune(word)) > maxWordLength:
 		return term{stem: stemKey(word), weight: numberWeight}
 	}
-	return term{stem: stemKey(stem(word)), grams: grams(WithoutArticle(word)), weight: 1}
+	root := stem(word)
+	t := term{stem: stemKey(root), sense: senses[root], weight: 1}
+	shortest, share := minGram, 1.0
+	if unicode.In(firstRune(word), unicode.Arabic, unicode.Hebrew) {
+		// These scripts leave out short vowels, so fewer letters say as much, and inflect inside the word, so stems say less.
+		shortest, share = minGram-1, abjadGramShare
+	}
+	t.grams = grams(word, shortest, shortest+gramLengths-1)
+	if article := strings.TrimSuffix(word, WithoutArticle(word)); article != "" {
+		t.articleGrams = (1 + len([]rune(article))) * gramLengths
+	}
+	t.gramWeight = share * gramShare / math.Sqrt(float64(len(t.grams)))
+	return t
 }
 
 // grams are the character n-grams of a word, with its edges marked.
-func grams(word string) []key {
+func grams(word string, shortest, longest int) []key {
 	runes := []rune(" " + word + " ")
-	shortest, longest := int(minGram), int(maxGram)
-	if unicode.In(runes[1], unicode.Arabic, unicode.Hebrew) {
-		// These scripts leave out short vowels, so fewer letters say as much.
-		shortest, longest = shortest-1, longest-1
-	}
 	keys := make([]key, 0, len(runes)*(longest-shortest+1))
 	for start := range runes {
 		k := gramSeed
@@ -103,18 +112,26 @@ func spacelessTerms(run string) []term {
 		if filler {
 			weight *= stopWeight
 		}
-		terms = append(terms, term{stem: stemKey(text), grams: []key{stemKey(text).with(' ')}, weight: weight, filler: filler})
+		terms = append(terms, term{stem: stemKey(text), weight: weight, filler: filler})
 	}
 	for i, character := range characters {
-		if len(characters) == 1 || unicode.In(firstRune(character), unicode.Han, unicode.Hangul) {
+		if len(characters) == 1 || !spellsSound(character) {
 			add(character, characterWeight, grammatical(character))
 		}
 		if i > 0 {
 			pair := characters[i-1 : i+1]
-			add(pair[0]+pair[1], characterPairWeight, slices.ContainsFunc(pair, grammatical))
+			weight := soundPairWeight
+			if !slices.ContainsFunc(pair, spellsSound) {
+				weight = characterPairWeight
+			}
+			add(pair[0]+pair[1], weight, slices.ContainsFunc(pair, grammatical))
 		}
 	}
 	return terms
+}
+
+func spellsSound(character string) bool {
+	return !unicode.In(firstRune(character), unicode.Han, unicode.Hangul)
 }
 
 // grammatical is true of hiragana, in which Japanese writes its particles and endings.

@@ -1,38 +1,60 @@
 package retrieve
 
-var (
-	nameWeight          = 2.0
-	keywordWeight       = 2.0
-	hintWeight          = 1.0
-	detailWeight        = 0.4
-	stopWeight          = 0.25
-	numberWeight        = 0.2
-	camelWeight         = 0.6
-	characterWeight     = 0.3
-	characterPairWeight = 0.5
-	minGram             = 3.0
-	maxGram             = 4.0
-	quotedWeight        = 0.5
-	leadLength          = 6.0
-	fadeLength          = 30.0
-	saturation          = 1.5
-	lengthBias          = 0.6
-	gramSaturation      = 1.5
-	gramLengthBias      = 0.7
-	gramShare           = 1.0
-	pairShare           = 0.2
-	gramSpread          = 1.0
-	rarityPower         = 1.0
-	repeatWeight        = 0.3
-	backgroundSize      = 2.0
+// These were tuned together, as docs/routing.md describes.
 
-	confPower   = 0.7
-	confBase    = 0.5
-	confSat     = 0.5
-	confGram    = 2.0
-	confRarity  = 1.0
-	confUnknown = 1.0
-	confFade    = 8.0
-	confLead    = 4.0
-	confPair    = 0.3
+// What a word counts for by where it stands in a document. In a description or a hint it is 1.
+const (
+	nameWeight    = 2.0
+	keywordWeight = 2.0
+	detailWeight  = 0.5
+	// proseFillerShare discounts stop words outside hints: only a hint shows how a request is worded.
+	proseFillerShare = 0.1
+)
+
+// What a term counts for by its kind. An ordinary word is 1.
+const (
+	stopWeight          = 0.7
+	numberWeight        = 0.2
+	characterWeight     = 0.4
+	characterPairWeight = 0.7
+	// soundPairWeight is for kana and Thai, which spend more characters on a word.
+	soundPairWeight = 0.3
+)
+
+// What a term counts for by where it stands in a message.
+const (
+	quotedWeight = 0.3
+	repeatWeight = 0.1
+	leadLength   = 6.0
+	fadeLength   = 20.0
+)
+
+// Ranking.
+const (
+	// saturation and lengthBias are BM25's k1 and b.
+	saturation  = 2.5
+	lengthBias  = 0.7
+	rarityPower = 0.8
+	// backgroundSize keeps a word that every tool of a tiny catalog has from being worthless.
+	backgroundSize = 2.0
+	// The shares are relative to a word's stem.
+	pairShare      = 0.3
+	senseShare     = 0.4
+	gramShare      = 0.25
+	abjadGramShare = 2.5
+	minGram        = 3
+	gramLengths    = 3
+)
+
+// Confidence. A sparse catalog has no hints, and an ample one ampleHints for each tool.
+const (
+	ampleHints          = 4
+	unknownWeight       = 1.6
+	sparseUnknownWeight = 0.5
+	sparseFillerRelief  = 0.9
+	sparseLeniency      = 0.7
+	pairEvidence        = 0.7
+	firmGramShare       = 0.35
+	openingLength       = 3.0
+	openingShare        = 0.45
 )

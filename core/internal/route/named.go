@@ -60,8 +60,8 @@ func Named(answer string, labels []string) (index int, ok bool) {
 
 // position reads an answer that is only a number or an ordinal.
 func position(words, content []string, count int) (index int, ok bool) {
-	if len(content) == 0 && len(words) > 0 && strings.HasSuffix(" number "+strings.Join(words, " "), " number one") ||
-		slices.Equal(words, []string{"option", "one"}) {
+	// "One" is padding in "the red one", and a number only here.
+	if slices.Contains([]string{"one", "number one", "option one"}, strings.Join(words, " ")) {
 		return 0, count > 0
 	}
 	if len(content) != 1 {

@@ -13,9 +13,9 @@ const (
 	shortlistSize = 12
 	menuSize      = 5
 	// Below minConfidence, lexical routing says that nothing matches.
-	minConfidence = 0.3
+	minConfidence = 0.185
 	// Below firmConfidence, a model is asked which tools the shortlist may have missed.
-	firmConfidence = 0.6
+	firmConfidence = 0.5
 	// A tool is close to the best when it has closeShare of its score.
 	closeShare = 0.75
 )
