@@ -1,0 +1,77 @@
+package httpapi
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/countersign-bot/countersign/core"
+)
+
+// answer is a result, and what the listing routes add to it.
+type answer struct {
+	core.Result
+	Tools   []core.Tool         `json:"tools,omitzero"`
+	Waiting []core.Confirmation `json:"waiting,omitzero"`
+	Asked   []core.Confirmation `json:"asked,omitzero"`
+}
+
+func answered(result core.Result, err error) (answer, error) { return answer{Result: result}, err }
+
+func refusal(code core.Code, format string, args ...any) answer {
+	message := fmt.Sprintf(format, args...)
+	return answer{Result: core.Result{Status: core.StatusFailed, Text: message, Error: &core.Failure{Code: code, Message: message}}}
+}
+
+var statusOf = map[core.Code]int{
+	core.CodeInvalidInput: http.StatusBadRequest,
+	core.CodeForbidden:    http.StatusForbidden,
+	core.CodeNotConnected: http.StatusForbidden,
+	core.CodeNotFound:     http.StatusNotFound,
+	core.CodeStale:        http.StatusConflict,
+	core.CodeTooLarge:     http.StatusRequestEntityTooLarge,
+	core.CodeRateLimited:  http.StatusTooManyRequests,
+	core.CodeModelError:   http.StatusBadGateway,
+	core.CodeAPIError:     http.StatusBadGateway,
+}
+
+func writeResult(w http.ResponseWriter, a answer) {
+	a.Parts = nil // Text says the same.
+	status := http.StatusOK
+	if a.Status == core.StatusFailed && a.Error != nil {
+		status = cmp.Or(statusOf[a.Error.Code], http.StatusServiceUnavailable)
+	}
+	if status == http.StatusTooManyRequests {
+		w.Header().Set("Retry-After", retryAfter(a.Error.Message))
+	}
+	writeJSON(w, status, a)
+}
+
+var namedWait = regexp.MustCompile(`in (\d+) seconds?`)
+
+// retryAfter is the wait that the refusal names, or else the whole minute that limits count in.
+func retryAfter(message string) string {
+	if match := namedWait.FindStringSubmatch(message); match != nil {
+		return match[1]
+	}
+	return "60"
+}
+
+func refuseMethod(w http.ResponseWriter, allowed ...string) {
+	w.Header().Set("Allow", strings.Join(allowed, ", "))
+	writeJSON(w, http.StatusMethodNotAllowed, refusal(core.CodeInvalidInput, "This route takes %s.", strings.Join(allowed, " or ")))
+}
+
+func writeJSON(w http.ResponseWriter, status int, value any) {
+	header := w.Header()
+	header.Set("Content-Type", "application/json")
+	header.Set("Cache-Control", "no-store")
+	header.Set("X-Content-Type-Options", "nosniff")
+	w.WriteHeader(status)
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // It fails only when the client has gone.
+}

@@ -1,0 +1,114 @@
+// Package httpapi offers an engine to hosts in any language, as JSON over HTTP.
+// docs/http-api.md describes the routes.
+//
+// Whoever holds the token vouches for every user that it names, so the token
+// belongs on a server and never in a browser.
+package httpapi
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"crypto/subtle"
+	"log/slog"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/countersign-bot/countersign/core"
+)
+
+const (
+	platform          = "http"
+	confirmationsPath = "/v1/confirmations/"
+)
+
+// Options adjust a handler.
+type Options struct {
+	// Token is the bearer token that every request must carry. Without one, the API is off.
+	Token string
+	// Logger defaults to slog's.
+	Logger *slog.Logger
+}
+
+// Handler serves the routes under /v1/. A caller is the engine's http:user:NAME,
+// and its session is the channel.
+func Handler(engine *core.Engine, options Options) http.Handler {
+	token := strings.TrimSpace(options.Token)
+	return &handler{engine: engine, on: token != "", token: sha256.Sum256([]byte(token)), log: cmp.Or(options.Logger, slog.Default())}
+}
+
+type handler struct {
+	engine *core.Engine
+	on     bool
+	// token is hashed so that a comparison does not give its length away.
+	token [sha256.Size]byte
+	log   *slog.Logger
+}
+
+func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	switch {
+	case !h.on:
+		writeResult(w, refusal(core.CodeNotFound, "The HTTP API is off, because BOT_HTTP_TOKEN is not set."))
+	case !h.authorized(r):
+		w.Header().Set("WWW-Authenticate", "Bearer")
+		writeJSON(w, http.StatusUnauthorized, refusal(core.CodeForbidden, "The bearer token is missing or wrong."))
+	case strings.HasPrefix(r.URL.Path, confirmationsPath):
+		h.serveConfirmation(w, r)
+	default:
+		h.serveCall(w, r)
+	}
+}
+
+func (h *handler) authorized(r *http.Request) bool {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	given := sha256.Sum256([]byte(strings.TrimSpace(token)))
+	return subtle.ConstantTimeCompare(given[:], h.token[:]) == 1 && strings.EqualFold(scheme, "Bearer")
+}
+
+func (h *handler) serveCall(w http.ResponseWriter, r *http.Request) {
+	methods, known := routes[r.URL.Path]
+	if !known {
+		writeResult(w, refusal(core.CodeNotFound, "There is no such route."))
+		return
+	}
+	route, allowed := methods[r.Method]
+	if !allowed {
+		refuseMethod(w, slices.Sorted(maps.Keys(methods))...)
+		return
+	}
+	given, refused := readBody(w, r, route)
+	if refused != nil {
+		writeResult(w, *refused)
+		return
+	}
+	result, err := route.call(r.Context(), h.engine, given)
+	if err != nil {
+		h.unavailable(w, r, err)
+		return
+	}
+	writeResult(w, result)
+}
+
+func (h *handler) serveConfirmation(w http.ResponseWriter, r *http.Request) {
+	if r.Method != http.MethodGet && r.Method != http.MethodHead {
+		refuseMethod(w, http.MethodGet)
+		return
+	}
+	id := strings.TrimPrefix(r.URL.Path, confirmationsPath)
+	switch result, err := h.engine.Confirmation(r.Context(), core.ConfirmationRequest{Confirmation: id}); {
+	case err != nil:
+		h.unavailable(w, r, err)
+	case result.Confirmation != nil:
+		writeJSON(w, http.StatusOK, result.Confirmation)
+	default:
+		writeResult(w, answer{Result: result})
+	}
+}
+
+func (h *handler) unavailable(w http.ResponseWriter, r *http.Request, err error) {
+	if r.Context().Err() == nil {
+		h.log.ErrorContext(r.Context(), "a call failed", "route", r.URL.Path, "error", err)
+	}
+	writeResult(w, refusal(core.CodeUnavailable, "The bot cannot take this call right now. Repeat it shortly, with the same request_id."))
+}

@@ -1,0 +1,43 @@
+// Command bot runs Countersign: your REST APIs in Slack and Discord, with every
+// write approved by the right people. docs/commands.md describes it.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+func commands() []*cobra.Command {
+	return []*cobra.Command{
+		checkCommand(),
+		runCommand(),
+		migrateCommand(),
+		versionCommand(),
+	}
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// The first signal drains. A second one then ends the process at once.
+	context.AfterFunc(ctx, stop)
+	os.Exit(execute(ctx, rootCommand()))
+}
+
+func rootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:           "bot",
+		Short:         "Use your REST APIs from Slack and Discord, with every write approved",
+		Long:          "Countersign lets a team use its REST APIs from Slack and Discord. A write is sent\nonly after the right people approve it, and at most once.\n\nNew here? Try `bot demo`, then `bot init`.",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	addLogFlags(root)
+	root.AddCommand(commands()...)
+	return root
+}

@@ -1,0 +1,37 @@
+package app
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/countersign-bot/countersign/core/config"
+	"github.com/countersign-bot/countersign/internal/catalog"
+)
+
+// Declared returns what a compiled configuration declares.
+func Declared(compiled *config.Catalog) *catalog.Catalog {
+	return catalog.Unseal((*catalog.Sealed)(compiled))
+}
+
+// NeedsKeys reports whether a configuration has personal tokens or sensitive arguments to encrypt.
+func NeedsKeys(compiled *config.Catalog) bool {
+	declared := Declared(compiled)
+	for _, api := range declared.APIs {
+		if api.Auth.Type == catalog.AuthUser {
+			return true
+		}
+	}
+	for _, tool := range declared.Tools {
+		if len(tool.Sensitive) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// LogWarnings logs what is worth mending in a configuration.
+func LogWarnings(ctx context.Context, compiled *config.Catalog) {
+	for _, warning := range compiled.Warnings() {
+		slog.WarnContext(ctx, "the configuration has a warning", "warning", warning.String())
+	}
+}

@@ -1,0 +1,91 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+
+	"github.com/joho/godotenv"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/countersign-bot/countersign/core/config"
+)
+
+// Source is where a configuration and its variables come from.
+type Source struct {
+	// Path may be empty for a command that only needs the variables.
+	Path     string
+	Restrict *config.Restrictions
+	// Lenient makes an unset variable a warning.
+	Lenient bool
+	// filed are the variables that a .env file set, and may set again on a reload.
+	filed []string
+}
+
+// Load reads the .env files and compiles the configuration.
+func (s *Source) Load() (*config.Catalog, error) {
+	if err := s.LoadEnv(); err != nil {
+		return nil, err
+	}
+	return config.Load(s.Path, config.Options{Lenient: s.Lenient, Restrict: s.Restrict})
+}
+
+// LoadEnv sets the variables that the environment lacks from the .env beside the
+// configuration or, failing that, from the one in the working folder.
+func (s *Source) LoadEnv() error {
+	values := map[string]string{}
+	for _, folder := range s.envFolders() {
+		found, err := readEnv(filepath.Join(folder, ".env"))
+		if err != nil {
+			return err
+		}
+		maps.Copy(values, found)
+	}
+	var errs []error
+	for _, name := range s.filed {
+		errs = append(errs, os.Unsetenv(name))
+	}
+	s.filed = nil
+	for name, value := range values {
+		if _, set := os.LookupEnv(name); !set && name != "" {
+			errs, s.filed = append(errs, os.Setenv(name, value)), append(s.filed, name)
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// envFolders leaves out a restricted configuration's own, whose author could otherwise redirect the bot's tokens.
+func (s *Source) envFolders() []string {
+	beside := filepath.Dir(s.Path)
+	if s.Restrict == nil {
+		return []string{".", beside}
+	}
+	theirs, errTheirs := os.Stat(beside)
+	ours, errOurs := os.Stat(".")
+	if errTheirs != nil || errOurs != nil || os.SameFile(theirs, ours) {
+		return nil
+	}
+	return []string{"."}
+}
+
+func readEnv(path string) (map[string]string, error) {
+	// Python's virtual environments are often folders of this name.
+	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir() {
+		return map[string]string{}, nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	values, err := godotenv.Parse(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	if err != nil {
+		// The parser's own message quotes the file, which holds secrets.
+		return nil, fmt.Errorf("cannot read %s: each line must be NAME=value or a # comment, with its quotes closed", path)
+	}
+	return values, nil
+}
