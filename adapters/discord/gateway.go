@@ -62,7 +62,7 @@ func (g *gateway) stayConnected(ctx context.Context, final func() bool) error {
 	for g.session != nil || g.mayIdentify(ctx) {
 		lasted, err := g.connect(ctx, final)
 		if ctx.Err() != nil {
-			break
+			return unlessStopped(ctx, err)
 		}
 		if closed, ok := errors.AsType[*websocket.CloseError](err); ok && fatalCloses[closed.Code] != "" {
 			return &adapters.PermanentError{Advice: fmt.Sprintf("Discord closed the gateway with code %d: %s", closed.Code, fatalCloses[closed.Code])}

@@ -9,7 +9,7 @@ import (
 const mendToken = "Reset it on the Bot page of the Developer Portal, set DISCORD_TOKEN and restart."
 
 var (
-	errBadToken   = errors.New("the bot token was refused by Discord. " + mendToken)
+	errBadToken   = errors.New("the bot token was refused by Discord: reset it on the Bot page of the Developer Portal, set DISCORD_TOKEN and restart")
 	errConnecting = errors.New("connecting to Discord")
 )
 

@@ -82,7 +82,7 @@ tools:
 
 var loadDocument = sync.OnceValues(func() (*standin.OpenAPI, error) {
 	if _, err := os.Stat(sharedData); err != nil {
-		return nil, nil //nolint:nilerr // the stand-in's own limits still apply
+		return nil, nil // the stand-in's own limits still apply
 	}
 	return standin.LoadOpenAPI(sharedData + "openapi/openapi.json")
 })
