@@ -21,19 +21,37 @@ import (
 
 var (
 	databases atomic.Int64
-	shared    = sync.OnceValues(start)
+	shared    = sync.OnceValues(func() (server *privatepg.Server, err error) {
+		var end func() error
+		if server, end, err = start(); err == nil {
+			stop = end
+		}
+		return server, err
+	})
 	// stop is replaced once there is something to stop.
 	stop = func() error { return nil }
 )
 
 // Main runs a package's tests, stops Postgres if they started it, and exits. Call it from TestMain.
-func Main(m *testing.M) {
+func Main(m *testing.M) { os.Exit(Run(m)) }
+
+// Run is [Main] for a TestMain that has more to clean up. It returns the exit code.
+func Run(m *testing.M) int {
 	code := m.Run()
 	if err := stop(); err != nil {
 		fmt.Fprintln(os.Stderr, "pgtest:", err)
 		code = 1
 	}
-	os.Exit(code)
+	return code
+}
+
+// Own starts a Postgres for one test, which may restart it or measure all that it does.
+func Own(t testing.TB) *privatepg.Server {
+	t.Helper()
+	server, end, err := start()
+	Require(t, err)
+	t.Cleanup(func() { Require(t, end()) })
+	return server
 }
 
 // URL returns a new, empty database that is dropped when the test ends.
@@ -72,21 +90,20 @@ func execute(t testing.TB, address, sql string) {
 	Require(t, errors.Join(err, conn.Close(ctx)))
 }
 
-func start() (*privatepg.Server, error) {
+func start() (*privatepg.Server, func() error, error) {
 	dir, err := os.MkdirTemp("", "pgtest-")
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	server, err := privatepg.Start(context.Background(), dir)
 	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(dir))
+		return nil, nil, errors.Join(err, os.RemoveAll(dir))
 	}
 	lifeline, err := watch(dir)
 	if err != nil {
-		return nil, errors.Join(err, server.Stop(), os.RemoveAll(dir))
+		return nil, nil, errors.Join(err, server.Stop(), os.RemoveAll(dir))
 	}
-	stop = func() error { return errors.Join(server.Stop(), os.RemoveAll(dir), lifeline.Close()) }
-	return server, nil
+	return server, func() error { return errors.Join(server.Stop(), os.RemoveAll(dir), lifeline.Close()) }, nil
 }
 
 // watchdog waits for its input to close, which it does however the test binary ends.
