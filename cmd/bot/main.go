@@ -15,6 +15,8 @@ func commands() []*cobra.Command {
 	return []*cobra.Command{
 		checkCommand(),
 		runCommand(),
+		testCommand(),
+		mcpCommand(),
 		migrateCommand(),
 		versionCommand(),
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/countersign-bot/countersign/adapters"
 	"github.com/countersign-bot/countersign/adapters/httpapi"
+	"github.com/countersign-bot/countersign/adapters/mcp"
 	"github.com/countersign-bot/countersign/core/config"
 	"github.com/countersign-bot/countersign/internal/app"
 	"github.com/countersign-bot/countersign/internal/telemetry"
@@ -67,6 +68,7 @@ func (s *service) routes() http.Handler {
 	api := s.telemetry.Continuing(httpapi.Handler(s.app.Engine, httpapi.Options{Token: app.Getenv("BOT_HTTP_TOKEN")}))
 	mux.Handle("/v1", api)
 	mux.Handle("/v1/", api)
+	mux.Handle("/mcp", mcp.Handler(s.app.Engine, mcp.Options{}))
 	if s.platforms.SlackHTTP != nil {
 		mux.Handle("/slack/", s.platforms.SlackHTTP)
 	}
