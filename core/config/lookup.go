@@ -46,9 +46,11 @@ func (use lookup) overriding(named lookup) lookup {
 	use.choose.forbid(why, "id")
 	if !named.choose.present() {
 		use.forbid("cannot be added by a use; put it in the named lookup", "choose")
+	} else if p := use.pair("choose"); p.value.is(kindNull) {
+		use.c.fail(p.key.position, "choose %s", why)
 	}
 	merged := named
-	merged.pairs = overriddenBy(named.pairs, allBut(use.pairs, "tool"))
+	merged.pairs = overriddenBy(named.pairs, allBut(use.pairs, "tool", "choose"))
 	merged.doubtful = named.doubtful || use.doubtful
 	merged.choose.pairs = overriddenBy(named.choose.pairs, allBut(use.choose.pairs, "id"))
 	merged.args, merged.fills = overriddenBy(named.args, use.args), overriddenBy(named.fills, use.fills)
@@ -61,8 +63,8 @@ func (use lookup) overriding(named lookup) lookup {
 	return merged
 }
 
-func allBut(pairs []pair, key string) []pair {
-	return slices.DeleteFunc(slices.Clone(pairs), func(p pair) bool { return p.key.text == key })
+func allBut(pairs []pair, keys ...string) []pair {
+	return slices.DeleteFunc(slices.Clone(pairs), func(p pair) bool { return slices.Contains(keys, p.key.text) })
 }
 
 // need compiles one entry of a tool's needs.
