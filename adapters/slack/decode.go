@@ -25,14 +25,14 @@ type incoming struct {
 }
 
 // decode reads a payload of one of Socket Mode's three kinds.
-func (self identity) decode(kind string, payload []byte) (incoming, error) {
+func (app identity) decode(kind string, payload []byte) (incoming, error) {
 	switch kind {
 	case socketmode.RequestTypeEventsAPI:
-		return decodeAs(payload, self.callback)
+		return decodeAs(payload, app.callback)
 	case socketmode.RequestTypeInteractive:
-		return decodeAs(payload, self.interaction)
+		return decodeAs(payload, app.interaction)
 	case socketmode.RequestTypeSlashCommands:
-		return decodeAs(payload, self.command)
+		return decodeAs(payload, app.command)
 	}
 	return incoming{}, nil
 }
@@ -54,12 +54,12 @@ func decodeAs[P any](payload []byte, read func(P) incoming) (incoming, error) {
 }
 
 // newEvent starts an event. The workspace is always the app's, whichever side of a shared channel the payload names.
-func (self identity) newEvent(kind adapters.EventKind, user string, is standing, from origin) adapters.Event {
+func (app identity) newEvent(kind adapters.EventKind, user string, is standing, from origin) adapters.Event {
 	from.Doubtful = is == doubtful
 	return adapters.Event{
 		Kind:        kind,
 		From:        adapters.Sender{User: user, External: is != member},
-		Place:       adapters.Place{Workspace: self.team},
+		Place:       adapters.Place{Workspace: app.team},
 		Interaction: from.String(),
 	}
 }
@@ -88,18 +88,18 @@ type innerEvent struct {
 	Tab         string    `json:"tab"`
 }
 
-func (self identity) callback(p callbackPayload) incoming {
+func (app identity) callback(p callbackPayload) incoming {
 	var e innerEvent
 	if json.Unmarshal(p.Event, &e) != nil {
 		return incoming{}
 	}
-	is := self.standingOf(e.UserTeam, p.Shared, p.Team, p.ContextTeam, e.Team)
+	is := app.standingOf(e.UserTeam, p.Shared, p.Team, p.ContextTeam, e.Team)
 	switch e.Type {
 	case "message", "app_mention":
-		return incoming{event: self.message(e, is)}
+		return incoming{event: app.message(e, is)}
 	case "app_home_opened":
 		if e.Tab == "home" {
-			return incoming{event: self.newEvent(adapters.EventHome, e.User, is, origin{})}
+			return incoming{event: app.newEvent(adapters.EventHome, e.User, is, origin{})}
 		}
 	case "tokens_revoked", "app_uninstalled":
 		return incoming{tokenInDoubt: true}
@@ -108,13 +108,13 @@ func (self identity) callback(p callbackPayload) incoming {
 }
 
 // message gives the same event for a mention's message and its app_mention.
-func (self identity) message(e innerEvent, is standing) adapters.Event {
-	if !self.newFromPerson(e) {
+func (app identity) message(e innerEvent, is standing) adapters.Event {
+	if !app.newFromPerson(e) {
 		return adapters.Event{}
 	}
-	said := readMarkup(e.Text, self.user)
+	said := readMarkup(e.Text, app.user)
 	direct := e.ChannelType == "im" || isDM(e.Channel)
-	event := self.newEvent(adapters.EventMessage, e.User, is, origin{Thread: e.Thread, Direct: direct})
+	event := app.newEvent(adapters.EventMessage, e.User, is, origin{Thread: e.Thread, Direct: direct})
 	event.ID, event.Text = messageID(e.Channel, e.TS), said.text
 	event.Place.Channel, event.Place.Thread = e.Channel, e.Thread
 	switch {
@@ -130,10 +130,10 @@ func (self identity) message(e innerEvent, is standing) adapters.Event {
 	return event
 }
 
-func (self identity) newFromPerson(e innerEvent) bool {
+func (app identity) newFromPerson(e innerEvent) bool {
 	const slackbot = "USLACKBOT"
 	spoken := e.Subtype == "" || e.Subtype == "file_share" || e.Subtype == "thread_broadcast" || e.Subtype == "me_message"
-	return spoken && e.Edited == nil && e.TS != "" && e.Bot == "" && e.User != self.user && e.User != slackbot
+	return spoken && e.Edited == nil && e.TS != "" && e.Bot == "" && e.User != app.user && e.User != slackbot
 }
 
 type commandPayload struct {
@@ -148,12 +148,12 @@ type commandPayload struct {
 }
 
 // command ignores the command's name, which whoever installs the app may change.
-func (self identity) command(p commandPayload) incoming {
+func (app identity) command(p commandPayload) incoming {
 	is := member
-	if !self.owns(p.Enterprise) {
-		is = self.standingOf("", false, p.Team)
+	if !app.owns(p.Enterprise) {
+		is = app.standingOf("", false, p.Team)
 	}
-	event := self.newEvent(adapters.EventCommand, p.User, is, origin{ResponseURL: p.ResponseURL})
-	event.From.Name, event.Place.Channel, event.Text = p.UserName, p.Channel, readMarkup(p.Text, self.user).text
+	event := app.newEvent(adapters.EventCommand, p.User, is, origin{ResponseURL: p.ResponseURL})
+	event.From.Name, event.Place.Channel, event.Text = p.UserName, p.Channel, readMarkup(p.Text, app.user).text
 	return incoming{event: event, trigger: p.Trigger}
 }

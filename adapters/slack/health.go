@@ -50,8 +50,8 @@ func (h *health) set(part *error, err error) {
 type identity struct{ user, team, enterprise string }
 
 // owns reports whether an id names the app's workspace or its organisation.
-func (self identity) owns(id string) bool {
-	return id != "" && (id == self.team || id == self.enterprise)
+func (app identity) owns(id string) bool {
+	return id != "" && (id == app.team || id == app.enterprise)
 }
 
 // identify returns the app's identity, and asks Slack only the first time.

@@ -72,17 +72,17 @@ func (c controlState) text() string {
 	return cmp.Or(c.Value, c.Option.Value, c.Date, strings.Join(values, "\n"))
 }
 
-func (self identity) interaction(p interactionPayload) incoming {
-	is := self.standingOf(p.User.Team, false, p.Team.ID)
-	if p.User.Team == p.Team.ID && self.owns(p.Team.Enterprise) {
+func (app identity) interaction(p interactionPayload) incoming {
+	is := app.standingOf(p.User.Team, false, p.Team.ID)
+	if p.User.Team == p.Team.ID && app.owns(p.Team.Enterprise) {
 		is = member
 	}
 	var event adapters.Event
 	switch {
 	case p.Type == "block_actions" && len(p.Actions) > 0:
-		event = self.press(p, is)
+		event = app.press(p, is)
 	case p.Type == "view_submission":
-		event = self.submission(p, is)
+		event = app.submission(p, is)
 	}
 	if !strings.HasPrefix(event.Control, adapters.ControlPrefix) {
 		return incoming{}
@@ -91,13 +91,13 @@ func (self identity) interaction(p interactionPayload) incoming {
 	return incoming{event: event, trigger: p.Trigger}
 }
 
-func (self identity) press(p interactionPayload, is standing) adapters.Event {
+func (app identity) press(p interactionPayload, is standing) adapters.Event {
 	thread := cmp.Or(p.Container.Thread, p.Message.Thread)
 	ts := cmp.Or(p.Container.TS, p.Message.TS)
 	if thread == ts {
 		thread = "" // A message that has replies names itself as its thread.
 	}
-	event := self.newEvent(adapters.EventPress, p.User.ID, is, origin{ResponseURL: p.ResponseURL, Thread: thread})
+	event := app.newEvent(adapters.EventPress, p.User.ID, is, origin{ResponseURL: p.ResponseURL, Thread: thread})
 	event.Control, event.Option = p.Actions[0].ActionID, p.Actions[0].Option.Value
 	if event.Home = p.View.Type == "home"; event.Home {
 		return event
@@ -109,8 +109,8 @@ func (self identity) press(p interactionPayload, is standing) adapters.Event {
 	return event
 }
 
-func (self identity) submission(p interactionPayload, is standing) adapters.Event {
-	event := self.newEvent(adapters.EventSubmit, p.User.ID, is, origin{Thread: p.View.Thread})
+func (app identity) submission(p interactionPayload, is standing) adapters.Event {
+	event := app.newEvent(adapters.EventSubmit, p.User.ID, is, origin{Thread: p.View.Thread})
 	event.Control, event.Values = p.View.CallbackID, map[string]string{}
 	for field, controls := range p.View.State.Values {
 		for _, control := range controls {

@@ -33,15 +33,15 @@ const (
 
 // standingOf judges by the person's own team where the payload names it, and
 // otherwise by any sign of a shared channel: either side's id can be in teams.
-func (self identity) standingOf(ownTeam string, shared bool, teams ...string) standing {
+func (app identity) standingOf(ownTeam string, shared bool, teams ...string) standing {
 	switch {
-	case self.owns(ownTeam):
+	case app.owns(ownTeam):
 		return member
-	case ownTeam != "" && self.enterprise == "":
+	case ownTeam != "" && app.enterprise == "":
 		return outsider
 	case ownTeam != "":
 		return doubtful // It may be another workspace of the same organisation.
-	case shared || slices.ContainsFunc(teams, func(team string) bool { return team != "" && !self.owns(team) }):
+	case shared || slices.ContainsFunc(teams, func(team string) bool { return team != "" && !app.owns(team) }):
 		return doubtful
 	}
 	return member
