@@ -36,7 +36,7 @@ type compiler struct {
 	partialRoles map[string]bool
 
 	variables variables
-	schemas   map[string]compiledSchema
+	schemas   map[*node]compiledSchema
 	lookups   map[string]*namedLookup
 	tools     map[string]*draft
 	// underway is the chain of tools being compiled, each a lookup of the one before.
@@ -58,7 +58,7 @@ func newCompiler(options Options) *compiler {
 		reported:     map[Problem]bool{},
 		unreadable:   map[string]bool{},
 		partialRoles: map[string]bool{},
-		schemas:      map[string]compiledSchema{},
+		schemas:      map[*node]compiledSchema{},
 		lookups:      map[string]*namedLookup{},
 		tools:        map[string]*draft{},
 	}

@@ -4,38 +4,50 @@ import (
 	"bytes"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/countersign-bot/countersign/internal/schema"
 )
 
-const noArguments = `{"type":"object","properties":{}}`
+var noArguments = sync.OnceValue(func() *schema.Schema {
+	s, _ := schema.Compile([]byte(`{"type":"object","properties":{}}`)) // The constant is valid.
+	return s
+})
 
 type compiledSchema struct {
 	schema *schema.Schema
 	faults []schema.CompileError
 }
 
-// compileSchema lets equal schemas share one compiled form.
-func (c *compiler) compileSchema(source string) compiledSchema {
-	compiled, done := c.schemas[source]
-	if !done {
-		compiled.schema, compiled.faults = schema.Compile([]byte(source))
-		c.schemas[source] = compiled
+// compileSchema reports nothing, so it is safe for concurrent use. A broken node gives neither a schema nor faults.
+func compileSchema(n *node) (compiled compiledSchema) {
+	var source bytes.Buffer
+	if n.is(kindMapping) && n.writeJSON(&source) {
+		compiled.schema, compiled.faults = schema.Compile(source.Bytes())
 	}
 	return compiled
 }
 
+// compileInputsAhead does the slowest part of a large catalog in parallel.
+func (c *compiler) compileInputsAhead(tools []pair) {
+	compiled := make([]compiledSchema, len(tools))
+	inParallel(len(tools), func(i int) { compiled[i] = compileSchema(tools[i].value.find("input").value) })
+	for i, tool := range tools {
+		c.schemas[tool.value.find("input").value] = compiled[i]
+	}
+}
+
 // schema returns nil if the schema is absent or has a mistake.
 func (c *compiler) schema(n *node, what string) *schema.Schema {
-	var source bytes.Buffer
 	if !n.is(kindMapping) {
 		c.pairs(n, what)
 		return nil
 	}
-	if !n.writeJSON(&source) {
-		return nil
+	compiled, done := c.schemas[n]
+	if !done {
+		compiled = compileSchema(n)
+		c.schemas[n] = compiled
 	}
-	compiled := c.compileSchema(source.String())
 	for _, fault := range compiled.faults {
 		c.fail(locate(n, fault.Path), "%s", fault.Message)
 	}
@@ -63,7 +75,7 @@ func (c *compiler) input(d *draft) {
 	switch kind := n.find("type").value; {
 	case n == nil && (d.fields.doubtful || !d.fields.present()):
 	case n == nil:
-		d.Input = c.compileSchema(noArguments).schema
+		d.Input = noArguments()
 	case kind != nil && kind.text != "object":
 		c.fail(kind.position, "the type of input must be object, with each argument under properties")
 	default:

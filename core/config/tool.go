@@ -2,8 +2,10 @@ package config
 
 import (
 	"net/http"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/countersign-bot/countersign/internal/catalog"
 )
@@ -28,6 +30,7 @@ type draft struct {
 func (d *draft) isWrite() bool { return d.Effect == catalog.Write || d.Effect == catalog.Destructive }
 
 func (c *compiler) compileTools(tools, lookups []pair) {
+	c.compileInputsAhead(tools)
 	drafts := make([]*draft, len(tools))
 	for i, p := range tools {
 		d := c.declare(p)
@@ -41,6 +44,28 @@ func (c *compiler) compileTools(tools, lookups []pair) {
 	for _, d := range drafts {
 		c.next(d)
 	}
+	// A tool's fingerprint takes in those of its lookups, which are all less deep.
+	for depth := 0; depth <= maxLookupDepth && len(c.problems) == 0; depth++ {
+		inParallel(len(drafts), func(i int) {
+			if d := drafts[i]; d.depth == depth {
+				d.Fingerprint = fingerprint(d.Tool, c.out.Allow)
+			}
+		})
+	}
+}
+
+// inParallel calls work for each number below count, on every processor.
+func inParallel(count int, work func(i int)) {
+	var group sync.WaitGroup
+	workers := min(count, runtime.GOMAXPROCS(0))
+	for first := range workers {
+		group.Go(func() {
+			for i := first * count / workers; i < (first+1)*count/workers; i++ {
+				work(i)
+			}
+		})
+	}
+	group.Wait()
 }
 
 // declare reads the parts of a tool that depend on no other tool.
@@ -114,9 +139,6 @@ func (c *compiler) complete(d *draft) {
 		d.fields.forbid("is only for a read, and this tool is a write", "paginate", "next")
 	} else {
 		c.paginate(d)
-	}
-	if len(c.problems) == 0 {
-		d.Fingerprint = fingerprint(d.Tool, c.out.Allow)
 	}
 	c.underway, d.done = c.underway[:len(c.underway)-1], true
 }
