@@ -13,10 +13,17 @@ import (
 
 func commands() []*cobra.Command {
 	return []*cobra.Command{
+		importCommand(),
+		demoCommand(),
+		initCommand(),
 		checkCommand(),
+		chatCommand(),
+		doctorCommand(),
 		runCommand(),
 		testCommand(),
 		mcpCommand(),
+		evalCommand(),
+		auditCommand(),
 		migrateCommand(),
 		versionCommand(),
 	}
