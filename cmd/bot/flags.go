@@ -57,12 +57,15 @@ func (f *configFlags) load(lenient bool) (*config.Catalog, error) {
 
 // addLogFlags sets slog's default logger up before any command runs.
 func addLogFlags(root *cobra.Command) {
-	level := root.PersistentFlags().String("log-level", "", "debug, info, warn or error (default info for run, otherwise warn)")
+	level := root.PersistentFlags().String("log-level", "", "debug, info, warn or error (default info for run, error for demo, otherwise warn)")
 	format := root.PersistentFlags().String("log-format", "text", "text or json")
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		least := slog.LevelWarn
-		if cmd.Name() == "run" {
+		switch cmd.Name() {
+		case "run":
 			least = slog.LevelInfo
+		case "demo":
+			least = slog.LevelError
 		}
 		if *level != "" && least.UnmarshalText([]byte(*level)) != nil {
 			return usagef("--log-level takes debug, info, warn or error")

@@ -36,14 +36,15 @@ type Store struct {
 	// Where says where the state is kept, as in "the private Postgres in /data".
 	Where string
 	// Lasts means that the state outlives this process.
-	Lasts bool
-	undo  []func() error
+	Lasts    bool
+	InMemory bool
+	undo     []func() error
 }
 
 // OpenStore opens a store and brings its tables up to date.
 func OpenStore(ctx context.Context, storage Storage, options postgres.Options) (*Store, error) {
 	if storage == Memory {
-		return &Store{Store: memory.New(memory.Options{}), Where: "memory"}, nil
+		return &Store{Store: memory.New(memory.Options{}), InMemory: true, Where: "memory"}, nil
 	}
 	s := &Store{Lasts: storage != Scratch}
 	url, err := s.locate(ctx)
@@ -57,7 +58,7 @@ func OpenStore(ctx context.Context, storage Storage, options postgres.Options) (
 		slog.WarnContext(ctx, "the private Postgres was not cleared away", "error", undoErr)
 	}
 	if storage != Durable && errors.Is(err, privatepg.ErrNotInstalled) {
-		return &Store{Store: memory.New(memory.Options{}), Where: "memory, because no Postgres is installed"}, nil
+		return &Store{Store: memory.New(memory.Options{}), InMemory: true, Where: "memory, because no Postgres is installed"}, nil
 	}
 	return nil, err
 }

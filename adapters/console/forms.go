@@ -1,0 +1,149 @@
+package console
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/countersign-bot/countersign/core"
+)
+
+func (c *console) run(ctx context.Context, rest string) error {
+	if rest == "" {
+		return c.listTools(ctx)
+	}
+	tool, values, _ := strings.Cut(rest, " ")
+	request := core.InvokeRequest{Caller: c.caller, Tool: tool}
+	if values != "" {
+		form, err := c.engine.StartForm(ctx, request)
+		if err != nil || form.Form == nil {
+			return c.show(ctx)(form, err)
+		}
+		if request.Typed, err = c.fill(ctx, form.Form, values); request.Typed == nil {
+			return err
+		}
+	}
+	return c.show(ctx)(c.engine.Invoke(ctx, request))
+}
+
+func (c *console) listTools(ctx context.Context) error {
+	tools, err := c.engine.Tools(ctx, c.caller, "")
+	if err != nil {
+		return err
+	}
+	for _, tool := range tools {
+		c.out.say(plain, "  %-28s %s", tool.Name, tool.Title)
+	}
+	return c.advise("/run TOOL starts one.")
+}
+
+func (c *console) edit(ctx context.Context, values string) error {
+	form, err := c.engine.EditForm(ctx, c.naming(c.card.ID))
+	if err != nil || form.Form == nil {
+		return c.show(ctx)(form, err)
+	}
+	typed, err := c.fill(ctx, form.Form, values)
+	if typed == nil {
+		return err
+	}
+	return c.show(ctx)(c.engine.Edit(ctx, core.EditRequest{Caller: c.caller, Confirmation: c.card.ID, Typed: typed}))
+}
+
+// fill reads "field=value ...", or asks for a field that is named alone. It returns nil after saying what is wrong.
+func (c *console) fill(ctx context.Context, form *core.Form, line string) (map[string]string, error) {
+	line = strings.TrimSpace(line)
+	if field, ok := fieldOf(form, line); ok {
+		value, err := c.in.read(ctx, field.Title+": ", field.Sensitive)
+		if err != nil {
+			return nil, err
+		}
+		return map[string]string{field.Name: value}, nil
+	}
+	typed := assignments(form, line)
+	for _, field := range form.Fields {
+		if _, given := typed[field.Name]; given && field.Sensitive {
+			return nil, c.advise("%s is sensitive. Name the field alone, and I will ask for it without showing it.", field.Title)
+		}
+	}
+	if typed == nil {
+		for _, field := range form.Fields {
+			c.out.indented(plain, "  "+field.Name+"=", field.Value)
+		}
+		return nil, c.advise("Name one of these fields and its value, as field=value.")
+	}
+	return typed, nil
+}
+
+func fieldOf(form *core.Form, name string) (core.Field, bool) {
+	i := slices.IndexFunc(form.Fields, func(f core.Field) bool { return f.Name == name })
+	if i < 0 {
+		i = slices.IndexFunc(form.Fields, func(f core.Field) bool { return strings.EqualFold(f.Name, name) })
+	}
+	if i < 0 {
+		return core.Field{}, false
+	}
+	return form.Fields[i], true
+}
+
+// assignment also matches quoted text, so that nothing inside quotes starts a new field.
+var assignment = regexp.MustCompile(`"[^"]*"|(?:^|\s)([^\s="]+)\s*=`)
+
+// assignments lets a value run until the next field's name. It is nil unless the line starts with one.
+func assignments(form *core.Form, line string) map[string]string {
+	typed, end := map[string]string{}, len(line)
+	for _, match := range slices.Backward(assignment.FindAllStringSubmatchIndex(line, -1)) {
+		if match[2] < 0 {
+			continue
+		}
+		if field, ok := fieldOf(form, line[match[2]:match[3]]); ok {
+			typed[field.Name], end = unquoted(strings.TrimSpace(line[match[1]:end])), match[0]
+		}
+	}
+	if end > 0 || len(typed) == 0 {
+		return nil
+	}
+	return typed
+}
+
+func unquoted(value string) string {
+	if strings.Count(value, `"`) == 2 && strings.HasPrefix(value, `"`) && strings.HasSuffix(value, `"`) {
+		return value[1 : len(value)-1]
+	}
+	return value
+}
+
+func (c *console) connect(ctx context.Context, name string) error {
+	api, ok := c.personalAPI(name)
+	if !ok {
+		return nil
+	}
+	token, err := c.in.read(ctx, "Your token for "+api+" (hidden): ", true)
+	if err != nil {
+		return err
+	}
+	return c.show(ctx)(c.engine.Connect(ctx, core.CredentialRequest{Caller: c.caller, API: api, Token: token}))
+}
+
+func (c *console) disconnect(ctx context.Context, name string) error {
+	api, ok := c.personalAPI(name)
+	if !ok {
+		return nil
+	}
+	return c.show(ctx)(c.engine.Disconnect(ctx, core.CredentialRequest{Caller: c.caller, API: api}))
+}
+
+// personalAPI returns the API that is named, or the only one. Otherwise it says which there are.
+func (c *console) personalAPI(name string) (string, bool) {
+	switch apis := c.engine.PersonalAPIs(); {
+	case len(apis) == 0:
+		_ = c.advise("No API here takes a personal token.")
+	case len(apis) == 1 && name == "":
+		return apis[0], true
+	case slices.Contains(apis, name):
+		return name, true
+	default:
+		_ = c.advise("Name only the API, one of: %s.", strings.Join(apis, ", "))
+	}
+	return "", false
+}

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/countersign-bot/countersign/internal/app"
+	"github.com/countersign-bot/countersign/internal/audit"
+	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/state"
+	"github.com/countersign-bot/countersign/internal/visible"
+)
+
+func auditCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "audit", Short: "Export or verify the audit trail"}
+	cmd.AddCommand(auditExportCommand(), auditVerifyCommand())
+	return cmd
+}
+
+func auditExportCommand() *cobra.Command {
+	var filter state.AuditFilter
+	write := audit.WriteJSONLines
+	cmd := &cobra.Command{
+		Use:     "export",
+		Short:   "Write the audit trail to standard output",
+		Example: "  bot audit export --since 2027-01-01 --tool refund_order --format csv",
+		Args:    cobra.NoArgs,
+	}
+	flags := cmd.Flags()
+	flags.Func("since", "events from this `TIME` on: a date in UTC, an RFC 3339 time, or an age such as 24h", timeInto(&filter.Since))
+	flags.Func("until", "events before this `TIME`", timeInto(&filter.Until))
+	flags.StringVar(&filter.Tool, "tool", "", "events of the tool with this `NAME`")
+	flags.StringVar((*string)(&filter.Confirmation), "confirmation", "", "events of the confirmation with this `ID`")
+	flags.Func("person", "confirmations in which this `PERSON` acted, as in slack:user:U01 or fay; repeatable", func(person string) error {
+		filter.People = append(filter.People, identities(person)...)
+		return nil
+	})
+	flags.Func("format", "`FORMAT`: jsonl (the default) or csv", func(format string) error {
+		writers := map[string]func(io.Writer, audit.Events) error{"jsonl": audit.WriteJSONLines, "csv": audit.WriteCSV}
+		if write = writers[strings.ToLower(format)]; write == nil {
+			return usagef("it takes jsonl or csv")
+		}
+		return nil
+	})
+	return onStore(cmd, func(cmd *cobra.Command, store *app.Store) error {
+		return write(cmd.OutOrStdout(), store.Records().Audit(cmd.Context(), filter))
+	})
+}
+
+func timeInto(target *time.Time) func(string) error {
+	return func(text string) error {
+		for _, layout := range []string{time.RFC3339, time.DateOnly} {
+			if at, err := time.Parse(layout, text); err == nil {
+				*target = at
+				return nil
+			}
+		}
+		age, err := time.ParseDuration(text)
+		if err != nil || age < 0 {
+			return usagef("it takes a date (2027-01-31), a time with its zone (2027-01-31T09:00:00Z) or an age (24h)")
+		}
+		*target = time.Now().Add(-age)
+		return nil
+	}
+}
+
+// identities takes a bare id to mean that user on any platform.
+func identities(person string) []string {
+	if strings.Contains(person, ":user:") {
+		return []string{person}
+	}
+	var all []string
+	for _, platform := range []string{"slack", "discord", "http", "mcp"} {
+		all = append(all, string(catalog.UserRef(platform, person)))
+	}
+	return all
+}
+
+func auditVerifyCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "verify", Short: "Find audit events that were altered or removed", Args: cobra.NoArgs}
+	return onStore(cmd, func(cmd *cobra.Command, store *app.Store) error {
+		report, err := audit.Verify(cmd.Context(), store.Records())
+		if err != nil {
+			return err
+		}
+		out := cmd.OutOrStdout()
+		for _, broken := range report.Breaks {
+			fmt.Fprintf(out, "confirmation %s: %s\n", visible.Text(string(broken.Confirmation)), broken.Problem)
+		}
+		fmt.Fprintf(out, "Checked %s of %s in %s.\n", count(report.Events, "event"), count(report.Chains, "confirmation"), store.Where)
+		if report.Unanchored > 0 {
+			fmt.Fprintf(out, "The last events of %s could not be checked, because only the trail is still stored.\n", count(report.Unanchored, "confirmation"))
+		}
+		if len(report.Breaks) > 0 {
+			return fmt.Errorf("the trail is broken in %s", count(len(report.Breaks), "confirmation"))
+		}
+		_, err = fmt.Fprintln(out, "The trail is intact.")
+		return err
+	})
+}
