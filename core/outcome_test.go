@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/pgtest"
 )
@@ -264,4 +266,29 @@ func TestConflictLeadsToANewCardAndNoResend(t *testing.T) {
 		t.Errorf("%+v", failed)
 	}
 	dana.wantWrites(1)
+}
+
+func TestAlteredConfirmationIsNotSent(t *testing.T) {
+	t.Parallel()
+	url := pgtest.URL(t)
+	f := newFixture(t, onPostgres(t, url), editing("{type: user}", "{type: none}", "sensitive: [passphrase]", ""),
+		func(f *fixture) { f.options.CredentialKeys = "" })
+	conn, err := pgx.Connect(t.Context(), url)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close(t.Context())
+	for _, alteration := range []string{
+		`UPDATE confirmations SET proposal = overlay(proposal PLACING 'USD' FROM position('EUR' IN proposal)) WHERE id = $1`,
+		`UPDATE confirmations SET proposal = (SELECT proposal FROM confirmations WHERE id <> $1 ORDER BY id DESC LIMIT 1) WHERE id = $1`,
+		`UPDATE confirmation_statuses SET expires_at = expires_at + interval '1 day' WHERE id = $1`,
+	} {
+		f.user("dana").refund("6")
+		card := f.user("dana").refund("5")
+		if _, err := conn.Exec(t.Context(), alteration, card.ID); err != nil {
+			t.Fatal(err)
+		}
+		f.user("dana").approve(card).fails(core.CodeUnavailable)
+	}
+	f.wantWrites(0)
 }

@@ -1,0 +1,179 @@
+package compat
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"io"
+	"log/slog"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/core/config"
+	"github.com/countersign-bot/countersign/internal/audit"
+	"github.com/countersign-bot/countersign/internal/backend"
+	"github.com/countersign-bot/countersign/internal/pgtest"
+	"github.com/countersign-bot/countersign/internal/state"
+	"github.com/countersign-bot/countersign/store/postgres"
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+var record = flag.String("record", "", "a new folder with a bot.yaml, in which to record a database of this release")
+
+// Neither protects anything but the recorded databases.
+const (
+	recordingKey = "cmVjb3JkZWQtZGF0YWJhc2VzLW9ubHktMzItYnl0ZXM="
+	danasToken   = "recorded-personal-token"
+)
+
+// recording is what the release that stored a database said of it.
+type recording struct {
+	Pending, Unknown *core.Confirmation
+	// Write is what that release would have sent for Pending.
+	Write       string
+	AuditEvents int
+}
+
+// shop is the API, with no network: its address is part of each card.
+type shop struct {
+	status   int
+	reads    int
+	requests []string
+}
+
+func (s *shop) RoundTrip(request *http.Request) (*http.Response, error) {
+	answer := &http.Response{StatusCode: s.status, Header: http.Header{}, Request: request, Body: http.NoBody}
+	if request.Header.Get("Authorization") != "Bearer "+danasToken {
+		answer.StatusCode = http.StatusUnauthorized
+	} else if request.Method == http.MethodGet {
+		s.reads++
+		answer.StatusCode = http.StatusOK
+		answer.Body = io.NopCloser(strings.NewReader(`[{"id":9007199254740993,"product":"Keyboard","card_number":"4111"},{"id":2,"product":"Mouse"}]`))
+	} else {
+		body, _ := io.ReadAll(request.Body)
+		s.requests = append(s.requests, request.URL.String()+" "+request.Header.Get("Idempotency-Key")+" "+string(body))
+	}
+	return answer, nil
+}
+
+func openEngine(t *testing.T, folder, url string, api *shop) *core.Engine {
+	t.Helper()
+	compiled, err := config.Load(filepath.Join(folder, "bot.yaml"), config.Options{})
+	check(t, err)
+	store, err := postgres.Open(t.Context(), url, postgres.Options{})
+	check(t, err)
+	t.Cleanup(func() { _ = store.Close() })
+	engine, err := core.New(t.Context(), core.Options{
+		Catalog: compiled, Store: store, CredentialKeys: recordingKey, Transport: api, Logger: slog.New(slog.DiscardHandler),
+	})
+	check(t, err)
+	return engine
+}
+
+func user(name string) core.Caller {
+	return core.Caller{Platform: "http", User: name, Channel: "support"}
+}
+
+func expecting(t *testing.T, want core.Status) func(core.Result, error) core.Result {
+	return func(result core.Result, err error) core.Result {
+		t.Helper()
+		if check(t, err); result.Status != want {
+			t.Fatalf("status %s, want %s: %s", result.Status, want, result.Text)
+		}
+		return result
+	}
+}
+
+func TestReleasedDatabasesOpenWhole(t *testing.T) {
+	t.Parallel()
+	dumps, _ := filepath.Glob("testdata/*/database.sql")
+	if len(dumps) == 0 {
+		t.Fatal("no recorded database was found")
+	}
+	for _, dump := range dumps {
+		t.Run(filepath.Dir(dump), func(t *testing.T) {
+			ctx, url, api := t.Context(), pgtest.URL(t), &shop{status: http.StatusOK}
+			conn, err := pgx.Connect(ctx, url)
+			check(t, err)
+			_, err = conn.Exec(ctx, read(t, dump))
+			check(t, err)
+			check(t, conn.Close(ctx))
+			var then recording
+			check(t, json.Unmarshal([]byte(read(t, filepath.Join(filepath.Dir(dump), "recording.json"))), &then))
+			engine := openEngine(t, filepath.Dir(dump), url, api)
+			waits, completes := expecting(t, core.StatusNeedsConfirmation), expecting(t, core.StatusCompleted)
+
+			if events := verifiedEvents(t, engine); events != then.AuditEvents {
+				t.Errorf("%d audit events, and %d were stored", events, then.AuditEvents)
+			}
+			card := waits(engine.Confirmation(ctx, core.ConfirmationRequest{Confirmation: then.Pending.ID})).Confirmation
+			if card.Hash != then.Pending.Hash || card.Summary != then.Pending.Summary || card.Request.Body != then.Pending.Request.Body || len(card.ApprovedBy) != 1 {
+				t.Errorf("the card is %+v, and was %+v", card, then.Pending)
+			}
+			// The session's context, its remembered pick and its fact all go into a new card.
+			next := waits(engine.Invoke(ctx, core.InvokeRequest{Caller: user("dana"), Tool: "refund_order", Args: map[string]any{"amount": 1}}))
+			if next.Confirmation.Request.URL != then.Pending.Request.URL || api.reads > 0 {
+				t.Errorf("after %d lookups: %+v", api.reads, next.Confirmation)
+			}
+			completes(engine.Confirm(ctx, core.ConfirmRequest{Caller: user("finn"), Confirmation: card.ID}))
+			if len(api.requests) != 1 || api.requests[0] != then.Write {
+				t.Errorf("sent %q, want %q", api.requests, then.Write)
+			}
+			completes(engine.Settle(ctx, core.SettleRequest{Caller: user("dana"), Confirmation: then.Unknown.ID, Outcome: core.StateFailed}))
+			verifiedEvents(t, engine)
+		})
+	}
+}
+
+func verifiedEvents(t *testing.T, engine *core.Engine) (count int) {
+	t.Helper()
+	last := map[state.ConfirmationID][]byte{}
+	for event, err := range backend.Of(engine).Store.Audit(t.Context(), state.AuditFilter{}) {
+		if check(t, err); !bytes.Equal(event.Hash, audit.Hash(last[event.Confirmation], event)) {
+			t.Errorf("the chain of %s breaks at event %d", event.Confirmation, event.Seq)
+		}
+		last[event.Confirmation], count = event.Hash, count+1
+	}
+	return count
+}
+
+func TestRecordThisRelease(t *testing.T) {
+	if *record == "" {
+		t.Skip("it runs once for each release that changes a stored format, with -record")
+	}
+	ctx, url, api := t.Context(), pgtest.URL(t), &shop{status: http.StatusBadGateway}
+	engine, dana := openEngine(t, *record, url, api), user("dana")
+	dana.Context = map[string]any{"tenant": "acme"}
+	waits := expecting(t, core.StatusNeedsConfirmation)
+	refund := func(amount string) (core.Result, error) {
+		return engine.Invoke(ctx, core.InvokeRequest{Caller: dana, Tool: "refund_order", Typed: map[string]string{"amount": amount, "pin": "recorded-pin"}})
+	}
+	var now recording
+	expecting(t, core.StatusCompleted)(engine.Connect(ctx, core.CredentialRequest{Caller: dana, API: "shop", Token: danasToken}))
+	menu := expecting(t, core.StatusNeedsSelection)(refund("5")).Selection
+	small := waits(engine.Select(ctx, core.SelectRequest{Caller: dana, Selection: menu.ID, Option: menu.Options[0].ID})).Confirmation
+	now.Unknown = expecting(t, core.StatusUnknown)(engine.Confirm(ctx, core.ConfirmRequest{Caller: dana, Confirmation: small.ID})).Confirmation
+	now.Pending = waits(engine.Confirm(ctx, core.ConfirmRequest{Caller: user("fay"), Confirmation: waits(refund("600.50")).Confirmation.ID})).Confirmation
+	now.AuditEvents = verifiedEvents(t, engine)
+
+	dump, err := exec.CommandContext(ctx, "pg_dump", "--inserts", "--no-owner", "--no-privileges", "--no-comments", url).Output()
+	check(t, err)
+	commentsAndPsqlCommands := regexp.MustCompile(`(?m)^(--.*|\\.*|)\n`)
+	check(t, os.WriteFile(filepath.Join(*record, "database.sql"), commentsAndPsqlCommands.ReplaceAll(dump, nil), 0o600))
+
+	api.status = http.StatusOK
+	expecting(t, core.StatusCompleted)(engine.Confirm(ctx, core.ConfirmRequest{Caller: user("finn"), Confirmation: now.Pending.ID}))
+	now.Write = api.requests[1]
+	encoded, err := json.MarshalIndent(now, "", "  ")
+	check(t, err)
+	check(t, os.WriteFile(filepath.Join(*record, "recording.json"), append(encoded, '\n'), 0o600))
+}
