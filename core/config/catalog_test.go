@@ -121,7 +121,7 @@ func TestEveryToolKeyArrives(t *testing.T) {
 func TestValuesKeepTheirText(t *testing.T) {
 	t.Parallel()
 	tool := mustParse(t, base+`  t:
-    input: {type: object, properties: {id: {type: integer, default: 9007199254740993}, day: {default: 2027-01-02}}}
+    input: {type: object, properties: {id: {type: integer, default: 9007199254740993}, day: {default: 2027-01-02}, note: {default: '"é\'}}}
     request:
       <<: *post
       body:
@@ -130,7 +130,7 @@ func TestValuesKeepTheirText(t *testing.T) {
           ${{ args.id }}
 `, testOptions).ToolByName["t"]
 	args := tool.Input.WithDefaults(nil)
-	same(t, "defaults", args, map[string]any{"id": json.Number("9007199254740993"), "day": "2027-01-02"})
+	same(t, "defaults", args, map[string]any{"id": json.Number("9007199254740993"), "day": "2027-01-02", "note": `"é\`})
 	same(t, "body", jsonOf(t, tool.Request.Body, &expr.Env{Args: args}),
 		`{"z":[12.50,123456789012345678901234567890,1e3,0.5,"01234","+4930123","2027-01-02","no",true,null,"7","8"],"a":9007199254740993}`)
 }

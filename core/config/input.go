@@ -16,6 +16,7 @@ var noArguments = sync.OnceValue(func() *schema.Schema {
 
 type compiledSchema struct {
 	schema *schema.Schema
+	fields []schema.Field
 	faults []schema.CompileError
 }
 
@@ -24,6 +25,9 @@ func compileSchema(n *node) (compiled compiledSchema) {
 	var source bytes.Buffer
 	if n.is(kindMapping) && n.writeJSON(&source) {
 		compiled.schema, compiled.faults = schema.Compile(source.Bytes())
+	}
+	if compiled.schema != nil {
+		compiled.fields = compiled.schema.Fields()
 	}
 	return compiled
 }
@@ -83,7 +87,7 @@ func (c *compiler) input(d *draft) {
 	}
 	if d.Input != nil {
 		d.scope.anyArg = d.Input.Open()
-		for _, field := range d.Input.Fields() {
+		for _, field := range c.schemas[n].fields {
 			d.scope.args = append(d.scope.args, field.Name)
 		}
 		return

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"gopkg.in/yaml.v3"
 
@@ -104,15 +105,28 @@ func (n *node) writeJSON(out *bytes.Buffer) bool {
 			if i > 0 {
 				out.WriteByte(',')
 			}
-			out.Write(encode(p.key.text))
+			writeString(out, p.key.text)
 			out.WriteByte(':')
 			sound = p.value.writeJSON(out) && sound
 		}
 		out.WriteByte('}')
+	case kindText:
+		writeString(out, n.text)
 	default:
 		out.Write(encode(n.literal()))
 	}
 	return sound
+}
+
+// writeString spares most strings an encoder of their own, which shows in a large catalog.
+func writeString(out *bytes.Buffer, text string) {
+	if strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+		out.Write(encode(text))
+		return
+	}
+	out.WriteByte('"')
+	out.WriteString(text)
+	out.WriteByte('"')
 }
 
 func encode(value any) []byte {

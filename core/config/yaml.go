@@ -145,7 +145,8 @@ func (r *resolver) scalar(y *yaml.Node, n *node) {
 func (r *resolver) mapping(y *yaml.Node, n *node, depth int) {
 	n.kind = kindMapping
 	seen := make(map[string]*node, len(y.Content)/2)
-	var written []pair
+	written := make([]pair, 0, len(y.Content)/2)
+	n.pairs = make([]pair, 0, len(y.Content)/2)
 	for i := 0; i+1 < len(y.Content); i += 2 {
 		key, value := r.child(n, y.Content[i], depth), r.child(n, y.Content[i+1], depth)
 		if value.is(kindNull) {
