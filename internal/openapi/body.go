@@ -85,7 +85,7 @@ func (t *tool) requestBody(parameters []*node) *node {
 func (t *tool) mapBody(parameters []*node) {
 	body := t.requestBody(parameters)
 	content := body.get("content")
-	if content.empty() {
+	if content.firstKey() == "" {
 		return
 	}
 	if t.method == http.MethodGet || t.method == http.MethodHead {
@@ -93,11 +93,18 @@ func (t *tool) mapBody(parameters []*node) {
 		return
 	}
 	mediaType := preferred(content, named(jsonType), isJSON, named(formType), named(plainType), named("*/*"), named("application/*"))
-	media := content.get(cmp.Or(mediaType, content.keys[0]))
+	media := content.get(cmp.Or(mediaType, content.firstKey()))
 	whole := property{"body", object().put("description", body.text("description")).set("allOf", list(media.get("schema"))), body.on("required")}
 	flat := t.flat(whole.schema)
+	if isJSON(mediaType) && essence(mediaType) != jsonType && !isWildcard(mediaType) || essence(mediaType) == plainType {
+		t.headers.put("Content-Type", literal(mediaType))
+	}
 	switch {
-	case isFile(flat), !isJSON(mediaType) && t.holdsFile(flat), essence(content.keys[0]) == "application/octet-stream" && mediaType == "":
+	case isFile(flat) && isJSON(mediaType):
+		// Generators write this for a handler that reads its JSON from a stream.
+		whole.schema = object().put("description", body.text("description"))
+		t.mapJSON(whole, whole.schema)
+	case isFile(flat), !isJSON(mediaType) && t.holdsFile(flat), essence(content.firstKey()) == "application/octet-stream" && mediaType == "":
 		t.fail(uploadReason)
 	case mediaType == "":
 		t.fail("its body is %s, and only JSON, URL-encoded forms and plain text can be sent", strings.Join(content.keys, " or "))
@@ -107,12 +114,8 @@ func (t *tool) mapBody(parameters []*node) {
 		if typeOf(flat) != "string" {
 			whole.schema = object().put("type", "string").put("description", body.text("description"))
 		}
-		t.headers.put("Content-Type", literal(mediaType))
 		t.body = text(expression("args." + t.argument("body", whole)))
 	default:
-		if essence(mediaType) != jsonType && !isWildcard(mediaType) {
-			t.headers.put("Content-Type", literal(mediaType))
-		}
 		t.mapJSON(whole, flat)
 	}
 }

@@ -21,7 +21,9 @@ func (r *reader) flat(schema *node) *node {
 			switch key {
 			case "allOf":
 			case "$ref":
-				inner = append(inner, r.target(part))
+				if isReference(part) {
+					inner = append(inner, r.target(part))
+				}
 			case "oneOf", "anyOf":
 				options := slices.DeleteFunc(slices.Clone(value.items), isNullSchema)
 				if len(options) < len(value.items) {

@@ -9,6 +9,7 @@ import (
 // lookup proposes a menu for one of a tool's path arguments.
 type lookup struct {
 	argument string
+	source   *tool
 	needs    *node
 }
 
@@ -34,6 +35,16 @@ func proposeLookups(tools []*tool) {
 				t.lookup = t.lookupIn(source, i)
 			}
 		}
+	}
+	// A list that a lookup reads must take its arguments from that lookup, not from a menu of its own.
+	var sources []*tool
+	for _, t := range tools {
+		if t.lookup != nil {
+			sources = append(sources, t.lookup.source)
+		}
+	}
+	for _, source := range sources {
+		source.lookup = nil
 	}
 }
 
@@ -69,7 +80,7 @@ func (t *tool) lookupIn(source *tool, position int) *lookup {
 	need := object().put("tool", source.name).nest("args", args).
 		set("choose", object().put("items", expression(source.listing.code)).put("id", expression("item."+id)).put("label", label)).
 		set("fills", object().put(argument, expression(value)))
-	return &lookup{argument, object().set("needs", object().set(recordName(source.path), need))}
+	return &lookup{argument, source, object().set("needs", object().set(recordName(source.path), need))}
 }
 
 // idFields lists the fields that could hold what an argument names, the likeliest first.

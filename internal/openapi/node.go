@@ -62,6 +62,13 @@ func (n *node) get(key string) *node {
 	return n.fields[key]
 }
 
+func (n *node) firstKey() string {
+	for key := range n.all() {
+		return key
+	}
+	return ""
+}
+
 func (n *node) text(key string) string {
 	if value := n.get(key); value != nil {
 		return value.scalar

@@ -96,7 +96,8 @@ func sharedSegments(operations []*operation) int {
 // nameFromPath gives get_users_by_id for GET /api/users/{id}. The end of a long path says the most.
 func nameFromPath(o *operation, shared int) string {
 	var words []string
-	parts, common, suffix := segments(o.path), 0, ""
+	path, _, _ := strings.Cut(o.path, "?")
+	parts, common, suffix := segments(path), 0, ""
 	for i, part := range parts {
 		if strings.Contains(part, "{") {
 			suffix = "_by_" + snake(part)

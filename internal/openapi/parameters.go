@@ -97,6 +97,10 @@ func (t *tool) mapPath(parameters []*node) {
 func (t *tool) pathValue(p *node) string {
 	field := asProperty(p)
 	field.required = true
+	if flat := t.flat(field.schema); typeOf(flat) == "object" && !flat.has("properties") {
+		// Generators write this for a type that they do not know.
+		field.schema = object().put("type", "string").put("description", p.text("description"))
+	}
 	name := t.argument("path", field)
 	t.pathArguments = append(t.pathArguments, name)
 	code, style, kind := "args."+name, p.text("style"), typeOf(t.flat(field.schema))
@@ -150,9 +154,7 @@ func (t *tool) mapHeader(p *node, what string) {
 	}
 }
 
-func isJSONContent(p *node) bool {
-	return !p.get("content").empty() && isJSON(p.get("content").keys[0])
-}
+func isJSONContent(p *node) bool { return isJSON(p.get("content").firstKey()) }
 
 // applying puts an argument for the % in some code, and sends nothing if the argument is absent.
 func applying(code, argument string) string {

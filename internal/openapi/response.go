@@ -32,7 +32,7 @@ func (t *tool) mapResponse() {
 	case content.empty():
 	case mediaType == "", isFile(body), !isJSON(mediaType) && typeOf(body) == "string":
 		t.response.put("format", "text")
-		if isFile(body) || binaryType.MatchString(content.keys[0]) {
+		if isFile(body) || binaryType.MatchString(content.firstKey()) {
 			t.note("it answers with a file, which is shown as text")
 		}
 	default:

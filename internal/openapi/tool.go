@@ -103,7 +103,7 @@ func (t *tool) description() string {
 	if strings.TrimSuffix(summary, ".") != title(summary) && !strings.HasPrefix(details, summary) {
 		details = prose(summary+" "+details, maxToolText) // The title does not say all that the summary does.
 	}
-	description := cmp.Or(details, summary, oneLine(t.String()))
+	description := cmp.Or(details, summary, strings.ReplaceAll(t.name, "_", " ")+" ("+oneLine(t.String())+")")
 	if t.on("deprecated") {
 		return "Deprecated. " + description
 	}

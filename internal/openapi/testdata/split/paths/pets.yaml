@@ -1,0 +1,6 @@
+post:
+  operationId: addPet
+  requestBody:
+    content:
+      application/json:
+        schema: {$ref: ../shared/schemas.json#/Pet}
