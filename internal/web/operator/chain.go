@@ -1,0 +1,127 @@
+package operator
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/state"
+)
+
+// mostEvents bounds one timeline. Past it, the latest event takes the place of the one before.
+const mostEvents = 500
+
+// chain is one confirmation's events, in order.
+type chain []event
+
+type event struct {
+	state.AuditEvent
+	detail
+}
+
+// detail is what the view reads of the engine's stored format.
+type detail struct {
+	Name, Agent, Channel   string
+	Words, Summary, Note   string
+	Predecessor, Successor string
+	Fields                 []core.Detail
+	Request                *core.Request
+	Changes                []string
+	Rules                  []struct {
+		Roles  []string
+		Quorum int
+	}
+	Attempts []struct {
+		Outcome    string
+		Status, MS int
+	}
+}
+
+// Who is empty for the bot's own doing.
+func (e event) Who() string {
+	parts := strings.SplitN(e.Actor, ":", 3)
+	return cmp.Or(e.Name, parts[len(parts)-1])
+}
+
+func (c chain) First() event { return c[0] }
+
+var laterPhases = []state.Phase{
+	state.Executing, state.Accepted, state.Succeeded, state.Failed, state.Unknown,
+	state.Rejected, state.Cancelled, state.Expired, state.Superseded,
+}
+
+// State is the last phase that the chain records.
+func (c chain) State() string {
+	for _, e := range slices.Backward(c) {
+		if slices.Contains(laterPhases, state.Phase(e.Kind)) {
+			return e.Kind
+		}
+	}
+	return string(state.Pending)
+}
+
+// Approvers leaves out those whose approval was dropped.
+func (c chain) Approvers() (approvals []event) {
+	for _, e := range c {
+		switch e.Kind {
+		case "approved":
+			approvals = append(approvals, e)
+		case "vote_dropped":
+			approvals = slices.DeleteFunc(approvals, func(vote event) bool { return vote.Actor == e.Actor })
+		}
+	}
+	return approvals
+}
+
+// text is all that a search looks through, in lower case.
+func (c chain) text() string {
+	all := []string{string(c[0].Confirmation), c[0].Tool, c.State(), words(c.State())}
+	for _, e := range c {
+		all = append(append(all, e.Actor, e.Name, e.Agent, e.Channel, e.Words, e.Summary, e.Note), e.Changes...)
+		for _, field := range e.Fields {
+			all = append(all, field.Value)
+		}
+		if e.Request != nil {
+			all = append(all, e.Request.Method, e.Request.URL, e.Request.Body)
+		}
+	}
+	return strings.ToLower(strings.Join(all, "\n"))
+}
+
+func (v *view) chains(ctx context.Context, filter state.AuditFilter) iter.Seq2[chain, error] {
+	return func(yield func(chain, error) bool) {
+		var current chain
+		for stored, err := range v.Store.Audit(ctx, filter) {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if len(current) > 0 && current[0].Confirmation != stored.Confirmation {
+				if !yield(current, nil) {
+					return
+				}
+				current = nil
+			}
+			e := event{AuditEvent: stored}
+			if json.Unmarshal(stored.Detail, &e.detail) != nil {
+				e.Note = "This event cannot be read. Check the trail with bot audit verify."
+			}
+			current = append(current[:min(len(current), mostEvents-1)], e)
+		}
+		if len(current) > 0 {
+			yield(current, nil)
+		}
+	}
+}
+
+// chain is empty if there is none.
+func (v *view) chain(ctx context.Context, id state.ConfirmationID) (chain, error) {
+	for c, err := range v.chains(ctx, state.AuditFilter{Confirmation: id}) {
+		return c, err
+	}
+	return nil, nil
+}

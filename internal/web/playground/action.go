@@ -1,0 +1,106 @@
+package playground
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/countersign-bot/countersign/adapters"
+	"github.com/countersign-bot/countersign/internal/visible"
+)
+
+const (
+	mostBody = 256 << 10
+	// mostLabel bounds the words by which a trace recalls an act.
+	mostLabel = 120
+)
+
+// action is what the page sends: Text, a press of Control on Message, or the form Control with Values.
+type action struct {
+	As      string            `json:"as"`
+	Channel string            `json:"channel"`
+	Text    string            `json:"text"`
+	Message string            `json:"message"`
+	Control string            `json:"control"`
+	Option  string            `json:"option"`
+	Values  map[string]string `json:"values"`
+}
+
+func (s *site) serveAct(w http.ResponseWriter, r *http.Request) {
+	var a action
+	err := json.NewDecoder(http.MaxBytesReader(w, r.Body, mostBody)).Decode(&a)
+	if _, tooLong := errors.AsType[*http.MaxBytesError](err); tooLong {
+		http.Error(w, "That is too long. Please send something shorter.", http.StatusRequestEntityTooLarge)
+		return
+	}
+	who, known := s.setting.person(a.As)
+	if err != nil || !known || !s.setting.hasChannel(who.Platform, a.Channel) {
+		http.Error(w, "That could not be read. Reload the page and try again.", http.StatusBadRequest)
+		return
+	}
+	event, label, found := s.eventOf(a, who)
+	if !found {
+		http.Error(w, "That message is no longer here.", http.StatusNotFound)
+		return
+	}
+	s.room.begin(&act{ID: event.ID, Who: who.ID, What: visible.Text(visible.Cut(label, mostLabel))})
+	if event.Kind == adapters.EventMessage {
+		s.room.add(spoken(event, who))
+	}
+	ack, err := s.platforms[who.Platform].receive(r.Context(), event)
+	if err != nil {
+		http.Error(w, "The bot could not take that. Please try again.", http.StatusServiceUnavailable)
+		return
+	}
+	answer(w, ack)
+}
+
+// eventOf also returns a label, which holds nothing from a form or a command, since that may be secret.
+func (s *site) eventOf(a action, who person) (event adapters.Event, label string, found bool) {
+	id := newID()
+	event = adapters.Event{
+		ID: id, Interaction: id, From: adapters.Sender{User: who.user, Name: who.Name},
+		Place: adapters.Place{Channel: who.place(a.Channel)}, Direct: a.Channel == directChannel,
+	}
+	switch word, rest, _ := strings.Cut(a.Text, " "); {
+	case a.Values != nil:
+		event.Kind, event.Control, event.Values = adapters.EventSubmit, a.Control, a.Values
+		return event, "Sent the form", true
+	case a.Control != "":
+		on, found := s.room.find(a.Message, who)
+		event.Kind, event.Control, event.Option = adapters.EventPress, a.Control, a.Option
+		event.Message, event.Private = on.ID, on.Private
+		return event, pressLabel(on.Content, a), found && on.Channel == a.Channel
+	case word == slashCommand:
+		event.Kind, event.Text = adapters.EventCommand, rest
+		return event, "Ran a command", true
+	}
+	event.Kind, event.Text, event.Message = adapters.EventMessage, a.Text, id
+	return event, a.Text, true
+}
+
+func pressLabel(on adapters.Message, a action) string {
+	for _, button := range on.Buttons {
+		if button.ID == a.Control {
+			return "Pressed " + button.Label
+		}
+	}
+	if on.Menu != nil {
+		for _, option := range on.Menu.Options {
+			if option.ID == a.Option {
+				return "Picked " + option.Label
+			}
+		}
+	}
+	return "Pressed a button"
+}
+
+func spoken(event adapters.Event, who person) message {
+	m := message{ID: event.ID, Channel: event.Place.Channel, From: who.ID, platform: who.Platform, act: event.ID}
+	m.Content.Blocks = []adapters.Block{{Kind: adapters.BlockParagraph, Spans: []adapters.Span{{Text: visible.Cut(event.Text, mostTraceText)}}}}
+	if event.Direct {
+		m.Channel, m.onlyFor = directChannel, who.user
+	}
+	return m
+}

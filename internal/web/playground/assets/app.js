@@ -1,0 +1,172 @@
+import * as api from "./api.js";
+import { avatar, byId, el, fill } from "./dom.js";
+import { openForm } from "./form.js";
+import { messageParts } from "./message.js";
+import { showSteps } from "./trace.js";
+
+const direct = "@direct";
+const setting = await api.getSetting();
+const people = new Map(setting.people.map((person, i) => [person.id, { ...person, colour: i % 6 }]));
+const severalPlatforms = new Set(setting.people.map((person) => person.platform)).size > 1;
+
+let me, channel, watching;
+let messages = [];
+let pinned = null; // The message whose trace was asked for. With none, the trace follows the newest.
+let shownTrace = null;
+const read = new Set();
+const drawn = new Map(); // Message id to its element and the JSON that it shows.
+
+const myChannels = () => [...(setting.channels ?? []).filter((c) => c.platform === me.platform), { id: direct }];
+const nameOf = (id) => (id === direct ? setting.assistant : id);
+const report = (error) => (byId("problem").textContent = error?.message ?? "");
+const toEnd = () => byId("scroller").scrollTo(0, byId("scroller").scrollHeight);
+
+async function send(action) {
+  const where = { as: me.id, channel };
+  pinned = null;
+  try {
+    const { Form: form } = await api.act({ ...where, ...action });
+    report();
+    if (form) openForm(form, (values) => api.act({ ...where, control: form.ID, values }));
+    return true;
+  } catch (error) {
+    report(error);
+    return false;
+  }
+}
+
+function drawSide() {
+  const item = (key, current, click, ...children) =>
+    el("li", {}, el("button", { "data-key": key, "aria-current": current, click }, ...children));
+  fill(byId("people"), [...people.values()].map((person) => {
+    const about = [person.roles.join(", ") || "no role", person.standIn && "stand-in", severalPlatforms && person.platform];
+    return item(person.id, person === me, () => actAs(person), avatar(person),
+      el("span.name", {}, el("bdi", {}, person.name), el("small", {}, about.filter(Boolean).join(" · "))));
+  }));
+  fill(byId("channels"), myChannels().map(({ id, approvals }) => {
+    const unread = messages.filter((message) => message.channel === id && !read.has(message.id)).length;
+    return item(id, id === channel, () => enter(id),
+      el("span.sign", { "aria-hidden": true }, id === direct ? "@" : "#"),
+      el("span.name", {}, el("bdi", {}, nameOf(id)), approvals && id !== "approvals" && el("small", {}, "approvals")),
+      unread && el("span.unread", {}, `${unread}`, el("span.unseen", {}, " unread")));
+  }));
+}
+
+// Only what changed is drawn again, so that focus, selection and screen readers are left in peace.
+function drawMessages(here) {
+  for (const [id, { node }] of drawn) {
+    if (here.some((message) => message.id === id)) continue;
+    node.remove();
+    drawn.delete(id);
+  }
+  let previous = null;
+  for (const message of here) {
+    if (!drawn.has(message.id)) {
+      const node = el("article.message", { tabindex: -1, "data-private": message.private });
+      if (previous) previous.after(node);
+      else byId("messages").prepend(node);
+      drawn.set(message.id, { node });
+    }
+    const entry = drawn.get(message.id);
+    previous = entry.node;
+    read.add(message.id);
+    if (entry.shows === JSON.stringify(message)) continue;
+    entry.shows = JSON.stringify(message);
+    fill(entry.node, messageParts(message, people.get(message.from), setting.assistant, {
+      press: (control, option) => send({ message: message.id, control, option }),
+      showTrace: () => openTrace(message.id),
+    }));
+  }
+}
+
+async function drawTrace(here) {
+  const chosen = here.find(({ id }) => id === pinned) ?? here.findLast(({ trace }) => trace);
+  for (const [id, { node }] of drawn) node.classList.toggle("chosen", id === chosen?.id);
+  const act = chosen?.trace ?? "";
+  if (act === shownTrace) return;
+  shownTrace = act;
+  const steps = act ? await api.getTrace(act) : [];
+  if (act === shownTrace) showSteps(steps, act, people, setting.hasModel);
+}
+
+function draw() {
+  const { scrollHeight, scrollTop, clientHeight } = byId("scroller");
+  const here = messages.filter((message) => message.channel === channel);
+  const arrived = here.length > 0 && !drawn.has(here.at(-1).id);
+  drawMessages(here);
+  byId("welcome").hidden = myChannels().some(({ id, approvals }) => id === channel && approvals);
+  drawSide();
+  drawTrace(here).catch(report);
+  if (arrived || scrollHeight - scrollTop - clientHeight < 80) toEnd();
+}
+
+function enter(id) {
+  const { approvals } = myChannels().find((c) => c.id === id);
+  channel = id;
+  byId("title").textContent = id === direct ? nameOf(id) : `# ${id}`;
+  byId("topic").textContent = id === direct ? "A direct conversation" : approvals ? "Cards that a rule sends here for approval" : `With ${setting.assistant}`;
+  byId("text").placeholder = `Message as ${me.name}`;
+  draw();
+}
+
+async function watch(signal) {
+  for (let version = 0; !signal.aborted; ) {
+    try {
+      const view = await api.getMessages(me.id, version, signal);
+      if (signal.aborted) return;
+      if (version === 0) report();
+      ({ version, messages } = view);
+      draw();
+    } catch (error) {
+      if (signal.aborted) return;
+      report(error);
+      version = 0;
+      await new Promise((resolve) => setTimeout(resolve, 2000));
+    }
+  }
+}
+
+function actAs(person) {
+  messages = messages.filter((message) => person.platform === me.platform && !message.private && message.channel !== direct);
+  me = person;
+  byId("me").replaceChildren(avatar(me));
+  enter(myChannels().some(({ id }) => id === channel) ? channel : myChannels()[0].id);
+  watching?.abort();
+  watching = new AbortController();
+  watch(watching.signal);
+}
+
+function openTrace(id) {
+  pinned = id;
+  draw();
+  document.body.classList.add("tracing");
+  byId("trace").focus();
+}
+
+function closeTrace() {
+  document.body.classList.remove("tracing");
+  drawn.get(pinned)?.node.querySelector(".show-trace")?.focus();
+}
+
+byId("close-trace").addEventListener("click", closeTrace);
+byId("trace").addEventListener("keydown", (event) => event.key === "Escape" && closeTrace());
+byId("composer").addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const box = byId("text");
+  const text = box.value.trim();
+  box.value = "";
+  if (text && !(await send({ text }))) box.value ||= text;
+});
+byId("text").addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+  event.preventDefault();
+  byId("composer").requestSubmit();
+});
+
+byId("notice").textContent = setting.notice;
+fill(byId("suggestions"), [...(setting.suggestions ?? []), "help"].map((text) =>
+  el("button", { dir: "auto", click: () => send({ text }) }, text)));
+fill(byId("tools"), setting.tools.map(({ name, title, description }) =>
+  el("li", {}, el("button", { title: description, click: () => send({ text: `/bot run ${name}` }) },
+    el("span.sign", { "aria-hidden": true }, "/"), el("bdi.name", {}, title)))));
+actAs(people.get(setting.first));

@@ -1,0 +1,61 @@
+import { avatar, el } from "./dom.js";
+
+const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
+const moment = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+function linesOf(block) {
+  const lines = [[]];
+  for (const span of block.Spans) {
+    span.Text.split("\n").forEach((text, i) => {
+      if (i > 0) lines.push([]);
+      if (text) lines.at(-1).push({ ...span, Text: text });
+    });
+  }
+  return lines;
+}
+
+function styled(span, isolate) {
+  const time = new Date(span.Time);
+  if (time.getUTCFullYear() > 1) return el("time", { datetime: span.Time }, moment.format(time));
+  const words = span.Text.trimStart();
+  let node = isolate || span.Code ? el("bdi", {}, words) : words;
+  for (const [style, tag] of Object.entries({ Code: "code", Bold: "b", Italic: "i", Strike: "s" })) {
+    if (span[style]) node = el(tag, {}, node);
+  }
+  return [span.Text.slice(0, span.Text.length - words.length), node];
+}
+
+// Each line takes its own direction. On a card, a value cannot reorder the label before it.
+function blockOf(block, onCard) {
+  if (block.Kind === "code") return el("pre", { tabindex: onCard ? null : 0 }, block.Spans.map((span) => span.Text).join(""));
+  const tag = { heading: "h3", quote: "blockquote", note: "div.note" }[block.Kind] ?? "div";
+  const line = (spans) => el("span.line", { dir: "auto" }, spans.flatMap((span, i) => styled(span, onCard && i > 0)));
+  return el(tag, {}, linesOf(block).map(line));
+}
+
+function controlsOf({ Menu: menu, Buttons: buttons }, press) {
+  const option = ({ id, label }) =>
+    el("button", { "data-key": id, click: () => press(menu.ID, id) }, el("bdi", {}, label));
+  const button = ({ ID: id, Label: label, Style: style }) =>
+    el(`button.button.${style}`, { "data-key": label, click: () => press(id) }, label);
+  return [
+    menu && el("div.menu", { role: "group", "aria-label": menu.Placeholder }, menu.Options.map(option)),
+    buttons?.length && el("div.buttons", {}, buttons.map(button)),
+  ];
+}
+
+/** Returns the children of a message's element. The author is undefined for the bot. */
+export function messageParts(message, author, botName, { press, showTrace }) {
+  const { content } = message;
+  const body = [...content.Blocks.map((block) => blockOf(block, Boolean(content.Tone))), ...controlsOf(content, press)];
+  return [
+    avatar(author),
+    el("header", {},
+      el("bdi.author", {}, author?.name ?? botName),
+      !author && el("span.badge", {}, "Bot"),
+      el("time", { datetime: message.at }, clock.format(new Date(message.at))),
+      message.private && el("span.only-you", {}, "Only you can see this"),
+      message.trace && el("button.show-trace", { "data-key": "trace", click: showTrace }, "Trace")),
+    content.Tone ? el("div.body.card", { "data-tone": content.Tone }, body) : el("div.body", {}, body),
+  ];
+}

@@ -1,0 +1,72 @@
+import { avatar, byId, el } from "./dom.js";
+
+const statuses = {
+  completed: ["Done", "success"],
+  replied: ["Replied", ""],
+  needs_input: ["Asked for values", ""],
+  needs_selection: ["Offered a menu", ""],
+  needs_confirmation: ["Awaits approval", "waiting"],
+  unknown: ["Outcome unknown", "warning"],
+  rejected: ["Rejected", ""],
+  cancelled: ["Cancelled", ""],
+};
+const purposes = { read: "Read", lookup: "Lookup", write: "Write sent", status: "Status read" };
+
+const duration = (ms) => (ms < 1000 ? `${ms.toFixed(ms < 10 ? 1 : 0)} ms` : `${(ms / 1000).toFixed(1)} s`);
+const tokens = ({ input, output }) => input + output > 0 && `${input} tokens in, ${output} out`;
+const facts = (...items) => items.filter(Boolean).join(" · ");
+
+const part = (title, aside, ...children) =>
+  el("section", {}, el("h4", {}, el("span.label", {}, title), el("span.muted", {}, aside)), ...children);
+const folded = (title, text) => text && el("details", {}, el("summary", {}, title), el("pre", {}, text));
+
+function requestOf({ method, url, headers, body }) {
+  const lines = [`${method} ${url}`, ...Object.entries(headers).map(([name, value]) => `${name}: ${value}`)];
+  return el("pre", {}, lines.join("\n") + (body && `\n\n${body}`));
+}
+
+function shortlistOf(candidates) {
+  const max = Math.max(1, ...candidates.map(({ score }) => score));
+  const row = ({ tool, score }) =>
+    el("li", {}, el("code", {}, tool), el("progress", { max, value: score, "aria-hidden": true }), el("span", {}, score.toFixed(2)));
+  return part("Shortlist", "score", el("ol.shortlist", {}, candidates.map(row)));
+}
+
+const modelOf = (call) =>
+  part(call.failed ? "Model failed" : call.purpose === "routing" ? "Model proposed" : "Model wrote",
+    facts(tokens(call.usage), duration(call.ms)),
+    el("pre", {}, call.answer || "(nothing)"),
+    folded("What it saw", call.saw),
+    folded("Tools it was offered", call.offered));
+
+const apiOf = (call) =>
+  part(purposes[call.purpose] ?? call.purpose,
+    facts(call.tool, call.status, call.outcome !== "done" && call.outcome.replace("_", " "), duration(call.ms)),
+    requestOf(call.request));
+
+function stepOf(step, person, chosen) {
+  const [words, tone] = statuses[step.status] ?? [facts("Failed", step.code.replaceAll("_", " ")), "danger"];
+  const models = (purpose) => (step.models ?? []).filter((call) => call.purpose === purpose).map(modelOf);
+  return el("li", { "aria-current": chosen },
+    avatar(person),
+    el("h3", {}, el("span.unseen", {}, `${person.name}: `), el("bdi", {}, step.what)),
+    el("p.outcome", {}, el("span.pill", { "data-tone": tone }, words), el("span.muted", {}, duration(step.ms))),
+    step.shortlist?.length && shortlistOf(step.shortlist),
+    models("routing"),
+    step.apis?.map(apiOf),
+    step.prepared && part("Prepared request", "held for approval", requestOf(step.prepared)),
+    models("presentation"));
+}
+
+/** Shows the steps of one request, and marks the chosen one. */
+export function showSteps(steps, chosen, people, hasModel) {
+  const sum = (of) => steps.reduce((total, step) => total + of(step), 0);
+  const usage = { input: sum((step) => step.usage.input), output: sum((step) => step.usage.output) };
+  byId("totals").textContent = steps.length ? facts(duration(sum((step) => step.ms)), hasModel ? tokens(usage) : "no model") : "";
+  const list = byId("steps");
+  list.replaceChildren(...steps.map((step) => stepOf(step, people.get(step.who), step.id === chosen)));
+  if (!steps.length) {
+    list.append(el("li.empty", {}, "Send a message to see how it is handled: the tools that matched, what the model proposed, each lookup, and the exact request."));
+  }
+  list.querySelector('[aria-current="true"]')?.scrollIntoView({ block: "nearest" });
+}

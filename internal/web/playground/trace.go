@@ -1,0 +1,185 @@
+package playground
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/core/model"
+	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/visible"
+)
+
+// mostTraceText bounds each prompt, reply and body that a trace keeps, in characters.
+const mostTraceText = 20000
+
+// act is one thing that a person did, and what the engine did about it.
+type act struct {
+	ID   string `json:"id"`
+	Who  string `json:"who"`
+	What string `json:"what"`
+	*turn
+
+	// story is shared by the acts of one request, from its first words to its last approval.
+	story string
+	at    time.Time
+}
+
+// turn is a [core.Trace] as the page shows it. It never changes.
+type turn struct {
+	Status    core.Status      `json:"status"`
+	Code      core.Code        `json:"code"`
+	Millis    float64          `json:"ms"`
+	Shortlist []core.Candidate `json:"shortlist"`
+	Models    []modelCall      `json:"models"`
+	APIs      []apiCall        `json:"apis"`
+	Prepared  *core.Request    `json:"prepared"`
+	Usage     model.Usage      `json:"usage"`
+
+	confirmation string
+}
+
+type modelCall struct {
+	Purpose string      `json:"purpose"`
+	Saw     string      `json:"saw"`
+	Offered string      `json:"offered"`
+	Answer  string      `json:"answer"`
+	Failed  bool        `json:"failed"`
+	Millis  float64     `json:"ms"`
+	Usage   model.Usage `json:"usage"`
+}
+
+type apiCall struct {
+	Purpose string       `json:"purpose"`
+	Tool    string       `json:"tool"`
+	Request core.Request `json:"request"`
+	Outcome string       `json:"outcome"`
+	Status  int          `json:"status"`
+	Millis  float64      `json:"ms"`
+}
+
+func (r *room) begin(a *act) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	a.at = time.Now()
+	r.acts = newest(append(r.acts, a), mostActs)
+}
+
+func (r *room) lastAct(fits func(*act) bool) *act {
+	for _, a := range slices.Backward(r.acts) {
+		if fits(a) {
+			return a
+		}
+	}
+	return nil
+}
+
+func (r *room) latestAct(who string) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if a := r.lastAct(func(a *act) bool { return a.Who == who }); a != nil {
+		return a.ID
+	}
+	return ""
+}
+
+// looks are the calls that the hub makes on the way to the one that an act is for.
+var looks = []string{"check_form", "edit_form", "start_form", "prompt", "inbox", "tools", "reveal"}
+
+// noteTrace gives a trace to the last thing that its caller did before it started.
+func (r *room) noteTrace(trace core.Trace, prepared *core.Request) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	who := string(catalog.UserRef(trace.Caller.Platform, trace.Caller.User))
+	a := r.lastAct(func(a *act) bool { return a.Who == who && a.turn == nil && !a.at.After(trace.Started) })
+	if a == nil || slices.Contains(looks, trace.Call) {
+		return
+	}
+	a.story = a.ID
+	sameCard := r.lastAct(func(b *act) bool {
+		return b.turn != nil && b.confirmation != "" && b.confirmation == trace.Confirmation
+	})
+	before := r.lastAct(func(b *act) bool { return b.turn != nil && b.Who == a.Who })
+	switch {
+	case sameCard != nil:
+		a.story, prepared = sameCard.story, nil
+	case before != nil && (before.Status == core.StatusNeedsInput || before.Status == core.StatusNeedsSelection):
+		a.story = before.story
+	}
+	a.turn = turnOf(trace, prepared)
+	r.announce()
+}
+
+// traceOf gives a card the last act on its confirmation, whose id the card's buttons hold.
+func (r *room) traceOf(m message) string {
+	a := r.lastAct(func(a *act) bool {
+		return a.turn != nil && (a.ID == m.act || a.confirmation != "" && strings.Contains(m.cardControl, a.confirmation))
+	})
+	if a == nil {
+		return ""
+	}
+	return a.ID
+}
+
+// story lists, in order, the acts of the request that an act is part of.
+func (r *room) story(id string) []act {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	acts := []act{}
+	chosen := r.lastAct(func(a *act) bool { return a.ID == id })
+	for _, a := range r.acts {
+		if chosen != nil && a.turn != nil && a.story == chosen.story {
+			acts = append(acts, *a)
+		}
+	}
+	return acts
+}
+
+func turnOf(trace core.Trace, prepared *core.Request) *turn {
+	t := &turn{
+		Status: trace.Status, Code: trace.Code, Millis: millis(trace.Duration), Shortlist: trace.Shortlist,
+		Usage: trace.Usage, confirmation: trace.Confirmation,
+	}
+	if prepared != nil {
+		t.Prepared = new(keptRequest(*prepared))
+	}
+	for _, call := range trace.ModelCalls {
+		t.Models = append(t.Models, modelCallOf(call))
+	}
+	for _, call := range trace.APICalls {
+		t.APIs = append(t.APIs, apiCall{call.Purpose, call.Tool, keptRequest(call.Request), call.Outcome, call.HTTPStatus, millis(call.Duration)})
+	}
+	return t
+}
+
+func modelCallOf(call core.ModelCall) modelCall {
+	saw, answer := []string{"[system]\n" + call.Request.System}, []string{call.Response.Text}
+	var offered []string
+	for _, message := range call.Request.Messages {
+		saw = append(saw, "["+string(message.Role)+"]\n"+message.Text)
+	}
+	for _, tool := range call.Request.Tools {
+		offered = append(offered, tool.Name+": "+tool.Description+"\n"+string(tool.Input))
+	}
+	for _, proposed := range call.Response.Calls {
+		answer = append(answer, proposed.Name+" "+string(proposed.Args))
+	}
+	if call.Err != nil {
+		answer = append(answer, call.Err.Error())
+	}
+	join := func(parts []string) string { return kept(strings.TrimSpace(strings.Join(parts, "\n\n"))) }
+	return modelCall{call.Purpose, join(saw), join(offered), join(answer), call.Err != nil, millis(call.Duration), call.Response.Usage}
+}
+
+func keptRequest(request core.Request) core.Request {
+	headers := map[string]string{}
+	for name, value := range request.Headers {
+		headers[name] = kept(value)
+	}
+	return core.Request{Method: request.Method, URL: kept(request.URL), Headers: headers, Body: kept(request.Body)}
+}
+
+func kept(text string) string { return visible.Text(visible.Cut(text, mostTraceText)) }
+
+func millis(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
