@@ -51,10 +51,9 @@ type terms struct {
 	// Prepared is now() for the request and the card.
 	Prepared time.Time `json:"prepared"`
 	draft
-	Title       string   `json:"title"`
-	Picked      []Detail `json:"picked,omitempty"`
-	Destructive bool     `json:"destructive,omitempty"`
-	Editable    bool     `json:"editable,omitempty"`
+	Title       string `json:"title"`
+	Destructive bool   `json:"destructive,omitempty"`
+	Editable    bool   `json:"editable,omitempty"`
 	// Masked means that the card hides something that an approver may reveal.
 	Masked  bool    `json:"masked,omitempty"`
 	Lineage lineage `json:"lineage,omitzero"`
@@ -142,6 +141,18 @@ func (t *turn) card() (*card, error) {
 		return nil, refuse(CodeUnavailable, "This confirmation cannot be read, so nothing was done. An administrator will find the reason in the log.")
 	}
 	return c, nil
+}
+
+// otherCard loads one more confirmation. It is nil if there is none, or none any more.
+func (t *turn) otherCard(ctx context.Context, id state.ConfirmationID) (*card, error) {
+	if id == "" {
+		return nil, nil
+	}
+	snapshot, err := t.store.Load(ctx, state.Query{Confirmation: id})
+	if err != nil || snapshot.Confirmation == nil {
+		return nil, err
+	}
+	return t.openCard(*snapshot.Confirmation)
 }
 
 // listCards leaves out those that cannot be opened.

@@ -14,6 +14,7 @@ import (
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/redact"
+	"github.com/countersign-bot/countersign/internal/visible"
 )
 
 // Chat handles a message: a request, an answer, a pick, a correction or a side
@@ -48,13 +49,10 @@ func (t *turn) hear(ctx context.Context, text string) (Result, error) {
 		}
 	}
 	var newest *card
-	if k == nil || k.optional() {
-		cards, err := t.pendingCards(ctx)
-		if err != nil {
+	if k == nil || t.idle(k) {
+		var err error
+		if newest, err = t.latestCard(ctx); err != nil {
 			return Result{}, err
-		}
-		if len(cards) > 0 {
-			newest = cards[0]
 		}
 	}
 	if tool := t.toolOf(newest); tool != nil {
@@ -65,7 +63,7 @@ func (t *turn) hear(ctx context.Context, text string) (Result, error) {
 			return t.edit(ctx, newest, nil, typed)
 		}
 	}
-	return t.route(ctx, text, k, newest)
+	return t.route(ctx, t.hideSensitive(text), k, newest)
 }
 
 func (t *turn) route(ctx context.Context, text string, k *task, newest *card) (Result, error) {
@@ -100,12 +98,18 @@ func (t *turn) route(ctx context.Context, text string, k *task, newest *card) (R
 
 // follow acts on where a message was routed. newest is set when a card, and no task, is what is pending.
 func (t *turn) follow(ctx context.Context, decision route.Decision, text string, k *task, newest *card) (Result, error) {
-	answering := k != nil && len(k.Missing) > 0 && decision.Kind == route.Call && decision.Tool.Name == k.Tool
+	sameTool := k != nil && !t.idle(k) && decision.Kind == route.Call && decision.Tool.Name == k.Tool
+	another := sameTool && contradicts(decision.Args, k.Args)
+	if another {
+		t.note("I dropped the unfinished request: %s.", decision.Tool.Title)
+	}
 	switch {
 	case decision.Kind == route.Amend && newest != nil:
 		return t.edit(ctx, newest, decision.Args, nil)
-	case decision.Kind == route.Amend || answering:
-		return t.supply(ctx, k.clone(), decision.Tool, values{valid: decision.Args})
+	case decision.Kind == route.Amend || sameTool && !another && len(k.Missing) > 0:
+		k = k.clone()
+		k.Later = visible.Cut(text+"\n"+k.Later, maxMessageChars)
+		return t.supply(ctx, k, decision.Tool, values{valid: decision.Args})
 	case decision.Kind == route.Choose:
 		return t.pick(ctx, k, decision.Option)
 	case decision.Kind == route.Call:
@@ -114,6 +118,16 @@ func (t *turn) follow(ctx context.Context, decision route.Decision, text string,
 		return t.offerTools(text, decision.Close), nil
 	}
 	return t.chatBack(ctx, text, decision.Text, k, newest)
+}
+
+// contradicts tells a second request from an answer to the first.
+func contradicts(proposed, held jsonvalue.Object) bool {
+	for name, value := range proposed {
+		if earlier, given := held[name]; given && !jsonvalue.Equal(earlier, value) {
+			return true
+		}
+	}
+	return false
 }
 
 func (t *turn) start(ctx context.Context, tool *catalog.Tool, words string, args jsonvalue.Object) (Result, error) {
@@ -177,9 +191,16 @@ func (t *turn) chatBack(ctx context.Context, text, modelsWords string, k *task, 
 	case waiting && k.Menu != nil:
 		return menuResult(k).after(plain("Pick from the menu, type an option's number, or say \"cancel\".")), nil
 	case newest != nil:
-		return reply(StatusReplied, plain("Nothing I can do matches that. To change the pending card, press Edit or type a line such as \"field: value\".")), nil
+		return reply(StatusReplied, plain("Nothing I can do matches that. %s", howToCorrect(t.toolOf(newest)))), nil
 	}
 	return reply(StatusReplied, plain("Nothing I can do matches that."), plain("%s", present.Help(t.catalog.Assistant, t.offeredTools(ctx)))), nil
+}
+
+func howToCorrect(tool *catalog.Tool) string {
+	if tool == nil || len(tool.Offered.Fields()) == 0 {
+		return "The card is still waiting for its buttons."
+	}
+	return "To change the pending card, press Edit or type a line such as \"" + tool.Offered.Fields()[0].Title + ": …\"."
 }
 
 func (t *turn) modelFailure(ctx context.Context, err error) error {

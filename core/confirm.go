@@ -3,6 +3,7 @@ package core
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/state"
@@ -137,8 +138,11 @@ func (t *turn) unchangedTool(c *card) (*catalog.Tool, error) {
 // outdatedFor reports that a replica with a newer configuration of its tool made the card.
 func (t *turn) outdatedFor(c *card) bool {
 	tool := t.toolOf(c)
-	return (tool == nil || tool.Fingerprint != c.Fingerprint) && c.Configured.After(t.configured)
+	return (tool == nil || tool.Fingerprint != c.Fingerprint) && c.Configured.After(t.configured) && t.now.Sub(c.Configured) < longestDeploy
 }
+
+// After this long, a replica that started later with another configuration was a stray, not a deploy.
+const longestDeploy = time.Hour
 
 const contextChangedNote = "The conversation's context changed, so nothing was sent."
 

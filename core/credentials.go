@@ -110,12 +110,6 @@ func (t *turn) checkTokens(ctx context.Context, tool *catalog.Tool) error {
 	})
 }
 
-// personal reports whether a tool reads or writes with a person's own token.
-func personal(tool *catalog.Tool) bool {
-	return tool.Request.API.Auth.Type == catalog.AuthUser ||
-		slices.ContainsFunc(tool.Needs, func(need *catalog.Need) bool { return personal(need.Tool) })
-}
-
 // rotateCredentials lets an old key be retired. A token that no key opens is left for its owner to replace.
 func (e *Engine) rotateCredentials(ctx context.Context) error {
 	if !e.keys.Encrypts() {

@@ -6,7 +6,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/countersign-bot/countersign/core/model"
-	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/state"
 	"github.com/countersign-bot/countersign/internal/visible"
 )
@@ -40,7 +39,7 @@ func (e *Engine) Cancel(ctx context.Context, r CancelRequest) (Result, error) {
 			if err := t.enter(ctx, r.Prompt); err != nil {
 				return Result{}, err
 			}
-			return t.cancel(ctx, t.session.task(r.Prompt))
+			return t.cancel(ctx, t.session.task(r.Prompt), r.Prompt != "")
 		})
 	}
 	return e.run(ctx, "cancel", r.Caller, cardQuery(r.Confirmation), func(_ context.Context, t *turn) (Result, error) {
@@ -56,21 +55,27 @@ func (e *Engine) Cancel(ctx context.Context, r CancelRequest) (Result, error) {
 	})
 }
 
-func (t *turn) cancel(ctx context.Context, k *task) (Result, error) {
-	if k != nil {
-		t.session.finish(k)
-		t.remember(model.Assistant, "The request was cancelled.")
-		return reply(StatusCancelled, plain("Cancelled. Nothing was sent.")), nil
+// cancel drops a task. Where no task was named and none is waiting, it means the latest card.
+func (t *turn) cancel(ctx context.Context, k *task, named bool) (Result, error) {
+	if k == nil || !named && t.idle(k) {
+		latest, err := t.latestCard(ctx)
+		if err != nil {
+			return Result{}, err
+		}
+		if latest != nil {
+			t.remember(model.Assistant, "The request was withdrawn.")
+			return t.withdraw(latest).after(plain("Cancelled: %s.", latest.Title)), nil
+		}
 	}
-	cards, err := t.pendingCards(ctx)
-	if err != nil {
-		return Result{}, err
+	if k == nil {
+		return reply(StatusReplied, plain("There is nothing in progress to cancel. To withdraw an earlier card, press Withdraw on it.")), nil
 	}
-	if len(cards) == 0 {
-		return reply(StatusReplied, plain("There is nothing to cancel.")), nil
+	t.session.finish(k)
+	t.remember(model.Assistant, "The request was cancelled.")
+	if tool := t.catalog.ToolByName[k.Tool]; tool != nil {
+		return reply(StatusCancelled, plain("Cancelled: %s. Nothing was sent.", tool.Title)), nil
 	}
-	t.remember(model.Assistant, "The request was withdrawn.")
-	return t.withdraw(cards[0]).after(plain("Cancelled: %s.", cards[0].Title)), nil
+	return reply(StatusCancelled, plain("Cancelled. Nothing was sent.")), nil
 }
 
 func (t *turn) withdraw(c *card) Result {
@@ -101,7 +106,7 @@ func (e *Engine) Settle(ctx context.Context, r SettleRequest) (Result, error) {
 			return Result{}, refuse(CodeForbidden, "Only someone who could approve this request can say how it ended.")
 		}
 		t.end(c, state.Phase(r.Outcome), &t.party, notes[r.Outcome]+nameOf(t.party)+".")
-		t.change.FactsOf, t.change.DropFacts = c.Session, true
+		t.dropFacts(c)
 		result := t.resultOf(c)
 		result.Status, result.Error = StatusCompleted, nil
 		return result, nil
@@ -110,33 +115,3 @@ func (e *Engine) Settle(ctx context.Context, r SettleRequest) (Result, error) {
 
 // maySettle leaves out a requester who could only accept an edit.
 func (s standing) maySettle(c *card) bool { return len(s.rules) > 0 || len(c.Rules) == 0 && s.accepts }
-
-// Reveal shows a card's requester or approver what it masks: Result.Confirmation has the
-// real request, and the sensitive arguments among its Details. Each use is audited.
-// The result is neither stored nor queued, so show it at once, and in private.
-func (e *Engine) Reveal(ctx context.Context, r ConfirmationRequest) (Result, error) {
-	return e.look(ctx, "reveal", r.Caller, cardQuery(r.Confirmation), func(ctx context.Context, t *turn) (Result, error) {
-		c, err := t.pendingCard()
-		if err != nil {
-			return Result{}, err
-		}
-		if err := t.involved(ctx, c, true); err != nil {
-			return Result{}, err
-		}
-		c.quiet = true
-		t.record(c, eventRevealed, &t.party, auditDetail{})
-		view := t.view(c)
-		view.Request, view.Masked = requestView(c.Request), false
-		lines := []string{"Only you can see this."}
-		if tool := t.toolOf(c); tool != nil {
-			for _, name := range tool.Sensitive {
-				if value, given := c.Operation.Args[name]; given {
-					field, _ := tool.Input.Field(name)
-					detail := Detail{field.Title, visible.Text(jsonvalue.Text(value))}
-					view.Details, lines = append(view.Details, detail), append(lines, detail.Name+": "+detail.Value)
-				}
-			}
-		}
-		return Result{Status: StatusCompleted, Confirmation: view, Private: true}.saying(plain("%s", strings.Join(lines, "\n"))), nil
-	})
-}

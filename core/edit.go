@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/countersign-bot/countersign/core/internal/flow"
 	"github.com/countersign-bot/countersign/core/model"
@@ -75,6 +76,18 @@ func (t *turn) edit(ctx context.Context, c *card, args jsonvalue.Object, typed m
 		return Result{}, err
 	}
 	op := c.Operation.Clone()
+	args, typed = maps.Clone(args), maps.Clone(typed)
+	// A form comes back whole, and typing cannot say all that JSON can, so an untouched field is left alone.
+	maps.DeleteFunc(typed, func(name, text string) bool {
+		value, held := op.Args[name]
+		return held && sameTyping(text, tool.Asked.AsTyped(name, value))
+	})
+	for name, value := range args {
+		if field, own := tool.Asked.Field(name); own && !field.Required && value == nil && len(tool.Asked.CheckSupplied(map[string]any{name: nil})) > 0 {
+			delete(args, name)
+			delete(op.Args, name)
+		}
+	}
 	given, err := t.readValues(tool, args, typed)
 	if err != nil {
 		return Result{}, err
@@ -88,16 +101,25 @@ func (t *turn) edit(ctx context.Context, c *card, args jsonvalue.Object, typed m
 			delete(op.Args, name)
 		}
 	}
-	if len(encode(op.Args)) > maxArgsBytes {
-		return Result{}, refuse(CodeTooLarge, "The values may hold at most %d KiB.", maxArgsBytes>>10)
+	if err := checkArgsSize(len(encode(op.Args))); err != nil {
+		return Result{}, err
 	}
 	if len(editedFields(tool, c.Operation.Args, op.Args)) == 0 {
+		if op.CanGoBack() && t.samePerson(t.party, c.Requester) {
+			return t.aside(c, "That changes no value, so the card stands. To pick another record, say \"back\"."), nil
+		}
 		return t.aside(c, "That changes nothing, so the card stands."), nil
 	}
 	return t.revise(ctx, c, op)
 }
 
-// revise replaces a card with one for a changed operation. Until that is certain to work, the card stands.
+func sameTyping(a, b string) bool {
+	plain := func(text string) string { return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")) }
+	return plain(a) == plain(b)
+}
+
+// revise replaces a card with one for a changed operation. If that is refused, the card stands. If it
+// needs a pick first, the card ends now, so that nobody approves what its requester has taken back.
 func (t *turn) revise(ctx context.Context, c *card, op flow.Operation) (Result, error) {
 	tool, err := t.unchangedTool(c)
 	if err != nil {
@@ -108,7 +130,9 @@ func (t *turn) revise(ctx context.Context, c *card, op flow.Operation) (Result, 
 	}
 	changes := editedFields(tool, c.Operation.Args, op.Args)
 	k := &task{Operation: op, Lineage: t.inherit(c, append([]string{"Edited by " + nameOf(t.party) + "."}, changes...))}
-	k.Seed = rand.Text()
+	if !k.Lineage.inDoubt() { // Otherwise the idempotency key must stay, or the write could happen twice.
+		k.Seed = rand.Text()
+	}
 	if editor := catalog.Ref(t.party.Identity()); !t.samePerson(t.party, c.Requester) {
 		k.Lineage.Unaccepted, k.Lineage.Editors = true, append(k.Lineage.Editors, editor)
 	}
@@ -121,7 +145,7 @@ func (t *turn) revise(ctx context.Context, c *card, op flow.Operation) (Result, 
 		return Result{}, err
 	}
 	t.record(c, eventEdited, &t.party, auditDetail{Changes: changes})
-	t.end(c, state.Superseded, &t.party, "It was edited, so this card is closed and nothing was sent.")
+	t.end(c, state.Superseded, &t.party, "Its values or picks were changed, so this card is closed and nothing was sent.")
 	return result, nil
 }
 

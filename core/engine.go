@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"regexp"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -83,6 +84,8 @@ type setup struct {
 	router  *route.Router
 	client  *request.Client
 	models  Models
+	// sensitive finds a sensitive field's value in a message. It may be nil.
+	sensitive *regexp.Regexp
 	// ownPresenter means that the presentation model was configured, not defaulted.
 	ownPresenter bool
 	// configured, on the store's clock, tells the newer of two replicas' configurations.
@@ -138,7 +141,7 @@ func (e *Engine) Reload(ctx context.Context, compiled *config.Catalog, models Mo
 	}
 	old := e.current.Swap(&setup{
 		catalog: c, router: route.New(c), client: request.NewClient(c, e.transport),
-		models: models, ownPresenter: ownPresenter, configured: snapshot.Now,
+		sensitive: sensitivePattern(c), models: models, ownPresenter: ownPresenter, configured: snapshot.Now,
 	})
 	if old != nil {
 		old.client.CloseIdle()

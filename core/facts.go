@@ -2,6 +2,7 @@ package core
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -44,11 +45,14 @@ func (t *turn) resolve(ctx context.Context, tool *catalog.Tool, op *flow.Operati
 			*op = next
 			return step, nil
 		}
-		answer, err := t.read(ctx, "lookup", lookup.Tool, lookup.Values, lookup.Request)
+		answer, err := t.read(ctx, "lookup", lookup.Need.Tool, lookup.Values, lookup.Request)
+		if refused, ok := errors.AsType[*refusal](err); ok && refused.Code == CodeAPIError {
+			refused.Message = "I could not look up the " + flow.Noun(lookup.Need) + ". " + refused.Message
+		}
 		if err != nil {
 			return nil, err
 		}
-		t.learn(lookup.Key, lookup.Tool, lookup.Values, flow.Fact{Body: answer.Body, Headers: answer.Headers, More: answer.More}, lookup.TTL)
+		t.learn(lookup.Key, lookup.Need.Tool, lookup.Values, flow.Fact{Body: answer.Body, Headers: answer.Headers, More: answer.More}, lookup.Need.TTL)
 	}
 }
 
@@ -72,6 +76,9 @@ func (t *turn) fact(key string, ttl time.Duration) (flow.Fact, bool) {
 	}
 	return fact.Fact, true
 }
+
+// dropFacts forgets what a write may have made untrue, whatever has happened to the session meanwhile.
+func (t *turn) dropFacts(c *card) { t.change.FactsOf, t.change.DropFacts = c.Session, true }
 
 func (t *turn) saveFacts() {
 	s := t.session

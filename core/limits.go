@@ -112,6 +112,20 @@ func (l *limiter) hold(key string, taken block) {
 	l.blocks[key] = taken
 }
 
+func (t *turn) checkOpenCards() error {
+	if most := t.catalog.Limits.OpenConfirmations; most > 0 && t.snapshot.Pending >= most {
+		return refuse(CodeRateLimited, "You already have %d requests waiting for approval, which is the most allowed. Withdraw one first.", most)
+	}
+	return nil
+}
+
+func checkArgsSize(bytes int) error {
+	if bytes > maxArgsBytes {
+		return refuse(CodeTooLarge, "The values may hold at most %d KiB.", maxArgsBytes>>10)
+	}
+	return nil
+}
+
 // countMessage charges the caller once for this call, however often its turn starts again.
 func (c *call) countMessage(ctx context.Context) error {
 	if c.counted {

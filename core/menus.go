@@ -87,14 +87,14 @@ func (t *turn) back(ctx context.Context, held *task) (Result, error) {
 	case last != nil:
 		k = &task{Operation: last.Clone()}
 	default:
-		cards, err := t.pendingCards(ctx)
+		latest, err := t.latestCard(ctx)
 		if err != nil {
 			return Result{}, err
 		}
-		if len(cards) > 0 && cards[0].Operation.CanGoBack() {
-			op := cards[0].Operation.Clone()
+		if latest != nil && latest.Operation.CanGoBack() {
+			op := latest.Operation.Clone()
 			op.GoBack()
-			return t.revise(ctx, cards[0], op)
+			return t.revise(ctx, latest, op)
 		}
 	}
 	if k == nil || !k.CanGoBack() {
@@ -121,10 +121,9 @@ func (t *turn) pick(ctx context.Context, held *task, index int) (Result, error) 
 }
 
 func (t *turn) offer(k *task, offer flow.Offer) Result {
-	lookup := offer.Need.Tool
 	t.park(k, nil, &menu{
 		Title: "Pick the " + flow.Noun(offer.Need), Key: offer.Key, Options: offer.Options, Partial: offer.Partial,
-		Private: personal(lookup) || lookup.Response.OnlyRequester, Optional: k.optional() && k.Menu.Key == offer.Key,
+		Private: private(offer.Need.Tool), Optional: k.optional() && k.Menu.Key == offer.Key,
 	})
 	t.remember(model.Assistant, k.Menu.Title+" from the menu.")
 	if offer.Gone != "" {
@@ -172,4 +171,10 @@ func (m *menu) labels() []string {
 		labels[i] = option.Label
 	}
 	return labels
+}
+
+// private reports whether a menu that comes from a tool, or from one of its lookups, is only for its person.
+func private(tool *catalog.Tool) bool {
+	return tool.Request.API.Auth.Type == catalog.AuthUser || tool.Response.OnlyRequester ||
+		slices.ContainsFunc(tool.Needs, func(need *catalog.Need) bool { return private(need.Tool) })
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/countersign-bot/countersign/core/model"
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
-	"github.com/countersign-bot/countersign/internal/schema"
 )
 
 // Invoke starts a tool by its name. Valid values are kept even when others are refused.
@@ -61,8 +60,8 @@ func (e *Engine) Answer(ctx context.Context, r AnswerRequest) (Result, error) {
 // supply keeps the valid values, and goes on unless there were others.
 func (t *turn) supply(ctx context.Context, k *task, tool *catalog.Tool, given values) (Result, error) {
 	maps.Copy(k.Args, given.valid)
-	if len(encode(k.Args)) > maxArgsBytes {
-		return Result{}, refuse(CodeTooLarge, "The values may hold at most %d KiB.", maxArgsBytes>>10)
+	if err := checkArgsSize(len(encode(k.Args))); err != nil {
+		return Result{}, err
 	}
 	if len(given.problems) == 0 {
 		return t.advance(ctx, k)
@@ -98,19 +97,29 @@ func (t *turn) step(ctx context.Context, k *task, tool *catalog.Tool) (flow.Step
 	for _, r := range t.session.References {
 		world.Remembered = append(world.Remembered, r.Pick)
 	}
-	if k.Words != "" {
-		world.Prefer = func(labels []string) (int, bool) { return route.Preferred(k.Words, spokenFor(tool, k.Args), labels) }
+	if k.Words+k.Later != "" {
+		world.Prefer = func(labels []string) flow.Preference { return preference(k, tool, labels) }
 	}
 	return t.resolve(ctx, tool, &k.Operation, world)
 }
 
-// spokenFor is the text in a request that names the tool or a value, and so no record.
-func spokenFor(tool *catalog.Tool, args jsonvalue.Object) []string {
-	words := append([]string{strings.ReplaceAll(tool.Name, "_", " "), tool.Title}, tool.Keywords...)
-	for _, value := range args {
-		words = append(words, jsonvalue.Text(value))
+// preference reads a menu against all that the person has said. Words that name the tool
+// single out nothing. Those that went into a value cannot pick, but can still leave a doubt.
+func preference(k *task, tool *catalog.Tool, labels []string) flow.Preference {
+	said := k.Words + "\n" + k.Later
+	ofTool := slices.Concat([]string{strings.ReplaceAll(tool.Name, "_", " "), tool.Title, tool.Description}, tool.Keywords, tool.Hints)
+	for _, field := range tool.Asked.Fields() {
+		ofTool = append(ofTool, field.Title)
 	}
-	return words
+	spoken := slices.Clone(ofTool)
+	for _, value := range k.Args {
+		spoken = append(spoken, jsonvalue.Text(value))
+	}
+	index, found := route.Preferred(said, spoken, labels)
+	if also, ok := route.Preferred(said, ofTool, labels); found && ok && also == index {
+		return flow.Preference{Found: true, Index: index}
+	}
+	return flow.Preference{Unclear: route.Mentions(said, spoken, labels)}
 }
 
 // take performs the step that needs the person, or that ends the operation.
@@ -140,8 +149,8 @@ func (t *turn) conclude(ctx context.Context, k *task, tool *catalog.Tool, ready 
 		return t.stall(k, err)
 	}
 	t.session.finish(k)
-	t.used(k, ready, personal(tool))
-	if len(ready.Assumed) > 0 && (result.Private || !personal(tool)) {
+	t.used(k, ready, private(tool))
+	if len(ready.Assumed) > 0 && (result.Private || !private(tool)) {
 		labels := make([]string, len(ready.Assumed))
 		for i, pick := range ready.Assumed {
 			labels[i] = pick.Label
@@ -174,6 +183,9 @@ func (t *turn) stall(k *task, err error) (Result, error) {
 	if !refused.passing() || k.Menu == nil {
 		t.park(k, nil, nil)
 		k.Connect = refused.beside.Connect
+		if len(t.session.Tasks) > 1 && t.idle(k) {
+			t.session.finish(k) // A failed side question gives way to what it interrupted.
+		}
 	}
 	t.remember(model.Assistant, "That did not work.")
 	return Result{}, refused
@@ -182,55 +194,4 @@ func (t *turn) stall(k *task, err error) (Result, error) {
 func refuseStop(stop flow.Stop) *refusal {
 	codes := map[flow.Reason]Code{flow.NoOption: CodeNotFound, flow.Gone: CodeStale, flow.Broken: CodeAPIError}
 	return refuse(codes[stop.Reason], "%s", stop.Message)
-}
-
-// values are a caller's arguments, sorted into those that will do and those that will not.
-type values struct {
-	valid    jsonvalue.Object
-	problems []schema.Problem
-	// blank are the typed fields that were left empty.
-	blank []string
-}
-
-func (t *turn) readValues(tool *catalog.Tool, args map[string]any, typed map[string]string) (values, error) {
-	valid, err := normalize(args, "The values", maxArgsBytes)
-	if err != nil {
-		return values{}, err
-	}
-	given := values{valid: valid}
-	accepted := tool.Asked
-	if t.party.Agent != "" {
-		accepted = tool.Offered
-	}
-	size := 0
-	for _, name := range slices.Sorted(maps.Keys(typed)) {
-		if size += len(typed[name]); size > maxArgsBytes {
-			return values{}, refuse(CodeTooLarge, "The values may hold at most %d KiB.", maxArgsBytes>>10)
-		}
-		if strings.TrimSpace(typed[name]) == "" {
-			given.blank = append(given.blank, name)
-		} else if value, problem := accepted.ReadTyped(name, typed[name], t.now.In(t.catalog.Assistant.Timezone)); problem != nil {
-			given.problems = append(given.problems, *problem)
-		} else {
-			valid[name] = value
-		}
-	}
-	for name := range valid {
-		field, declared := tool.Input.Field(name)
-		if _, own := accepted.Field(name); declared && !own {
-			return values{}, refuseValues([]schema.Problem{{Field: name, Message: notTheCallers(tool, field)}})
-		}
-	}
-	for _, problem := range accepted.CheckSupplied(valid) {
-		given.problems = append(given.problems, problem)
-		delete(valid, problem.Field)
-	}
-	return given, nil
-}
-
-func notTheCallers(tool *catalog.Tool, field schema.Field) string {
-	if _, asked := tool.Asked.Field(field.Name); asked {
-		return field.Title + " is sensitive, so only a person can give it, in a private form."
-	}
-	return field.Title + " is looked up and picked from the API's own records, so leave it out."
 }

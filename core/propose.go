@@ -3,9 +3,10 @@ package core
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/google/uuid"
 
@@ -20,11 +21,7 @@ import (
 	"github.com/countersign-bot/countersign/internal/visible"
 )
 
-const (
-	maxAuditedWords = 2000
-	// hostPlatform's people fetch their cards over HTTP, so none has to be delivered.
-	hostPlatform = "http"
-)
+const maxAuditedWords = 2000
 
 // propose makes the card for a task that has all its values.
 func (t *turn) propose(ctx context.Context, k *task, tool *catalog.Tool, values flow.Values) (Result, error) {
@@ -35,16 +32,29 @@ func (t *turn) propose(ctx context.Context, k *task, tool *catalog.Tool, values 
 			return t.resultOf(same), nil
 		}
 	}
-	if most := t.catalog.Limits.OpenConfirmations; most > 0 && t.snapshot.Pending >= most {
-		return Result{}, refuse(CodeRateLimited, "You already have %d requests waiting for approval, which is the most allowed. Withdraw one first.", most)
+	if err := t.checkOpenCards(); err != nil {
+		return Result{}, err
 	}
 	c, err := t.newCard(ctx, tool, k.Operation, values, k.Lineage, nil)
 	if err != nil {
 		return Result{}, err
 	}
+	if err := t.nameSuccessor(ctx, k.Lineage.Predecessor, c); err != nil {
+		return Result{}, err
+	}
 	t.session.HasCards, t.session.LastRead, t.session.written = true, nil, true
 	t.remember(model.Assistant, "I showed the approval card for: "+tool.Title+".")
 	return t.resultOf(c), nil
+}
+
+// nameSuccessor completes a card that was closed for a correction before its successor could be made.
+func (t *turn) nameSuccessor(ctx context.Context, id state.ConfirmationID, next *card) error {
+	earlier, err := t.otherCard(ctx, id)
+	if earlier != nil {
+		earlier.Status.Successor = next.ID
+		t.record(earlier, eventReplaced, &t.party, auditDetail{Successor: next.ID})
+	}
+	return err
 }
 
 // samePending finds the card that an agent's repeated call already has.
@@ -81,9 +91,6 @@ func (t *turn) newCard(ctx context.Context, tool *catalog.Tool, op flow.Operatio
 		},
 	}
 	c.Operation.Words = visible.Cut(hideAll(op.Words, sensitiveTexts(tool, values.Real.Args)), maxAuditedWords)
-	if tool.Approval.Summary == nil {
-		c.Picked = picked(tool, op)
-	}
 	places, err := t.places(ctx, c, replaced)
 	if err != nil {
 		return nil, err
@@ -94,7 +101,7 @@ func (t *turn) newCard(ctx context.Context, tool *catalog.Tool, op flow.Operatio
 	c.Status = state.Status{Phase: state.Pending, Due: c.ExpiresAt, Places: places}
 	t.sealTerms(c)
 	t.record(c, eventRequested, &c.Requester, auditDetail{
-		Channel: string(t.channelOf(t.requester)), Words: c.Operation.Words, Summary: c.Summary, Fields: slices.Concat(c.Picked, c.Details),
+		Channel: string(t.channelOf(t.requester)), Words: c.Operation.Words, Summary: c.Summary, Fields: c.Details,
 		Request: new(c.shown()), Rules: c.Rules, Hash: c.hash, ExpiresAt: c.ExpiresAt, Predecessor: from.Predecessor, Changes: from.Notices,
 	})
 	return c, nil
@@ -122,6 +129,11 @@ func (t *turn) draft(tool *catalog.Tool, values flow.Values) (draft, error) {
 			return draft{}, &unfitValue{err}
 		}
 		d.Summary = cmp.Or(oneLine(summary), tool.Title)
+	} else {
+		for _, picked := range values.Picked {
+			initial, size := utf8.DecodeRuneInString(picked.Noun)
+			d.Details = append(d.Details, Detail{string(unicode.ToUpper(initial)) + picked.Noun[size:], picked.Label})
+		}
 	}
 	for _, field := range tool.Approval.Fields {
 		value, err := field.Value.Display(shown)
@@ -164,68 +176,4 @@ func digests(values map[string]any) map[string]string {
 		sums[name] = digest.Of(jsonvalue.Text(value))
 	}
 	return sums
-}
-
-// picked names the records on a card whose tool has no summary of its own.
-func picked(tool *catalog.Tool, op flow.Operation) []Detail {
-	var details []Detail
-	for _, need := range tool.Needs {
-		key := flow.PickKey(tool, need)
-		if i := slices.IndexFunc(op.Picks, func(pick flow.Pick) bool { return pick.Key == key }); i >= 0 {
-			noun := []rune(flow.Noun(need))
-			details = append(details, Detail{strings.ToUpper(string(noun[0])) + string(noun[1:]), op.Picks[i].Label})
-		}
-	}
-	return details
-}
-
-// places are where a new card is shown: the requester's conversation and its approvers' channels.
-func (t *turn) places(ctx context.Context, c *card, replaced *card) ([]state.Place, error) {
-	var places []state.Place
-	own := placeOf(c.Requester)
-	_, attached := t.directory(own.Platform)
-	if own.Channel != "" && (attached || replaced != nil && slices.Contains(replaced.Status.Places, own)) {
-		places = append(places, own)
-	}
-	var channels []catalog.Ref
-	for _, rule := range c.Rules {
-		channels = append(channels, rule.Channel)
-	}
-	if agent := t.catalog.Agents[c.Requester.Agent]; agent != nil {
-		channels = append(channels, agent.Channel)
-	}
-	shownOn := map[string]bool{}
-	for _, channel := range slices.Compact(slices.Sorted(slices.Values(channels))) {
-		platform, _, id := channel.Split()
-		if channel == "" || len(places) > 0 && places[0] == own && own.Platform == platform && own.Channel == id && own.Thread == "" {
-			continue
-		}
-		delivered, err := t.delivered(ctx, platform)
-		if err != nil {
-			return nil, err
-		}
-		if delivered {
-			places = append(places, state.Place{Platform: platform, Channel: id, Approvers: true})
-		}
-		shownOn[platform] = delivered || platform == hostPlatform
-	}
-	switch byAgent := c.Requester.Agent != ""; {
-	case byAgent && (t.catalog.Agents[c.Requester.Agent] == nil || len(shownOn) == 0):
-		return nil, refuse(CodeUnavailable, "There is no place to send the approval card: the agent has no channel. Nothing was sent.")
-	case (byAgent || c.VotesOn != own.Platform) && !shownOn[c.VotesOn]:
-		return nil, refuse(CodeUnavailable, "There is no place to send the approval card: the bot is not connected to %s. Nothing was sent.", c.VotesOn)
-	}
-	return places, nil
-}
-
-// delivered reports whether this process, or another on the same store, posts to a platform.
-func (t *turn) delivered(ctx context.Context, platform string) (bool, error) {
-	if _, attached := t.directory(platform); attached {
-		return true, nil
-	}
-	worked, err := t.store.Worked(ctx, state.DeliveryQueue(platform))
-	if err != nil {
-		return false, fmt.Errorf("looking for a replica that serves %s: %w", platform, err)
-	}
-	return worked, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"slices"
+	"strings"
 
 	"github.com/countersign-bot/countersign/core/internal/flow"
 	"github.com/countersign-bot/countersign/core/internal/present"
@@ -25,7 +26,12 @@ func (t *turn) show(ctx context.Context, k *task, tool *catalog.Tool, values flo
 	}
 	projection := project(tool, values, answer, nil)
 	result := reply(StatusCompleted, rawParts(projection, "The API's answer is empty.")...)
-	if explanation := t.explain(ctx, tool, k.Words, projection); explanation.Text != "" && tool.Response.Present == catalog.Both {
+	forModel := projection
+	if filled := filledFields(tool); len(filled) > 0 {
+		forModel = project(tool, values, answer, filled)
+	}
+	explanation := t.explain(ctx, tool, k.Words, forModel)
+	if explanation.Text != "" && tool.Response.Present == catalog.Both {
 		result = result.after(explanation)
 	} else if explanation.Text != "" {
 		result = result.saying(explanation, plain("%s", projection.Cut))
@@ -35,7 +41,7 @@ func (t *turn) show(ctx context.Context, k *task, tool *catalog.Tool, values flo
 		// A later reply in the open must not be able to repeat it.
 		t.remember(model.Assistant, "I showed the result in private.")
 	} else {
-		t.remember(model.Assistant, result.Text)
+		t.remember(model.Assistant, strings.TrimSpace(explanation.Text+"\n\n"+forModel.Text))
 	}
 	t.session.finish(k)
 	t.session.LastRead = nil

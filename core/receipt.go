@@ -1,14 +1,10 @@
 package core
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
-	"fmt"
 	"time"
 
 	"github.com/countersign-bot/countersign/internal/digest"
-	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
@@ -49,26 +45,6 @@ func (t *turn) keepReceipt(r receipt, replace bool) {
 	}
 }
 
-// replyPlace is where the caller spoke or, for a call that names a form or a menu, where it was asked.
-func (t *turn) replyPlace() state.Place {
-	if t.party.Channel == "" && t.requester.Identity() == t.party.Identity() {
-		return placeOf(t.requester.Party)
-	}
-	return placeOf(t.party)
-}
-
-// deliver queues words for a person. One person's words in one place keep their order.
-func (t *turn) deliver(place state.Place, to state.Party, replyTo string, result Result) {
-	t.enqueue(digest.Of(place.Channel, place.Thread, to.User), state.Delivery{
-		Place: place, Key: rand.Text(), To: to, ReplyTo: replyTo, Result: encode(result),
-	})
-}
-
-func (t *turn) enqueue(lane string, delivery state.Delivery) {
-	queue := state.DeliveryQueue(delivery.Place.Platform)
-	t.change.Jobs = append(t.change.Jobs, state.Job{Queue: queue, Lane: lane, Payload: t.seal(delivery, queue)})
-}
-
 // replay gives the first answer to a repeated call, waiting for it if its write is still under way.
 func (t *turn) replay(ctx context.Context) (Result, error) {
 	var first receipt
@@ -99,21 +75,4 @@ func (t *turn) replay(ctx context.Context) (Result, error) {
 			return Result{}, err
 		}
 	}
-}
-
-// seal encodes a stored value, and encrypts it where there is a key.
-func (e *Engine) seal(value any, owner string) []byte { return e.keys.Seal(encode(value), owner) }
-
-func (e *Engine) open(sealed []byte, owner string, target any) error {
-	encoded, err := e.keys.Open(sealed, owner)
-	return cmp.Or(err, jsonvalue.Unmarshal(encoded, target))
-}
-
-// encode is for the engine's own structs and for checked JSON values, which always encode.
-func encode(value any) []byte {
-	encoded, err := jsonvalue.Marshal(value)
-	if err != nil {
-		panic(fmt.Sprintf("encoding %T: %v", value, err))
-	}
-	return encoded
 }

@@ -52,11 +52,11 @@ func (t *turn) recheck(ctx context.Context, c *card, tool *catalog.Tool) (Result
 // checkDoubts ends a second try once the first has turned out to be done.
 func (t *turn) checkDoubts(ctx context.Context, c *card) error {
 	for _, id := range c.Lineage.Doubts {
-		snapshot, err := t.store.Load(ctx, state.Query{Confirmation: id})
+		earlier, err := t.otherCard(ctx, id)
 		if err != nil {
 			return fmt.Errorf("loading an earlier try: %w", err)
 		}
-		if earlier := snapshot.Confirmation; earlier != nil && earlier.Status.Phase == state.Succeeded {
+		if earlier != nil && earlier.Status.Phase == state.Succeeded {
 			t.end(c, state.Superseded, nil, "The earlier try turned out to be done, so nothing was sent.")
 			return t.stale(c)
 		}
@@ -156,7 +156,7 @@ const inDoubtNotice = "An earlier try at this may have gone through. Approving s
 
 func (t *turn) inherit(c *card, notices []string) lineage {
 	doubts := slices.Clone(c.Lineage.Doubts)
-	if c.Status.Phase == state.Unknown {
+	if c.Status.WasUnknown {
 		doubts = append(doubts, c.ID)
 	}
 	if len(doubts) > 0 {
@@ -198,7 +198,7 @@ func differences(before, after draft) []string {
 }
 
 func changeOf(what, was, is string) string {
-	if len(was) > maxChangeChars || len(is) > maxChangeChars {
+	if len(was) > maxChangeChars || len(is) > maxChangeChars || oneLine(was) == oneLine(is) {
 		return what + " changed."
 	}
 	quoted := func(value string) string {

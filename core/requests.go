@@ -50,7 +50,7 @@ type PromptRequest struct {
 
 // CancelRequest withdraws a confirmation, or drops the operation that asked a
 // form or a menu. With neither, it drops the session's operation in progress or,
-// if there is none, withdraws the session's newest pending confirmation.
+// if there is none, withdraws the session's latest confirmation, if that is still pending.
 type CancelRequest struct {
 	Caller       Caller
 	Confirmation string
@@ -78,7 +78,7 @@ type RejectRequest struct {
 type EditRequest struct {
 	Caller       Caller
 	Confirmation string
-	// Args merge into the arguments.
+	// Args merge into the arguments. Null removes an optional one that does not take null.
 	Args map[string]any
 	// Typed merge too. A blank one removes an optional argument, and leaves a sensitive one as it is.
 	Typed map[string]string

@@ -21,6 +21,7 @@ const (
 	maxReferences   = 20
 	maxRecentTools  = 3
 	maxPendingCards = 500
+	maxRecentCards  = 10
 )
 
 // session is a stored session, opened for one turn.
@@ -60,7 +61,7 @@ type message struct {
 // reference remembers which record was picked. It holds none of its data.
 type reference struct {
 	flow.Pick
-	// Private means that it was read with a personal token.
+	// Private means that only its person may see its label.
 	Private bool      `json:"private,omitempty"`
 	Until   time.Time `json:"until"`
 }
@@ -162,6 +163,9 @@ func (t *turn) adoptContext(ctx context.Context) error {
 		t.end(c, state.Superseded, nil, contextChangedNote)
 	}
 	asking := slices.DeleteFunc(s.Tasks, func(k *task) bool { return k.Menu != nil })
+	for _, k := range asking {
+		k.Picks, k.Reopen, k.Search = nil, "", ""
+	}
 	s.memory = memory{Party: s.Party, Context: next, Tasks: asking, HasCards: s.HasCards}
 	s.facts = facts{dropped: true}
 	return nil
@@ -194,8 +198,30 @@ func (t *turn) pendingCards(ctx context.Context) ([]*card, error) {
 	}
 	cards, err := t.listCards(ctx, state.Filter{Session: t.session.ID, Phases: []state.Phase{state.Pending}, Limit: maxPendingCards})
 	return slices.DeleteFunc(cards, func(c *card) bool {
-		return !c.ExpiresAt.After(t.now) || slices.ContainsFunc(t.cards, func(ended *card) bool { return ended.ID == c.ID })
+		return !c.ExpiresAt.After(t.now) || t.touched(c.ID)
 	}), err
+}
+
+// latestCard is the pending card that "it" means: none, if a later request has been sent since.
+func (t *turn) latestCard(ctx context.Context) (*card, error) {
+	if !t.session.HasCards {
+		return nil, nil
+	}
+	cards, err := t.listCards(ctx, state.Filter{Session: t.session.ID, Limit: maxRecentCards})
+	for _, c := range cards {
+		switch phase := c.Status.Phase; {
+		case t.overdue(c) || phase == state.Cancelled || phase == state.Superseded || t.touched(c.ID):
+		case phase == state.Pending:
+			return c, nil
+		default:
+			return nil, nil
+		}
+	}
+	return nil, err
+}
+
+func (t *turn) touched(id state.ConfirmationID) bool {
+	return slices.ContainsFunc(t.cards, func(c *card) bool { return c.ID == id })
 }
 
 // remember adds to the history, which only a model reads.
@@ -204,7 +230,7 @@ func (t *turn) remember(role model.Role, text string) {
 		return
 	}
 	history := t.session.History
-	history = append(history, message{role, visible.Cut(text, maxHistoryChars)})
+	history = append(history, message{role, visible.Cut(t.hideSensitive(text), maxHistoryChars)})
 	t.session.History = history[max(0, len(history)-maxHistory):]
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -95,6 +96,9 @@ func (c *call) attend(ctx context.Context, id state.ConfirmationID) error {
 		return t.postpone(ctx, &card{Confirmation: *stored}, t.now.Add(unreadableWait))
 	}
 	tool := t.toolOf(due)
+	if tool != nil && !strings.HasPrefix(due.Request.URL, tool.Request.API.BaseURL+"/") {
+		tool = nil // A read of another system says nothing about this write.
+	}
 	switch due.Status.Phase {
 	case state.Pending:
 		t.end(due, state.Expired, nil, expiredNote)
@@ -123,7 +127,7 @@ func (t *turn) postpone(ctx context.Context, c *card, until time.Time) error {
 func (t *turn) abandon(c *card, tool *catalog.Tool, why string) {
 	t.leaveUnknown(c, tool, why)
 	t.record(c, string(state.Unknown), nil, auditDetail{Note: why})
-	t.change.FactsOf, t.change.DropFacts = c.Session, true
+	t.dropFacts(c)
 	for i, place := range c.Status.Places {
 		if slices.Index(c.Status.Places, place) == i {
 			t.deliver(place, c.Requester, "", reply(StatusUnknown, plain("%s: %s", c.Summary, c.Status.Note)))

@@ -32,6 +32,8 @@ type task struct {
 	Missing   []string  `json:"missing,omitempty"`
 	Menu      *menu     `json:"menu,omitempty"`
 	Connect   string    `json:"connect,omitempty"`
+	// Later is what the person has said about it since Words.
+	Later string `json:"later,omitempty"`
 	// Lineage passes from a card that is being corrected to its successor.
 	Lineage lineage `json:"lineage,omitzero"`
 }
@@ -59,6 +61,12 @@ func (k *task) clone() *task {
 }
 
 func (k *task) optional() bool { return k.Menu != nil && k.Menu.Optional }
+
+// idle is a task that asks nothing of its person: results on offer, or a read that failed.
+func (t *turn) idle(k *task) bool {
+	tool := t.catalog.ToolByName[k.Tool]
+	return k.optional() || tool != nil && tool.Effect == catalog.Read && len(k.Missing) == 0 && k.Menu == nil && k.Connect == ""
+}
 
 // current is the operation in progress, or nil.
 func (s *session) current() *task {
@@ -104,7 +112,7 @@ func (t *turn) park(k *task, missing []string, offered *menu) {
 func (t *turn) makeRoom(tool *catalog.Tool) {
 	t.session.Tasks = slices.DeleteFunc(t.session.Tasks, func(k *task) bool {
 		if t.party.Agent != "" {
-			return k.Menu == nil // An agent's calls overlap, and it names the menu that it answers.
+			return k.Menu == nil || k.Tool == "" // An agent's calls overlap, and it names the menu that it answers.
 		}
 		held := t.catalog.ToolByName[k.Tool]
 		if held == nil || held == tool || k.optional() || len(k.Missing) == 0 && k.Menu == nil {

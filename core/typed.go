@@ -22,8 +22,8 @@ const (
 	helpCommand
 	againCommand
 	skipCommand
-	// assentCommand looks like an approval, which no text is.
-	assentCommand
+	// verdictCommand looks like a decision on a card, which no text is.
+	verdictCommand
 )
 
 var commands = map[command][]string{
@@ -32,17 +32,23 @@ var commands = map[command][]string{
 	helpCommand:   {"", "help", "what can you do", "مساعدة"},
 	againCommand:  {"try again", "retry"},
 	skipCommand:   {"skip", "تخطي"},
-	assentCommand: {"yes", "y", "yes please", "yep", "ok", "okay", "sure", "approve", "approve it", "approved", "i approve",
-		"confirm", "confirmed", "go ahead", "do it", "send it", "lgtm", "نعم", "موافق"},
+	verdictCommand: {"yes", "y", "yes please", "yep", "ok", "okay", "sure", "approve", "approve it", "approved", "i approve",
+		"confirm", "confirmed", "go ahead", "do it", "send it", "lgtm", "نعم", "موافق", "no", "reject", "reject it", "لا"},
 }
 
 // A personal token is rarely shorter than this, and a word rarely longer.
 const shortestToken = 16
 
+// bareWords is a message without its case, punctuation and extra spaces.
+func bareWords(text string) string {
+	between := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(".,!?؟\"“”", r) }
+	return strings.Join(strings.FieldsFunc(strings.ToLower(text), between), " ")
+}
+
 func commandOf(text string) command {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(".,!?؟\"“”", r) })
+	words := bareWords(text)
 	for c, phrases := range commands {
-		if slices.Contains(phrases, strings.Join(words, " ")) {
+		if slices.Contains(phrases, words) {
 			return c
 		}
 	}
@@ -54,7 +60,7 @@ func (t *turn) obey(ctx context.Context, k *task, text string) (result Result, h
 	asking := k != nil && len(k.Missing) > 0
 	switch c := commandOf(text); {
 	case c == cancelCommand:
-		result, err = t.cancel(ctx, k)
+		result, err = t.cancel(ctx, k, false)
 	case c == helpCommand:
 		result = t.help(ctx)
 	case c == backCommand && (!asking || k.CanGoBack()):
@@ -65,12 +71,12 @@ func (t *turn) obey(ctx context.Context, k *task, text string) (result Result, h
 		skipping := k.clone()
 		delete(skipping.Args, k.Missing[0])
 		result, err = t.advance(ctx, skipping)
-	case c == assentCommand && !asking:
+	case c == verdictCommand && !asking:
 		cards, err := t.pendingCards(ctx)
 		if err != nil || len(cards) == 0 {
 			return Result{}, err != nil, err
 		}
-		return t.showAgain(cards[0]).after(plain("Typing cannot approve anything. Press Approve on the card.")), true, nil
+		return t.showAgain(cards[0]).after(plain("Typing decides nothing. Press Approve or Reject on the card.")), true, nil
 	default:
 		return Result{}, false, nil
 	}
@@ -123,21 +129,23 @@ func (t *turn) answers(ctx context.Context, tool *catalog.Tool, name, text strin
 		// A model can tell free text from a side question, and find a value in a sentence.
 		return problem == nil && !field.FreeText && (oneWord || field.Kind != schema.KindList)
 	}
-	if problem == nil || oneWord {
+	if oneWord {
 		return true
+	}
+	if problem == nil {
+		return !t.namesARead(ctx, text)
 	}
 	decision, err := t.router.Route(ctx, route.Input{Message: text, Allowed: t.offers(ctx)})
 	return err != nil || decision.Kind != route.Call || decision.Tool == tool
 }
 
-func refuseSensitive(tool *catalog.Tool, typed map[string]string) *refusal {
-	for _, name := range tool.Sensitive {
-		if _, given := typed[name]; given {
-			field, _ := tool.Asked.Field(name)
-			return refuse(CodeInvalidInput, "%s is sensitive, so I only take it in the form. If you typed it here, delete that message.", field.Title)
-		}
+// namesARead reports whether a message is, word for word, how a read is asked for. Anything less may well be the text that was wanted.
+func (t *turn) namesARead(ctx context.Context, text string) bool {
+	for _, best := range t.router.Rank(text, t.offers(ctx), 1) {
+		phrases := append([]string{best.Tool.Title, best.Tool.Description}, best.Tool.Hints...)
+		return best.Tool.Effect == catalog.Read && slices.ContainsFunc(phrases, func(phrase string) bool { return bareWords(phrase) == bareWords(text) })
 	}
-	return nil
+	return false
 }
 
 // namedValues reads a message whose every line is "field: value", by name or title. Otherwise it is nil.

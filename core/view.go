@@ -33,7 +33,7 @@ func (e *Engine) Confirmation(ctx context.Context, r ConfirmationRequest) (Resul
 func (t *turn) view(c *card) *Confirmation {
 	view := &Confirmation{
 		ID: string(c.ID), State: State(c.Status.Phase), Tool: c.Tool, Title: c.Title, Destructive: c.Destructive,
-		Summary: c.Summary, Details: slices.Concat(c.Picked, c.Details), Notices: c.Lineage.Notices,
+		Summary: c.Summary, Details: c.Details, Notices: c.Lineage.Notices,
 		Request: requestView(c.shown()), Masked: c.Masked, Editable: c.Editable, Hash: c.hash,
 		RequestedBy: personOf(c.Requester), Agent: c.Requester.Agent, ApprovedBy: []string{}, VotesOn: c.VotesOn,
 		Note: c.Status.Note, Successor: string(c.Status.Successor), CreatedAt: c.CreatedAt, ExpiresAt: c.ExpiresAt,

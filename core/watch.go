@@ -58,6 +58,7 @@ func (t *turn) startFollowing(c *card, tool *catalog.Tool, answer request.Result
 // leaveUnknown says plainly that the write may have happened, and plans the settling read if there is one.
 func (t *turn) leaveUnknown(c *card, tool *catalog.Tool, why string) {
 	c.Status.Phase, c.Status.Note, c.Status.Due = state.Unknown, strings.TrimSpace(why+" "+unknownNote), time.Time{}
+	c.Status.WasUnknown = true
 	if tool != nil && tool.Settle != nil {
 		c.Status.Due = t.clock().Add(settleWaits[0])
 	}
@@ -78,7 +79,7 @@ func (t *turn) endByRead(c *card, phase state.Phase) {
 		note = "Not done: a read of the API shows that it failed."
 	}
 	t.end(c, phase, nil, note)
-	t.change.FactsOf, t.change.DropFacts = c.Session, true
+	t.dropFacts(c)
 }
 
 // readStatus returns Succeeded or Failed where the declared read proves it, and otherwise Unknown.
@@ -102,6 +103,9 @@ func (t *turn) readStatus(ctx context.Context, c *card, read *catalog.StatusRead
 func (t *turn) askStatus(ctx context.Context, c *card, read *catalog.StatusRead, env *expr.Env) (state.Phase, error) {
 	args, err := flow.Object(read.Args, env)
 	if err != nil {
+		return "", err
+	}
+	if err := t.permit(ctx, t.requester, read.Tool, false); err != nil {
 		return "", err
 	}
 	op := flow.Operation{Tool: read.Tool.Name, Args: args, Started: t.now, Seed: env.Seed}

@@ -50,9 +50,9 @@ type Status struct {
 	Votes []Vote    `json:"votes,omitempty"`
 	// Places are where its card is shown.
 	Places []Place `json:"places,omitempty"`
-	// Deadline is the time after which no attempt starts and none is waited for.
-	Deadline  time.Time      `json:"deadline,omitzero"`
-	Successor ConfirmationID `json:"successor,omitempty"`
+	// WasUnknown stays set when a person or a read has settled the outcome.
+	WasUnknown bool           `json:"was_unknown,omitempty"`
+	Successor  ConfirmationID `json:"successor,omitempty"`
 	// DecidedBy rejected, withdrew, edited or settled it.
 	DecidedBy *Party `json:"decided_by,omitempty"`
 	// Note is the reason for the phase, or the result, in words that all may see.

@@ -67,9 +67,13 @@ func (w *walk) evident(l lookup, options []record, reading Values, more bool) (r
 		for i, option := range options {
 			labels[i] = option.label
 		}
-		if i, ok := w.world.Prefer(labels); ok {
-			w.ready.Assumed = append(w.ready.Assumed, l.pick(options[i], len(options)))
-			return options[i], true
+		// Where one list serves two needs, "to savings" does not say which of them it means.
+		switch said := w.world.Prefer(labels); {
+		case said.Found && !l.hasTwin():
+			w.ready.Assumed = append(w.ready.Assumed, l.pick(options[said.Index], len(options)))
+			return options[said.Index], true
+		case said.Found || said.Unclear:
+			return record{}, false
 		}
 	}
 	if remembered := find(w.world.Remembered, Pick{Key: l.key, Source: l.source}); remembered != nil && l.need.Remember > 0 {
@@ -92,6 +96,7 @@ func (w *walk) take(l lookup, chosen record, among int) (record, Step) {
 		w.ready.Memorable[pick] = l.need.Remember
 	}
 	l.parent.trail = append(l.parent.trail, pick.ID)
+	l.parent.values.Picked = append(l.parent.values.Picked, Picked{Noun(l.need), pick.Label})
 	return chosen, nil
 }
 

@@ -52,6 +52,10 @@ func PickKey(tool *catalog.Tool, need *catalog.Need) string {
 	return need.Key + "." + need.Name
 }
 
+func (l lookup) hasTwin() bool {
+	return slices.ContainsFunc(l.parent.tool.Needs, func(sibling *catalog.Need) bool { return sibling != l.need && sibling.Tool == l.need.Tool })
+}
+
 // Noun is what a lookup picks, in words.
 func Noun(need *catalog.Need) string { return strings.ReplaceAll(need.Name, "_", " ") }
 

@@ -137,7 +137,7 @@ func (w *walk) leave(top *frame) Step {
 	key := FactKey(top.tool, prepared)
 	fact, known := w.world.Fact(key, top.need.TTL)
 	if !known {
-		return LookUp{Key: key, TTL: top.need.TTL, Tool: top.tool, Values: top.values, Request: prepared}
+		return LookUp{Key: key, Need: top.need, Values: top.values, Request: prepared}
 	}
 	w.stack = w.stack[:len(w.stack)-1]
 	parent.trail = append(parent.trail, top.trail...)

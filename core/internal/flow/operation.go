@@ -97,6 +97,15 @@ type Fact struct {
 	More bool `json:"more,omitempty"`
 }
 
+// Preference is what a request says about a menu's options.
+type Preference struct {
+	// Found means that it singles out the option at Index.
+	Found bool
+	Index int
+	// Unclear means that it speaks of some options without singling one out.
+	Unclear bool
+}
+
 // World is all that a step may depend on, apart from the operation.
 type World struct {
 	User    expr.User
@@ -105,8 +114,8 @@ type World struct {
 	Fact func(key string, ttl time.Duration) (Fact, bool)
 	// Remembered are picks from earlier operations that may be reused.
 	Remembered []Pick
-	// Prefer returns the one label that the person has already singled out. It may be nil.
-	Prefer func(labels []string) (index int, ok bool)
+	// Prefer says what the person's words make of a menu. It may be nil.
+	Prefer func(labels []string) Preference
 	// Pinned allows nothing but the operation's own picks, each strictly by its id.
 	Pinned bool
 	// MenuFirst goes to the reopened menu without asking for missing fields on the way.

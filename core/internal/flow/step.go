@@ -21,8 +21,7 @@ type Ask struct {
 // LookUp wants a fact.
 type LookUp struct {
 	Key     string
-	TTL     time.Duration
-	Tool    *catalog.Tool
+	Need    *catalog.Need
 	Values  Values
 	Request request.Prepared
 }

@@ -14,7 +14,12 @@ type Values struct {
 	// public is Real with its secrets masked.
 	public expr.Env
 	secret bool
+	// Picked names the tool's own picks, as their labels read now.
+	Picked []Picked
 }
+
+// Picked is a record as a card names it.
+type Picked struct{ Noun, Label string }
 
 // Secret reports whether a sensitive argument or a private field is in reach.
 func (v Values) Secret() bool { return v.secret }

@@ -1,6 +1,7 @@
 package route
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -39,6 +40,21 @@ func Preferred(request string, ignore []string, labels []string) (index int, ok 
 		return 0, false
 	}
 	return index, true
+}
+
+// Mentions reports whether a request speaks of some labels and not of others, for or against.
+func Mentions(request string, ignore []string, labels []string) bool {
+	wanted, doubted := stance(request)
+	ignored := retrieve.Words(strings.Join(ignore, " "))
+	holders := map[string]int{}
+	for _, label := range labels {
+		for _, word := range slices.Compact(slices.Sorted(slices.Values(tellingWords(label, ignored)))) {
+			if has(wanted, word) || has(doubted, word) {
+				holders[word]++
+			}
+		}
+	}
+	return slices.ContainsFunc(slices.Collect(maps.Values(holders)), func(count int) bool { return count < len(labels) })
 }
 
 // stance parts a request's words into those that it affirms and those that it may be ruling out.

@@ -71,7 +71,7 @@ func facts(r *rig) {
 func fullStatus(now time.Time) state.Status {
 	bob := state.Party{Platform: "discord", User: "bob", Name: awkward, Workspace: "w", Channel: "c", Thread: "t", External: true, Agent: "a"}
 	return state.Status{
-		Phase: state.Unknown, Due: now, Deadline: now, Successor: "next", DecidedBy: &bob, Note: awkward, AuditSeq: 3,
+		Phase: state.Unknown, Due: now, WasUnknown: true, Successor: "next", DecidedBy: &bob, Note: awkward, AuditSeq: 3,
 		Votes:  []state.Vote{{By: bob, At: now, Rules: []int{0, 2}}},
 		Places: []state.Place{{Platform: "slack", Channel: "c", Approvers: true}},
 		Data:   bytes.Clone(binary), Watch: bytes.Clone(binary), AuditHash: bytes.Clone(binary),
