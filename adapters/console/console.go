@@ -76,7 +76,7 @@ func (c *console) handle(ctx context.Context, line string) error {
 	if line == "" {
 		return nil
 	}
-	if word := strings.ToLower(line); (word == "approve" || word == "reject") && c.atCard() {
+	if word := strings.ToLower(line); (word == "approve" || word == "reject") && c.card != nil && !c.asking {
 		line = "/" + word
 	}
 	word, rest, _ := strings.Cut(line, " ")
@@ -90,10 +90,6 @@ func (c *console) handle(ctx context.Context, line string) error {
 		return nil
 	}
 	return c.show(ctx)(c.engine.Chat(ctx, core.ChatRequest{Caller: c.caller, Text: line}))
-}
-
-func (c *console) atCard() bool {
-	return c.card != nil && c.card.State == core.StatePending && !c.asking
 }
 
 func (c *console) become(person string) bool {

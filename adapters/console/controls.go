@@ -136,7 +136,7 @@ func (c *console) switchTo(ctx context.Context, person string) error {
 	}
 	c.asking, c.listed = false, nil
 	c.out.say(plain, "  You are now %s:user:%s.", c.caller.Platform, c.caller.User)
-	if c.atCard() {
+	if c.card != nil && c.card.State == core.StatePending {
 		return c.showCard(ctx, "")
 	}
 	c.out.say(plain, "")

@@ -29,7 +29,7 @@ func (t *tour) hint(caller core.Caller, result core.Result) string {
 	case len(result.Missing) > 0:
 		return t.question(result.Missing[0].Name)
 	case result.Selection != nil && t.smallDone:
-		return "Only the espresso machine cost that much. Type its number."
+		return "Only the espresso machine cost that much. Type: 1"
 	case result.Selection != nil:
 		return "The bot looks these up, so nobody has to guess an id. Type: 1"
 	case card != nil && card.State == core.StatePending:

@@ -45,14 +45,8 @@ func (t *Telemetry) turn(ctx context.Context, trace core.Trace) {
 	}
 }
 
-func (t *Telemetry) changed(ctx context.Context, c core.Confirmation) {
+func (t *Telemetry) changed(_ context.Context, c core.Confirmation) {
 	t.metrics.confirmations.WithLabelValues(string(c.State)).Inc()
-	level := slog.LevelDebug
-	if c.State == core.StateUnknown || c.State == core.StateFailed {
-		level = slog.LevelWarn
-	}
-	slog.LogAttrs(ctx, level, "a confirmation changed",
-		slog.String("confirmation", c.ID), slog.String("tool", c.Tool), slog.String("state", string(c.State)))
 }
 
 func statusOf(trace core.Trace) string {

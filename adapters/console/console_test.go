@@ -1,0 +1,111 @@
+package console_test
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"unicode"
+
+	"github.com/countersign-bot/countersign/adapters/console"
+	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/core/config"
+	"github.com/countersign-bot/countersign/internal/keyring"
+	"github.com/countersign-bot/countersign/store/memory"
+)
+
+const bot = `
+version: 1
+roles: {leads: ["slack:user:U1", "http:user:lee"]}
+apis:
+  api: {base_url: "%[1]s"}
+  mine: {base_url: "%[1]s", auth: {type: user}}
+tools:
+  note:
+    description: Write a note.
+    input: {type: object, properties: {text: {type: string}, tag: {type: string}}, required: [text]}
+    request: {api: api, method: POST, path: /note, body: {text: "${{ args.text }}", tag: "${{ args.tag }}"}}
+    approval: {rules: [{when: '${{ args.text == "big" }}', approvers: [leads]}]}
+  wipe:
+    description: Wipe everything.
+    effect: destructive
+    request: {api: api, method: DELETE, path: /wipe}
+  flaky:
+    description: Fail oddly.
+    request: {api: api, method: POST, path: /flaky}
+  lock:
+    description: Lock the vault.
+    input: {type: object, properties: {phrase: {type: string}}, required: [phrase]}
+    sensitive: [phrase]
+    request: {api: api, method: POST, path: /lock, body: {phrase: "${{ args.phrase }}"}}
+  me:
+    description: Show my profile.
+    request: {api: mine, method: GET, path: /me}
+`
+
+func converse(t *testing.T, input string) (output string, sent []string) {
+	var mu sync.Mutex
+	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		mu.Lock()
+		defer mu.Unlock()
+		body, _ := io.ReadAll(r.Body)
+		sent = append(sent, r.URL.Path+string(body)+r.Header.Get("Authorization"))
+		if r.URL.Path == "/flaky" {
+			w.WriteHeader(http.StatusBadGateway)
+		}
+		fmt.Fprint(w, `{"name": "a\u001b[2Jb\rc\u009bd\u0007"}`)
+	}))
+	defer api.Close()
+	compiled, err := config.Parse("bot.yaml", fmt.Appendf(nil, bot, api.URL), config.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	engine, err := core.New(t.Context(), core.Options{Catalog: compiled, Store: memory.New(memory.Options{}), CredentialKeys: keyring.Generate()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var out strings.Builder
+	if err := console.Run(t.Context(), engine, strings.NewReader(input), &out, console.Options{}); err != nil {
+		t.Fatal(err)
+	}
+	mu.Lock()
+	defer mu.Unlock()
+	return out.String(), sent
+}
+
+func TestConversations(t *testing.T) {
+	for name, c := range map[string]struct{ typed, shows, sends string }{
+		"yes approves nothing":         {"/run note text=hi|yes", "Needs approval", ""},
+		"the bare word is a button":    {"/run note text=hi|approve|approve", "already approved", `/note{"text":"hi"}`},
+		"but answers a question":       {"/run wipe|/run note|approve", `{"text":"approve"}`, ""},
+		"a path answers a question":    {"/run note|/etc/hosts", `{"text":"/etc/hosts"}`, ""},
+		"reject":                       {"/run note text=hi|/reject too soon|/approve", "Reason: too soon", ""},
+		"withdraw":                     {"/run note text=hi|/withdraw|/approve", "Withdrawn", ""},
+		"edit":                         {`/run note text=hi|/edit text="a tag=b" tag=x = y|/approve`, "Edited", `/note{"text":"a tag=b","tag":"x = y"}`},
+		"another person":               {"/run note text=big|/approve|/as lee|/approve", "Approved by lee", `/note{"text":"big"}`},
+		"a whole identity":             {"/as slack:user:U1|/run note text=hi", "Asked by U1", ""},
+		"a list leaves no card chosen": {"/run note text=a|/run note text=b|/pending|/approve|/show 2|/approve", "No card is on show", `/note{"text":"a"}`},
+		"destructive asks twice":       {"/run wipe|/approve|/approve", "once more", "/wipe"},
+		"and twice in a row":           {"/run wipe|/approve|/show|/approve", "once more", ""},
+		"unknown is settled":           {"/run flaky|/approve|/settle failed", "Marked as not done", "/flaky"},
+		"a sensitive value":            {"/run lock|s3cret-value|/approve", "(hidden", `/lock{"phrase":"s3cret-value"}`},
+		"a token":                      {"/run me|/connect|s3cret-token", "Type /connect mine", "/meBearer s3cret-token"},
+		"a long line":                  {strings.Repeat("x", 300<<10) + "|/run", "at most 256 KiB", ""},
+		"a BOM, and quitting":          {"\uFEFF/run note text=hi\r|/quit|/approve", "Needs approval", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			out, sent := converse(t, strings.ReplaceAll(c.typed, "|", "\n"))
+			if !strings.Contains(out, c.shows) || strings.Join(sent, "|") != c.sends || strings.Contains(out, "s3cret") {
+				t.Errorf("sent %q, want %q and %q in:\n%s", sent, c.sends, c.shows, out)
+			}
+			if slices.ContainsFunc([]rune(out), func(r rune) bool { return unicode.IsControl(r) && r != '\n' }) {
+				t.Errorf("a control character in %q", out)
+			}
+		})
+	}
+}

@@ -1,0 +1,147 @@
+package httpapi_test
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/countersign-bot/countersign/adapters/httpapi"
+	"github.com/countersign-bot/countersign/configs"
+	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/core/config"
+	"github.com/countersign-bot/countersign/internal/shop"
+	"github.com/countersign-bot/countersign/store/memory"
+)
+
+const sam = `{"session":"s","user":"sam",`
+
+func newEngine(t *testing.T, more string) *core.Engine {
+	api := httptest.NewServer(shop.New("shop-token"))
+	t.Cleanup(api.Close)
+	data, err := configs.FS.ReadFile("shop.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	env := map[string]string{"SHOP_URL": api.URL, "SHOP_TOKEN": "shop-token"}
+	compiled, err := config.Parse("shop.yaml", append(data, more...), config.Options{LookupEnv: func(name string) (string, bool) { return env[name], true }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	engine, err := core.New(t.Context(), core.Options{Catalog: compiled, Store: memory.New(memory.Options{})})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return engine
+}
+
+type host struct {
+	t             *testing.T
+	handler       http.Handler
+	authorization string
+	last          *httptest.ResponseRecorder
+}
+
+func newHost(t *testing.T, more string) *host {
+	return &host{t: t, handler: httpapi.Handler(newEngine(t, more), httpapi.Options{Token: "t"}), authorization: "bearer t"}
+}
+
+// call checks the status, that the answer holds want, and that a refusal has the contract's shape.
+func (h *host) call(route, body string, status int, want string) (result core.Result) {
+	h.t.Helper()
+	method, path, _ := strings.Cut(route, " ")
+	request := httptest.NewRequestWithContext(h.t.Context(), method, path, io.MultiReader(strings.NewReader(body)))
+	request.Header.Set("Authorization", h.authorization)
+	h.last = httptest.NewRecorder()
+	h.handler.ServeHTTP(h.last, request)
+	text := h.last.Body.String()
+	err := json.Unmarshal([]byte(text), &result)
+	if err != nil || h.last.Code != status || !strings.Contains(text, want) || result.Parts != nil ||
+		(status != 200) != (result.Status == core.StatusFailed && result.Error.Code != "" && result.Error.Message != "") {
+		h.t.Fatalf("%s %.80s: %d %s (%v), want %d and %s", route, body, h.last.Code, text, err, status, want)
+	}
+	return result
+}
+
+func TestBodiesAreStrict(t *testing.T) {
+	t.Parallel()
+	h := newHost(t, "")
+	for body, want := range map[string]string{
+		``:                              "one JSON object",
+		`[]`:                            "one JSON object",
+		sam:                             "one JSON object",
+		sam + `"text":"hi"`:             "one JSON object",
+		sam + `"text":"hi"}{}`:          "nothing after it",
+		sam + `"txt":"hi"}`:             `did you mean \"text\"`,
+		sam + `"Text":"hi"}`:            "no field",
+		sam + `"text":1}`:               "must be a string",
+		sam + `"text":null}`:            "missing",
+		sam + `"text":"a","user":"x"}`:  "twice",
+		sam + `"text":"a","context":1}`: "must be an object",
+		sam + "\"text\":\"\xff\"}":      "UTF-8",
+		`{"user":"sam","text":"hi"}`:    `\"session\" is missing`,
+	} {
+		if result := h.call("POST /v1/chat", body, 400, want); result.Error.Code != core.CodeInvalidInput {
+			t.Errorf("%s: %s", body, result.Error.Code)
+		}
+	}
+	h.call("POST /v1/chat", "\uFEFF"+sam+`"text":"help","context":null}`+"\r\n", 200, `"replied"`)
+	h.call("POST /v1/chat", sam+`"text":"`+strings.Repeat("x", 1<<20)+`"}`, 413, "1 MiB")
+	h.call("POST /v1/chat", sam+`"text":"`+strings.Repeat("x", 20_000)+`"}`, 413, "too_large")
+	h.call("POST /v1/cancel", `{"user":"sam"}`, 400, "Name what to cancel")
+}
+
+func TestRefusalsAreJSON(t *testing.T) {
+	t.Parallel()
+	h := newHost(t, "\nlimits: {messages_per_user: 1}\n")
+	h.call("POST /v1/nope", "", 404, "not_found")
+	h.call("GET /v1/confirmations/nope", "", 404, "not_found")
+	h.call("GET /v1/confirmations/", "", 404, "not_found")
+	h.call("GET /v1/credentials", "", 405, "DELETE or PUT")
+	h.call("POST /v1/chat", sam+`"text":"help"}`, 200, "")
+	h.call("POST /v1/chat", sam+`"text":"help"}`, 429, "rate_limited")
+	if wait := h.last.Header().Get("Retry-After"); !strings.Contains(h.last.Body.String(), "in "+wait+" second") {
+		t.Errorf("Retry-After %q beside %s", wait, h.last.Body)
+	}
+	for _, h.authorization = range []string{"", "t", "Bearer", "Bearer tt", "Basic t"} {
+		h.call("POST /v1/chat", sam+`"text":"help"}`, 401, "forbidden")
+	}
+	h.handler, h.authorization = httpapi.Handler(newEngine(t, ""), httpapi.Options{}), "Bearer "
+	h.call("POST /v1/chat", sam+`"text":"help"}`, 404, "is off")
+}
+
+func TestEveryStepOfARefund(t *testing.T) {
+	t.Parallel()
+	h := newHost(t, "")
+	h.call("POST /v1/tools", `{"user":"sam","query":"refund"}`, 200, `"refund_order"`)
+	h.call("POST /v1/invoke", sam+`"tool":"get_order","args":{"order_id":9007199254740993}}`, 200, `"id":9007199254740993`)
+	h.call("POST /v1/invoke", sam+`"tool":"refund_order"}`, 200, "needs_input")
+	menu := h.call("POST /v1/answer", sam+`"args":{"email":"ada@example.com","amount":99.50}}`, 200, "needs_selection").Selection
+	pick := func(menu *core.Selection, i int) string {
+		return sam + `"selection":"` + menu.ID + `","option":"` + menu.Options[i].ID + `"}`
+	}
+	h.call("POST /v1/select", pick(menu, 0), 200, "/orders/1001/refunds")
+	menu = h.call("POST /v1/back", sam+`"name":"Sam"}`, 200, "needs_selection").Selection
+	menu = h.call("POST /v1/search", sam+`"selection":"`+menu.ID+`","query":"jug"}`, 200, "Milk jug").Selection
+	on := func(result core.Result) string {
+		return sam + `"confirmation":` + strconv.Quote(result.Confirmation.ID)
+	}
+	card := h.call("POST /v1/select", pick(menu, 0), 200, "/orders/9007199254740993/refunds")
+	h.call("POST /v1/inbox", `{"user":"sam"}`, 200, card.Confirmation.ID)
+	h.call("POST /v1/inbox", `{"user":"kim"}`, 200, `"waiting":[],"asked":[]`)
+	h.call("POST /v1/reveal", on(card)+"}", 200, `99.50`)
+	h.call("POST /v1/confirm", on(card)+"}", 502, "api_error") // It is more than the jug cost.
+	h.call("GET /v1/confirmations/"+card.Confirmation.ID, "", 200, `{"id":"`+card.Confirmation.ID+`","state":"failed"`)
+	h.call("POST /v1/settle", on(card)+`,"outcome":"succeeded"}`, 409, "stale")
+	card = h.call("POST /v1/retry", on(card)+"}", 200, "needs_confirmation")
+	card = h.call("POST /v1/edit", on(card)+`,"args":{"amount":4}}`, 200, "needs_confirmation")
+	for range 2 {
+		h.call("POST /v1/confirm", on(card)+`,"request_id":"r1"}`, 200, `"refunded":4`)
+	}
+	h.call("POST /v1/reject", on(card)+`,"reason":"late"}`, 409, "stale")
+	h.call("PUT /v1/credentials", `{"user":"sam","api":"shop","token":"x"}`, 400, "personal tokens")
+	h.call("DELETE /v1/credentials", `{"user":"sam","api":"nope"}`, 404, "not_found")
+}
