@@ -131,6 +131,9 @@ func contradicts(proposed, held jsonvalue.Object) bool {
 }
 
 func (t *turn) start(ctx context.Context, tool *catalog.Tool, words string, args jsonvalue.Object) (Result, error) {
+	if t.models.Routing == nil {
+		args = t.evidentValues(tool, words)
+	}
 	t.makeRoom(tool)
 	interrupted := t.session.current()
 	result, err := t.supply(ctx, t.newTask(tool.Name, words), tool, values{valid: args})

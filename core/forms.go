@@ -3,7 +3,6 @@ package core
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/countersign-bot/countersign/core/internal/flow"
 	"github.com/countersign-bot/countersign/core/model"
@@ -111,21 +110,27 @@ func question(k *task, tool *catalog.Tool) Result {
 		}
 	}
 	form.Fields = fields
-	return result.saying(plain("%s needs %s. %s", tool.Title, listed(titles, "and"), howToAnswer(result.Missing[0])))
+	if len(titles) == 1 {
+		return result.saying(plain("%s: %s", tool.Title, askFor(result.Missing[0])))
+	}
+	return result.saying(plain("%s needs %s. First, %s", tool.Title, listed(titles, "and"), askFor(result.Missing[0])))
 }
 
-func howToAnswer(field Field) string {
+func askFor(field Field) string {
 	if field.Sensitive {
 		return field.Title + " is sensitive, so give it in the form and not in a message."
 	}
-	how := "Type " + field.Title
-	if field.Wants != "" {
-		how += " (" + strings.TrimSuffix(field.Wants, ".") + ")"
+	words := "what is the " + field.Title + "?"
+	if field.Kind == FieldBoolean {
+		words = field.Title + "?"
+	}
+	if field.Wants != "" && field.Wants != "text" {
+		words += " Type " + field.Wants + "."
 	}
 	if !field.Required {
-		return how + ", or say \"skip\"."
+		words += " Or say \"skip\"."
 	}
-	return how + "."
+	return words
 }
 
 func wholeForm(tool *catalog.Tool, args map[string]any) *Form {

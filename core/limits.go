@@ -76,7 +76,10 @@ func (l *limiter) charge(ctx context.Context, budget limit) error {
 		return fmt.Errorf("counting towards a limit: %w", err)
 	}
 	if granted == 0 {
-		return refuse(CodeRateLimited, "%s this minute. Try again in %d seconds.", budget.what, max(1, int(math.Ceil(left.Seconds()))))
+		seconds := max(1, int(math.Ceil(left.Seconds())))
+		refused := refuse(CodeRateLimited, "%s this minute. Try again in %d seconds.", budget.what, seconds)
+		refused.RetryAfter = seconds
+		return refused
 	}
 	if granted > 1 {
 		l.hold(budget.key, block{granted - 1, asked.Add(left)})

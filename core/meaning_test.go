@@ -178,3 +178,11 @@ func TestReadAskedForByNameIsNotTakenAsText(t *testing.T) {
 		t.Errorf("body: %s", card.Request.Body)
 	}
 }
+
+func TestLoneEmailAddressIsTakenWithoutAModel(t *testing.T) {
+	t.Parallel()
+	dana := newFixture(t).user("dana")
+	dana.say("refund 20 to kim@example.com.").says("Refund an order: what is the Amount? Type a number above 0.")
+	dana.say("cancel")
+	dana.say("refund kim@example.com or lee@example.com").says("First, what is the Customer email?")
+}

@@ -92,6 +92,8 @@ type Failure struct {
 	Message string `json:"message"`
 	// Fields maps each field at fault to its own sentence.
 	Fields map[string]string `json:"fields,omitempty"`
+	// RetryAfter is how many seconds a rate limit still lasts, where that is known.
+	RetryAfter int `json:"retry_after,omitempty"`
 }
 
 // Form is the set of values that a tool takes from a person.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/countersign-bot/countersign/core/model"
 	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/state"
 )
 
 var spans = otel.Tracer("github.com/countersign-bot/countersign/core")
@@ -56,7 +57,11 @@ func (t *turn) reportChange(ctx context.Context, c *card) {
 	if c.quiet {
 		return
 	}
-	t.logAt(ctx, slog.LevelInfo, "confirmation", slog.String("confirmation", string(c.ID)),
+	level := slog.LevelInfo
+	if c.Status.Phase == state.Executing {
+		level = slog.LevelDebug // Its outcome follows at once.
+	}
+	t.logAt(ctx, level, "confirmation", slog.String("confirmation", string(c.ID)),
 		slog.String("tool", c.Tool), slog.String("state", string(c.Status.Phase)))
 	if t.hooks.Changed != nil {
 		t.hooks.Changed(ctx, *t.view(c))

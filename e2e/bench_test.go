@@ -13,12 +13,14 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/errgroup"
 
@@ -90,6 +92,7 @@ func (m bench) measure(b *testing.B, clients int, write func(ctx context.Context
 		size    = `SELECT sum(pg_total_relation_size(relid))::float8 FROM pg_stat_user_tables WHERE schemaname = current_schema()`
 	)
 	commitsBefore, sizeBefore := m.number(b, commits), m.number(b, size)
+	botBefore, postgresBefore, ownBefore := m.cpu(b)
 	times := make([]time.Duration, b.N)
 	var next atomic.Int64
 	group, ctx := errgroup.WithContext(b.Context())
@@ -116,6 +119,27 @@ func (m bench) measure(b *testing.B, clients int, write func(ctx context.Context
 	b.ReportMetric((m.number(b, commits)-commitsBefore)/n, "commits/write")
 	b.ReportMetric((m.number(b, size)-sizeBefore)/n, "bytes/write")
 	b.ReportMetric(m.megabytes(b, "VmHWM"), "peak-MB")
+	bot, postgres, own := m.cpu(b)
+	b.ReportMetric((bot-botBefore)/n, "bot-cpu-ms")
+	b.ReportMetric((postgres-postgresBefore)/n, "postgres-cpu-ms")
+	b.ReportMetric((own-ownBefore)/n, "load-cpu-ms")
+}
+
+// cpu is the milliseconds used so far by the bot, by Postgres, and by this process with its clients and stubs.
+func (m bench) cpu(b *testing.B) (bot, postgres, own float64) {
+	used := func(pid int) float64 {
+		stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+		if err != nil {
+			return 0
+		}
+		const userTime, systemTime, msPerTick = 13, 14, 10
+		fields := strings.Fields(string(stat))
+		return float64(must(strconv.Atoi(fields[userTime]))(b)+must(strconv.Atoi(fields[systemTime]))(b)) * msPerTick
+	}
+	for _, pid := range must(pgx.CollectRows(must(m.db.Query(b.Context(), `SELECT pid FROM pg_stat_activity`))(b), pgx.RowTo[int]))(b) {
+		postgres += used(pid)
+	}
+	return used(m.process.Process.Pid), postgres, used(os.Getpid())
 }
 
 // fill copies one finished confirmation a million times, over 100,000 sessions.
