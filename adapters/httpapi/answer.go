@@ -5,11 +5,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/countersign-bot/countersign/core"
 )
+
+// usualWait, in seconds, is for a limit that no clock lifts, such as that on open confirmations.
+const usualWait = 60
 
 // answer is a result, and what the listing routes add to it.
 type answer struct {
@@ -45,19 +48,9 @@ func writeResult(w http.ResponseWriter, a answer) {
 		status = cmp.Or(statusOf[a.Error.Code], http.StatusServiceUnavailable)
 	}
 	if status == http.StatusTooManyRequests {
-		w.Header().Set("Retry-After", retryAfter(a.Error.Message))
+		w.Header().Set("Retry-After", strconv.Itoa(cmp.Or(a.Error.RetryAfter, usualWait)))
 	}
 	writeJSON(w, status, a)
-}
-
-var namedWait = regexp.MustCompile(`in (\d+) seconds?`)
-
-// retryAfter is the wait that the refusal names, or else the whole minute that limits count in.
-func retryAfter(message string) string {
-	if match := namedWait.FindStringSubmatch(message); match != nil {
-		return match[1]
-	}
-	return "60"
 }
 
 func refuseMethod(w http.ResponseWriter, allowed ...string) {
