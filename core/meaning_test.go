@@ -172,7 +172,7 @@ func TestReadAskedForByNameIsNotTakenAsText(t *testing.T) {
 	t.Parallel()
 	dana := newFixture(t, editing("[email, amount, order_id]", "[email, amount, reason, order_id]")).user("dana")
 	dana.invoke("refund_order", kimsRefund).is(core.StatusNeedsInput)
-	dana.say("List orders").says("List orders needs")
+	dana.say("List orders").says("List orders: what is")
 	dana.say("kim@example.com").is(core.StatusCompleted)
 	if card := dana.pick(dana.say("could not list the orders").menu(), "Mouse").card(); !strings.Contains(card.Request.Body, "could not list") {
 		t.Errorf("body: %s", card.Request.Body)
