@@ -165,6 +165,9 @@ func (t *tool) noteFlattening(flat *node) {
 	if flat.has("anyOf") {
 		t.note("its body has several shapes: the arguments are those of all, and the API checks which go together")
 	}
+	if flat.has("discriminator") && !flat.has("anyOf") {
+		t.note("its body has a discriminator: the properties of its subtypes are not arguments")
+	}
 	if others := flat.get("additionalProperties"); others.is(kindMap) || flat.on("additionalProperties") {
 		t.note("dropped the body's additional properties: only the declared ones are arguments")
 	}

@@ -72,7 +72,7 @@ func mergeKeyword(merged *node, key string, value *node) {
 		merged.set(key, both)
 	case "items":
 		merged.set(key, object().set("allOf", list(earlier, value)))
-	case "required":
+	case "required", "anyOf": // Two choices become one, which takes more than they do together.
 		merged.set(key, list(slices.Concat(earlier.items, value.items)...))
 	case "enum":
 		merged.nest(key, list(slices.DeleteFunc(slices.Clone(earlier.items), func(a *node) bool {

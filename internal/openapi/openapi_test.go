@@ -241,6 +241,14 @@ func TestSchemasThatMultiplyStayBounded(t *testing.T) {
 	}
 }
 
+func TestEveryChoiceInABodyGivesArguments(t *testing.T) {
+	t.Parallel()
+	result := importText(t, "api.yaml", head+`paths: {/a: {post: {requestBody: {content: {application/json: {schema: {allOf: [
+		{oneOf: [{properties: {card: {}}}, {properties: {bank: {}}}]},
+		{oneOf: [{properties: {email: {}}}, {properties: {phone: {}}}]}]}}}}}}}`, local)
+	wantAll(t, string(result.YAML), "args.card", "args.bank", "args.email", "args.phone")
+}
+
 func TestOneBadPartNeverFailsTheImport(t *testing.T) {
 	t.Parallel()
 	var wrong []*yaml.Node
