@@ -30,7 +30,7 @@ func Guard(hosts []string, next http.Handler) http.Handler {
 		header.Set("Cache-Control", "no-store")
 		switch {
 		case !knownHost(r, hosts):
-			http.Error(w, "This page is not served under that host name.", http.StatusForbidden)
+			http.Error(w, "This page is not served under that host name. For the operator view, list it in BOT_OPERATOR_HOSTS.", http.StatusForbidden)
 		case foreign(r):
 			http.Error(w, "Requests from another origin are refused.", http.StatusForbidden)
 		default:
@@ -51,8 +51,13 @@ func SameToken(given, want string) bool {
 	return subtle.ConstantTimeCompare(a[:], b[:]) == 1 && want != ""
 }
 
+// hostname also takes a whole URL, which is what people paste into a list of hosts.
 func hostname(hostPort string) string {
-	return strings.ToLower((&url.URL{Host: hostPort}).Hostname())
+	parsed, err := url.Parse(hostPort)
+	if err != nil || parsed.Host == "" {
+		parsed = &url.URL{Host: hostPort}
+	}
+	return strings.ToLower(parsed.Hostname())
 }
 
 func knownHost(r *http.Request, hosts []string) bool {

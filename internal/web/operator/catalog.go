@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/redact"
@@ -27,6 +28,9 @@ type (
 	}
 	apiRow struct{ Name, Origin, Auth string }
 )
+
+// asWritten closes up the spaces that an expression's canonical form puts between all tokens.
+var asWritten = strings.NewReplacer("${{", "", "}}", "", " . ", ".", " ?. ", "?.", " ( ", "(", " )", ")", " ,", ",")
 
 func (v *view) catalog(*http.Request) (page, error) {
 	c := v.Catalog()
@@ -55,7 +59,7 @@ func rowOf(tool *catalog.Tool, secrets []string) toolRow {
 	}
 	for _, rule := range tool.Approval.Rules {
 		row.Rules = append(row.Rules, ruleRow{
-			When: redact.Text(rule.When.Source(), secrets), Channel: string(rule.Channel),
+			When: asWritten.Replace(redact.Text(rule.When.Source(), secrets)), Channel: string(rule.Channel),
 			Approvers: rule.Approvers, Quorum: rule.Quorum, AllowRequester: rule.AllowRequester,
 		})
 	}

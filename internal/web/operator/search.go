@@ -89,6 +89,9 @@ func (v *view) find(ctx context.Context, s *search) (more bool, err error) {
 		}
 		here := position{c[0].At, c[0].Confirmation}
 		switch {
+		case c[0].Seq > 1 && !s.until.IsZero():
+			// It began after Until, and a clock that stepped back put a later event before that.
+			continue
 		case here.at.Before(s.since):
 			return false, nil
 		case here.at.Equal(start.at) && here.id >= start.id:

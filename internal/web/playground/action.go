@@ -39,12 +39,13 @@ func (s *site) serveAct(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "That could not be read. Reload the page and try again.", http.StatusBadRequest)
 		return
 	}
-	event, label, found := s.eventOf(a, who)
+	event, named, found := s.eventOf(a, who)
 	if !found {
 		http.Error(w, "That message is no longer here.", http.StatusNotFound)
 		return
 	}
-	s.room.begin(&act{ID: event.ID, Who: who.ID, What: visible.Text(visible.Cut(label, mostLabel))})
+	named.Words = visible.Text(visible.Cut(named.Words, mostLabel))
+	s.room.begin(&act{ID: event.ID, Who: who.ID, label: named, control: a.Control})
 	if event.Kind == adapters.EventMessage {
 		s.room.add(spoken(event, who))
 	}
@@ -57,7 +58,7 @@ func (s *site) serveAct(w http.ResponseWriter, r *http.Request) {
 }
 
 // eventOf also returns a label, which holds nothing from a form or a command, since that may be secret.
-func (s *site) eventOf(a action, who person) (event adapters.Event, label string, found bool) {
+func (s *site) eventOf(a action, who person) (event adapters.Event, named label, found bool) {
 	id := newID()
 	event = adapters.Event{
 		ID: id, Interaction: id, From: adapters.Sender{User: who.user, Name: who.Name},
@@ -66,7 +67,7 @@ func (s *site) eventOf(a action, who person) (event adapters.Event, label string
 	switch word, rest, _ := strings.Cut(a.Text, " "); {
 	case a.Values != nil:
 		event.Kind, event.Control, event.Values = adapters.EventSubmit, a.Control, a.Values
-		return event, "Sent the form", true
+		return event, label{Did: "Sent the form"}, true
 	case a.Control != "":
 		on, found := s.room.find(a.Message, who)
 		event.Kind, event.Control, event.Option = adapters.EventPress, a.Control, a.Option
@@ -74,26 +75,26 @@ func (s *site) eventOf(a action, who person) (event adapters.Event, label string
 		return event, pressLabel(on.Content, a), found && on.Channel == a.Channel
 	case word == slashCommand:
 		event.Kind, event.Text = adapters.EventCommand, rest
-		return event, "Ran a command", true
+		return event, label{Did: "Ran a command"}, true
 	}
 	event.Kind, event.Text, event.Message = adapters.EventMessage, a.Text, id
-	return event, a.Text, true
+	return event, label{"Said", a.Text}, true
 }
 
-func pressLabel(on adapters.Message, a action) string {
+func pressLabel(on adapters.Message, a action) label {
 	for _, button := range on.Buttons {
 		if button.ID == a.Control {
-			return "Pressed " + button.Label
+			return label{Did: "Pressed " + button.Label}
 		}
 	}
 	if on.Menu != nil {
 		for _, option := range on.Menu.Options {
 			if option.ID == a.Option {
-				return "Picked " + option.Label
+				return label{"Picked", option.Label}
 			}
 		}
 	}
-	return "Pressed a button"
+	return label{Did: "Pressed a button"}
 }
 
 func spoken(event adapters.Event, who person) message {

@@ -36,6 +36,8 @@ type Options struct {
 	Suggestions []string
 	// Notice is a sentence for the top of each channel, such as that its writes are real.
 	Notice string
+	// Live marks the page as calling real APIs.
+	Live   bool
 	Logger *slog.Logger
 }
 
@@ -50,7 +52,7 @@ type Playground struct {
 
 // Listen takes the address. Call [Playground.Run] next, which releases it.
 func Listen(ctx context.Context, options Options) (*Playground, error) {
-	address, err := loopbackAddress(options.Address)
+	address, err := Address(options.Address)
 	if err != nil {
 		return nil, err
 	}
@@ -76,15 +78,15 @@ func Listen(ctx context.Context, options Options) (*Playground, error) {
 	return p, nil
 }
 
-// loopbackAddress takes HOST:PORT, :PORT or PORT.
-func loopbackAddress(address string) (string, error) {
+// Address completes HOST:PORT, :PORT or PORT, and refuses any that is not loopback.
+func Address(address string) (string, error) {
 	if !strings.Contains(address, ":") {
 		address = ":" + address
 	}
 	host, port, err := net.SplitHostPort(address)
 	switch {
 	case err != nil:
-		return "", errors.New("the playground's address must be a port, or a host and a port such as 127.0.0.1:8090")
+		return "", errors.New("it must be a port, or a host and a port such as 127.0.0.1:8090")
 	case host == "" || strings.EqualFold(host, "localhost"):
 		host = "127.0.0.1"
 	case !web.Loopback(host):

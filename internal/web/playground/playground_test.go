@@ -148,7 +148,7 @@ func TestListensOnlyOnLoopback(t *testing.T) {
 		"": "127.0.0.1:", "8090": "127.0.0.1:8090", ":8090": "127.0.0.1:8090", "localhost:1": "127.0.0.1:1", "[::1]:1": "[::1]:1",
 		"0.0.0.0:8090": "", "[::]:8090": "", "192.0.2.1:80": "", "localhost.example:80": "", "a:b:c": "",
 	} {
-		if got, err := loopbackAddress(given); got != want || (err == nil) != (want != "") {
+		if got, err := Address(given); got != want || (err == nil) != (want != "") {
 			t.Errorf("%q gives %q, %v; want %q", given, got, err, want)
 		}
 	}

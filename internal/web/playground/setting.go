@@ -26,6 +26,7 @@ const (
 type setting struct {
 	Assistant string    `json:"assistant"`
 	Notice    string    `json:"notice"`
+	Live      bool      `json:"live"`
 	HasModel  bool      `json:"hasModel"`
 	People    []person  `json:"people"`
 	Channels  []channel `json:"channels"`
@@ -61,7 +62,7 @@ type tool struct {
 
 func newSetting(c *catalog.Catalog, options Options) *setting {
 	s := &setting{
-		Assistant: cmp.Or(c.Assistant.Name, "Countersign"), Notice: options.Notice, HasModel: options.Models.Routing != nil,
+		Assistant: cmp.Or(c.Assistant.Name, "Countersign"), Notice: options.Notice, Live: options.Live, HasModel: options.Models.Routing != nil,
 		Tools: []tool{}, Suggestions: options.Suggestions,
 	}
 	open, approvals := channelsOf(c)

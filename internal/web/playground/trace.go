@@ -16,14 +16,22 @@ const mostTraceText = 20000
 
 // act is one thing that a person did, and what the engine did about it.
 type act struct {
-	ID   string `json:"id"`
-	Who  string `json:"who"`
-	What string `json:"what"`
+	ID  string `json:"id"`
+	Who string `json:"who"`
+	label
 	*turn
 
 	// story is shared by the acts of one request, from its first words to its last approval.
 	story string
 	at    time.Time
+	// control is the button that was pressed. On a card it holds the confirmation's id.
+	control string
+}
+
+// label recalls an act, as in Picked and the option's words.
+type label struct {
+	Did   string `json:"did"`
+	Words string `json:"words"`
 }
 
 // turn is a [core.Trace] as the page shows it. It never changes.
@@ -98,12 +106,15 @@ func (r *room) noteTrace(trace core.Trace, prepared *core.Request) {
 	}
 	a.story = a.ID
 	sameCard := r.lastAct(func(b *act) bool {
-		return b.turn != nil && b.confirmation != "" && b.confirmation == trace.Confirmation
+		return b.turn != nil && b.confirmation != "" && (b.confirmation == trace.Confirmation || strings.Contains(a.control, b.confirmation))
 	})
 	before := r.lastAct(func(b *act) bool { return b.turn != nil && b.Who == a.Who })
 	switch {
 	case sameCard != nil:
-		a.story, prepared = sameCard.story, nil
+		a.story = sameCard.story
+		if sameCard.confirmation == trace.Confirmation {
+			prepared = nil
+		}
 	case before != nil && (before.Status == core.StatusNeedsInput || before.Status == core.StatusNeedsSelection):
 		a.story = before.story
 	}

@@ -6,13 +6,21 @@ import { showSteps } from "./trace.js";
 
 const direct = "@direct";
 const setting = await api.getSetting();
-const people = new Map(setting.people.map((person, i) => [person.id, { ...person, colour: i % 6 }]));
+const people = new Map(setting.people.map((person, i) => [person.id, { ...person, colour: i % 6, initials: initialsOf(person.name) }]));
 const severalPlatforms = new Set(setting.people.map((person) => person.platform)).size > 1;
+
+// Fay and Finn become Fa and Fi.
+function initialsOf(name) {
+  const words = name.trim().split(/\s+/, 2).map((word) => [...word]);
+  const shared = setting.people.some((other) => other.name !== name && other.name.startsWith(words[0][0]));
+  return words.length === 1 && shared ? words[0].slice(0, 2).join("") : words.map(([letter]) => letter).join("");
+}
 
 let me, channel, watching;
 let messages = [];
-let pinned = null; // The message whose trace was asked for. With none, the trace follows the newest.
+let pinned = null; // The card last pressed, or the message whose trace was asked for. Otherwise the trace follows the newest.
 let shownTrace = null;
+let atEnd = true;
 const read = new Set();
 const drawn = new Map(); // Message id to its element and the JSON that it shows.
 
@@ -23,7 +31,7 @@ const toEnd = () => byId("scroller").scrollTo(0, byId("scroller").scrollHeight);
 
 async function send(action) {
   const where = { as: me.id, channel };
-  pinned = null;
+  pinned = messages.find(({ id, content }) => id === action.message && content.Tone)?.id;
   try {
     const { Form: form } = await api.act({ ...where, ...action });
     report();
@@ -90,14 +98,13 @@ async function drawTrace(here) {
 }
 
 function draw() {
-  const { scrollHeight, scrollTop, clientHeight } = byId("scroller");
   const here = messages.filter((message) => message.channel === channel);
   const arrived = here.length > 0 && !drawn.has(here.at(-1).id);
   drawMessages(here);
   byId("welcome").hidden = myChannels().some(({ id, approvals }) => id === channel && approvals);
   drawSide();
   drawTrace(here).catch(report);
-  if (arrived || scrollHeight - scrollTop - clientHeight < 80) toEnd();
+  if (arrived || atEnd) toEnd();
 }
 
 function enter(id) {
@@ -148,6 +155,9 @@ function closeTrace() {
   drawn.get(pinned)?.node.querySelector(".show-trace")?.focus();
 }
 
+// A phone's keyboard, or a growing message box, must not hide the newest message.
+new ResizeObserver(() => atEnd && toEnd()).observe(byId("scroller"));
+byId("scroller").addEventListener("scrollend", ({ target }) => (atEnd = target.scrollHeight - target.scrollTop - target.clientHeight < 80));
 byId("close-trace").addEventListener("click", closeTrace);
 byId("trace").addEventListener("keydown", (event) => event.key === "Escape" && closeTrace());
 byId("composer").addEventListener("submit", async (event) => {
@@ -157,12 +167,16 @@ byId("composer").addEventListener("submit", async (event) => {
   box.value = "";
   if (text && !(await send({ text }))) box.value ||= text;
 });
-byId("text").addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+// A phone's keyboard names no keys, so Enter is known by the line break that it would make.
+let shift = false;
+byId("text").addEventListener("keydown", (event) => (shift = event.shiftKey));
+byId("text").addEventListener("beforeinput", (event) => {
+  if (event.inputType !== "insertLineBreak" || shift) return;
   event.preventDefault();
   byId("composer").requestSubmit();
 });
 
+byId("live").hidden = !setting.live;
 byId("notice").textContent = setting.notice;
 fill(byId("suggestions"), [...(setting.suggestions ?? []), "help"].map((text) =>
   el("button", { dir: "auto", click: () => send({ text }) }, text)));

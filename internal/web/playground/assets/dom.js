@@ -11,7 +11,7 @@ export function el(selector, attributes = {}, ...children) {
     if (typeof value === "function") node.addEventListener(name, value);
     else if (value !== false && value != null) node.setAttribute(name, value);
   }
-  node.append(...children.flat().filter(Boolean));
+  for (const child of children.flat()) if (child) node.append(child);
   return node;
 }
 
@@ -24,8 +24,13 @@ export function fill(parent, children) {
   (twin ?? parent).focus({ preventScroll: true });
 }
 
+const rightToLeft = /([\p{sc=Arabic}\p{sc=Hebrew}](?:[\p{sc=Arabic}\p{sc=Hebrew}\p{M} ]*[\p{sc=Arabic}\p{sc=Hebrew}\p{M}])?)/u;
+
+/** Fixed-width text. Right-to-left words are isolated, so that the values around them keep their order. */
+export const pre = (text, attributes) =>
+  el("pre", attributes, text.split(rightToLeft).map((run, i) => (i % 2 ? el("bdi", {}, run) : run)));
+
 export function avatar(person) {
   if (!person) return el("img.avatar", { src: "assets/icon.svg", alt: "" });
-  const initials = person.name.split(/\s+/, 2).map((word) => [...word][0]).join("");
-  return el("span.avatar", { "data-colour": person.colour, "aria-hidden": true }, initials);
+  return el("span.avatar", { "data-colour": person.colour, "aria-hidden": true }, person.initials);
 }

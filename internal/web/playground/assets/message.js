@@ -1,4 +1,4 @@
-import { avatar, el } from "./dom.js";
+import { avatar, el, pre } from "./dom.js";
 
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 const moment = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
@@ -25,11 +25,11 @@ function styled(span, isolate) {
   return [span.Text.slice(0, span.Text.length - words.length), node];
 }
 
-// Each line takes its own direction. On a card, a value cannot reorder the label before it.
+// Each line takes its own direction. A value cannot reorder the label before it.
 function blockOf(block, onCard) {
-  if (block.Kind === "code") return el("pre", { tabindex: onCard ? null : 0 }, block.Spans.map((span) => span.Text).join(""));
+  if (block.Kind === "code") return pre(block.Spans.map((span) => span.Text).join(""), { tabindex: onCard ? null : 0 });
   const tag = { heading: "h3", quote: "blockquote", note: "div.note" }[block.Kind] ?? "div";
-  const line = (spans) => el("span.line", { dir: "auto" }, spans.flatMap((span, i) => styled(span, onCard && i > 0)));
+  const line = (spans) => el("span.line", { dir: "auto" }, spans.flatMap((span, i) => styled(span, i > 0 && (onCard || span.Bold))));
   return el(tag, {}, linesOf(block).map(line));
 }
 

@@ -1,4 +1,4 @@
-import { avatar, byId, el } from "./dom.js";
+import { avatar, byId, el, pre } from "./dom.js";
 
 const statuses = {
   completed: ["Done", "success"],
@@ -18,11 +18,11 @@ const facts = (...items) => items.filter(Boolean).join(" · ");
 
 const part = (title, aside, ...children) =>
   el("section", {}, el("h4", {}, el("span.label", {}, title), el("span.muted", {}, aside)), ...children);
-const folded = (title, text) => text && el("details", {}, el("summary", {}, title), el("pre", {}, text));
+const folded = (title, text) => text && el("details", {}, el("summary", {}, title), pre(text));
 
 function requestOf({ method, url, headers, body }) {
   const lines = [`${method} ${url}`, ...Object.entries(headers).map(([name, value]) => `${name}: ${value}`)];
-  return el("pre", {}, lines.join("\n") + (body && `\n\n${body}`));
+  return pre(lines.join("\n") + (body && `\n\n${body}`));
 }
 
 function shortlistOf(candidates) {
@@ -35,7 +35,7 @@ function shortlistOf(candidates) {
 const modelOf = (call) =>
   part(call.failed ? "Model failed" : call.purpose === "routing" ? "Model proposed" : "Model wrote",
     facts(tokens(call.usage), duration(call.ms)),
-    el("pre", {}, call.answer || "(nothing)"),
+    pre(call.answer || "(nothing)"),
     folded("What it saw", call.saw),
     folded("Tools it was offered", call.offered));
 
@@ -45,11 +45,11 @@ const apiOf = (call) =>
     requestOf(call.request));
 
 function stepOf(step, person, chosen) {
-  const [words, tone] = statuses[step.status] ?? [facts("Failed", step.code.replaceAll("_", " ")), "danger"];
+  const [words, tone] = statuses[step.status] ?? [step.code === "forbidden" ? "Refused" : facts("Failed", step.code.replaceAll("_", " ")), "danger"];
   const models = (purpose) => (step.models ?? []).filter((call) => call.purpose === purpose).map(modelOf);
   return el("li", { "aria-current": chosen },
     avatar(person),
-    el("h3", {}, el("span.unseen", {}, `${person.name}: `), el("bdi", {}, step.what)),
+    el("h3", {}, el("span.unseen", {}, `${person.name}: `), `${step.did} `, step.words && el("q", {}, el("bdi", {}, step.words))),
     el("p.outcome", {}, el("span.pill", { "data-tone": tone }, words), el("span.muted", {}, duration(step.ms))),
     step.shortlist?.length && shortlistOf(step.shortlist),
     models("routing"),
