@@ -142,7 +142,7 @@ func TestTheDemosHintsLeadThroughBothRefunds(t *testing.T) {
 	p.stdin = strings.Join(steps, "\r\n")
 	out, _ := p.bot(0, "demo")
 	var hinted []string
-	for _, match := range regexp.MustCompile(`\. Type: (.*)`).FindAllStringSubmatch(out, -1) {
+	for _, match := range regexp.MustCompile(`[.»] Type: (.*)`).FindAllStringSubmatch(out, -1) {
 		hinted = append(hinted, match[1])
 	}
 	if strings.Join(hinted, "\r\n") != p.stdin {
