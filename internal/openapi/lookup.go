@@ -91,14 +91,13 @@ func idFields(argument string) []string {
 }
 
 func fieldNamed(item *node, names []string) string {
-	for _, name := range names {
-		for field := range item.get("properties").all() {
-			if identifier.MatchString(field) && snake(field) == name {
-				return field
-			}
+	best, rank := "", len(names)
+	for field := range item.get("properties").all() {
+		if i := slices.Index(names, snake(field)); i >= 0 && i < rank && identifier.MatchString(field) {
+			best, rank = field, i
 		}
 	}
-	return ""
+	return best
 }
 
 // recordName is what a menu calls one item of the list at a path.

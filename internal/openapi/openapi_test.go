@@ -263,19 +263,23 @@ func TestOneBadPartNeverFailsTheImport(t *testing.T) {
 	if err := yaml.Unmarshal([]byte(read(t, odd)), &root); err != nil {
 		t.Fatal(err)
 	}
-	var spoil func(parent *yaml.Node, depth int)
-	spoil = func(parent *yaml.Node, depth int) {
+	var spoil func(parent *yaml.Node, depth int, path string)
+	spoil = func(parent *yaml.Node, depth int, path string) {
 		for i, part := range parent.Content {
-			if depth > 1 && len(part.Content) > 0 {
+			if depth == 2 && i > 0 && strings.HasPrefix(parent.Content[i-1].Value, "/") {
+				path = parent.Content[i-1].Value
+			}
+			if depth > 2 && len(part.Content) > 0 {
 				parent.Content[i] = wrong[(part.Line+depth)%len(wrong)]
 				document, _ := yaml.Marshal(&root)
-				if _, err := openapi.Import("api.yaml", bytes.NewReader(document), openapi.Options{BaseURL: "https://odd.example/v1"}); err != nil {
+				options := openapi.Options{BaseURL: "https://odd.example/v1", Paths: []string{path, "/pay", "/either"}}
+				if _, err := openapi.Import("api.yaml", bytes.NewReader(document), options); err != nil {
 					t.Errorf("with line %d spoilt: %v", part.Line, err)
 				}
 				parent.Content[i] = part
 			}
-			spoil(part, depth+1)
+			spoil(part, depth+1, path)
 		}
 	}
-	spoil(&root, 0)
+	spoil(&root, 0, "/things")
 }

@@ -45,7 +45,10 @@ func TestPublicDocumentsImportButForUploads(t *testing.T) {
 	for _, d := range publicDocuments {
 		t.Run(d.name, func(t *testing.T) {
 			t.Parallel()
-			result := importText(t, d.name, publicDocument(t, d.name), openapi.Options{BaseURL: local.BaseURL, Lookups: true})
+			result, err := openapi.Import(d.name, strings.NewReader(publicDocument(t, d.name)), openapi.Options{BaseURL: local.BaseURL, Lookups: true})
+			if err != nil {
+				t.Fatal(err)
+			}
 			if got := result.Tools + len(result.LeftOut); got != d.operations {
 				t.Errorf("%d operations are accounted for, want %d", got, d.operations)
 			}

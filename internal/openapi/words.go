@@ -22,7 +22,6 @@ var (
 	pluralCaps   = regexp.MustCompile(`([A-Z]{2})s([^a-z]|$)`)
 	capsThenWord = regexp.MustCompile(`([A-Z])([A-Z][a-z])`)
 	wordThenCaps = regexp.MustCompile(`([a-z0-9])([A-Z])`)
-	notLetters   = regexp.MustCompile(`[^A-Za-z0-9]+`)
 	identifier   = regexp.MustCompile(`^[A-Za-z_]\w{0,63}$`)
 	comparisons  = strings.NewReplacer("<=", "_at_most", ">=", "_at_least", "<", "_before", ">", "_after")
 )
@@ -36,7 +35,10 @@ func oneLine(s string) string {
 
 // prose gives a description without its markup, ending at a sentence if it is too long.
 func prose(s string, limit int) string {
-	s = oneLine(htmlTag.ReplaceAllString(markdownLink.ReplaceAllString(s, "$1"), " "))
+	if strings.ContainsAny(s, "[<") {
+		s = htmlTag.ReplaceAllString(markdownLink.ReplaceAllString(s, "$1"), " ")
+	}
+	s = oneLine(s)
 	cut := visible.Cut(s, limit)
 	if end := strings.LastIndex(cut, ". "); cut != s && end > limit/4 {
 		return cut[:end+1]
@@ -51,12 +53,19 @@ func title(summary string) string {
 
 // snake turns listHTTPProxies and list-http-proxies into list_http_proxies.
 func snake(s string) string {
+	if s == strings.ToLower(s) {
+		return underscored(s)
+	}
 	s = pluralCaps.ReplaceAllString(strings.ReplaceAll(s, "OAuth", "Oauth"), "${1}S${2}")
 	s = wordThenCaps.ReplaceAllString(capsThenWord.ReplaceAllString(s, "${1}_${2}"), "${1}_${2}")
 	return strings.ToLower(underscored(s))
 }
 
-func underscored(s string) string { return strings.Trim(notLetters.ReplaceAllString(s, "_"), "_") }
+func underscored(s string) string {
+	return strings.Join(strings.FieldsFunc(s, func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	}), "_")
+}
 
 // argumentName keeps a name that expressions and every model provider take, and mends any other.
 func argumentName(name string) string {
