@@ -19,6 +19,7 @@ type conversation struct {
 	console console.Options
 	// greeting comes before the first prompt.
 	greeting string
+	web      *webChat
 }
 
 func chatCommand() *cobra.Command {
@@ -30,6 +31,7 @@ func chatCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 	}
 	flags := addConfigFlags(cmd)
+	talk.web = chatPlayground(cmd)
 	cmd.Flags().StringVar(&talk.console.User, "as", "you", "speak as http:user:`NAME`, or as a whole identity such as slack:user:U01")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		compiled, err := flags.load(false)
@@ -44,11 +46,16 @@ func chatCommand() *cobra.Command {
 }
 
 // converse starts an engine and holds a conversation with it.
-func converse(cmd *cobra.Command, talk conversation) error {
+func converse(cmd *cobra.Command, talk conversation) (err error) {
 	// A closed terminal or pipe must not leave a private Postgres behind.
 	signal.Ignore(syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGHUP)
 	defer stop()
+	stopWeb, err := talk.web.serve(ctx, cmd, talk.app.Catalog)
+	if err != nil {
+		return untilStopped(ctx, err)
+	}
+	defer func() { err = errors.Join(err, stopWeb()) }()
 	a, err := app.Open(ctx, talk.app)
 	if err != nil {
 		return untilStopped(ctx, err)

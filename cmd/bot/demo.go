@@ -16,16 +16,18 @@ import (
 )
 
 func demoCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Try a refund on a sample shop, with no set-up",
 		Long:  "Starts a sample shop and a bot over it, and guides you through two refunds. It needs no\ntoken or model, starts clean each time, and touches no data of yours.",
 		Args:  cobra.NoArgs,
-		RunE:  demo,
 	}
+	web := demoPlayground(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return demo(cmd, web) }
+	return cmd
 }
 
-func demo(cmd *cobra.Command, _ []string) error {
+func demo(cmd *cobra.Command, web *webChat) error {
 	listener, err := app.Listen(cmd.Context(), "127.0.0.1:0")
 	if err != nil {
 		return err
@@ -45,6 +47,7 @@ func demo(cmd *cobra.Command, _ []string) error {
 		app:      app.Options{Catalog: compiled, Storage: app.Scratch},
 		console:  console.Options{Hint: new(tour).hint},
 		greeting: "/help lists the controls, and /quit leaves.\n\n» " + tourStart,
+		web:      web,
 	})
 	closeShop()
 	return errors.Join(err, <-closed)

@@ -69,6 +69,7 @@ func (s *service) routes() http.Handler {
 	mux.Handle("/v1", api)
 	mux.Handle("/v1/", api)
 	mux.Handle("/mcp", mcp.Handler(s.app.Engine, mcp.Options{}))
+	s.mountOperatorView(mux)
 	if s.platforms.SlackHTTP != nil {
 		mux.Handle("/slack/", s.platforms.SlackHTTP)
 	}
@@ -102,7 +103,7 @@ func (s *service) prepare(ctx context.Context) (*config.Catalog, error) {
 	case s.httpAddress != "" && app.Getenv("BOT_HTTP_TOKEN") == "":
 		slog.InfoContext(ctx, "the HTTP API under /v1 is off, because BOT_HTTP_TOKEN is not set")
 	}
-	return compiled, nil
+	return compiled, s.checkOperatorToken(ctx)
 }
 
 func (s *service) run(ctx context.Context) error {
