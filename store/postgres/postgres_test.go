@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"context"
 	"crypto/rand"
 	"log/slog"
 	"strconv"
@@ -160,5 +161,18 @@ func TestPruneDeletesWhatHasExpired(t *testing.T) {
 			t.Fatalf("%d rows, want %d", got, want)
 		}
 		age(t, url, 72*time.Hour)
+	}
+}
+
+func TestClosesWhenStoppedAsItStarts(t *testing.T) {
+	t.Parallel()
+	url := pgtest.URL(t)
+	stopped, stop := context.WithCancel(t.Context())
+	stop()
+	for range 20 {
+		s, err := open(t.Context(), url, Options{})
+		check(t, err)
+		check(t, s.Work(stopped, "brief", state.Worker{}))
+		check(t, s.Close())
 	}
 }

@@ -26,6 +26,8 @@ const (
 	workedWithin = 25 * time.Minute
 	// sweepPeriod bounds how long a sweep that hangs, or whose process died, holds up the next.
 	sweepPeriod = 10 * time.Second
+	// idleQueue gets no jobs. River must start with a queue, and never stops if that one is removed too soon.
+	idleQueue = "idle"
 )
 
 // runner is the store's one River client, which starts with the first queue that is worked.
@@ -90,35 +92,41 @@ func (s *store) addQueue(queue string, config river.QueueConfig) (*river.Client[
 	if s.life.Err() != nil {
 		return nil, policy.ErrClosed
 	}
-	if client := s.runner.client; client != nil {
-		err := client.Queues().Add(queue, config)
-		if err != nil {
-			// River keeps a queue that failed to start.
-			_ = client.Queues().Remove(s.life, queue)
+	if s.runner.client == nil {
+		if err := s.startClient(); err != nil {
+			return nil, err
 		}
-		return client, err
 	}
-
-	client, err := river.NewClient(riverpgxv5.New(s.pool), s.riverConfig(queue, config))
+	client := s.runner.client
+	err := client.Queues().Add(queue, config)
 	if err != nil {
-		return nil, err
+		// River keeps a queue that failed to start.
+		_ = client.Queues().Remove(s.life, queue)
+	}
+	return client, err
+}
+
+func (s *store) startClient() error {
+	client, err := river.NewClient(riverpgxv5.New(s.pool), s.riverConfig())
+	if err != nil {
+		return err
 	}
 	if err := client.Start(context.WithoutCancel(s.life)); err != nil {
-		return nil, err
+		return err
 	}
 	putOff, unsubscribe := client.Subscribe(river.EventKindJobFailed, river.EventKindJobSnoozed)
 	context.AfterFunc(s.life, unsubscribe)
 	s.background.Go(func() { s.wakeWhenDue(putOff) })
 	s.runner.client = client
-	return client, nil
+	return nil
 }
 
-func (s *store) riverConfig(queue string, config river.QueueConfig) *river.Config {
+func (s *store) riverConfig() *river.Config {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, &dispatcher{store: s})
 	return &river.Config{
 		Logger:                      warningsOnly(s.logger),
-		Queues:                      map[string]river.QueueConfig{queue: config},
+		Queues:                      map[string]river.QueueConfig{idleQueue: {MaxWorkers: 1, FetchPollInterval: time.Hour}},
 		Workers:                     workers,
 		FetchCooldown:               fetchCooldown,
 		FetchPollInterval:           pollEvery,
