@@ -21,13 +21,15 @@ type answer struct {
 	prompt string
 	// question is what that message says once its controls are gone.
 	question string
+	// ending is what the message that was pressed says below its question, once it is over.
+	ending []Block
 	// inPlace means that the prompt has replaced an earlier message, and is not among messages.
 	inPlace bool
 }
 
 // answer puts a menu or a question in a message of its own, so that turning its
-// pages or retiring it takes nothing else away.
-func (l layout) answer(result core.Result, page int) answer {
+// pages or retiring it takes nothing else away. whom, if set, is named at the end.
+func (l layout) answer(result core.Result, page int, whom string) answer {
 	parts := spoken(result)
 	var a answer
 	switch {
@@ -41,16 +43,25 @@ func (l layout) answer(result core.Result, page int) answer {
 		lead, parts = parts[last].Text, parts[:last]
 	}
 
-	a.messages = l.messages(partBlocks(parts)...)
+	blocks, signed := partBlocks(parts), Block{}
+	if whom != "" {
+		signed = plain(BlockNote, "For "+whom)
+	}
+	if a.prompt == "" && len(blocks) > 0 {
+		blocks = append(blocks, signed)
+	}
+	a.messages = l.messages(blocks...)
 	if len(a.messages) > mostMessages {
 		a.messages = append(a.messages[:mostMessages-1], l.message(plain(BlockNote, "The rest is too long to show here.")))
 	}
 	switch {
 	case result.Selection != nil:
-		a.messages = append(a.messages, l.menu(result, page, paragraph(lead), paragraph(a.question)))
+		a.messages = append(a.messages, l.menu(result, page, paragraph(lead), paragraph(a.question), signed))
 	case a.prompt != "":
-		a.question = cmp.Or(lead, a.question)
-		message := l.message(paragraph(a.question))
+		message := l.message(paragraph(cmp.Or(lead, a.question)), signed)
+		if len(result.Missing) > 0 {
+			a.question += ": asked for " + titles(result.Missing) + "."
+		}
 		message.Buttons = []Button{
 			{ID: control.ID{Verb: control.Answer, Target: a.prompt}.String(), Label: "Open form", Style: StylePrimary},
 			{ID: control.ID{Verb: control.Cancel, Target: a.prompt}.String(), Label: "Cancel"},
@@ -58,6 +69,14 @@ func (l layout) answer(result core.Result, page int) answer {
 		a.messages = append(a.messages, message)
 	}
 	return a
+}
+
+func titles(fields []core.Field) string {
+	names := make([]string, len(fields))
+	for i, field := range fields {
+		names[i] = cmp.Or(field.Title, field.Name)
+	}
+	return strings.Join(names, ", ")
 }
 
 // spoken returns the parts that no card or menu repeats.

@@ -32,11 +32,8 @@ func (l layout) cardIn(blocks int, c *core.Confirmation, snapshot bool) Message 
 			space.units -= l.size(foot[i]) + blockGap
 			space.blocks--
 		}
-		mark := "Shortened."
-		if c.State == core.StatePending {
-			mark = "Shortened. Press Full request to read all of it."
-		}
-		content = append(l.within(space, proposal(c), plain(BlockNote, mark)), foot...)
+		mark := plain(BlockNote, "Shortened. Press Full request to read all of it.")
+		content = append(l.within(space, proposal(c), mark), foot...)
 	}
 	words, tone := stateWords(c)
 	return Message{
@@ -59,7 +56,7 @@ func proposal(c *core.Confirmation) []Block {
 		summary = ""
 	}
 	if c.Destructive {
-		title = "⚠ Destructive: " + title
+		title = "Destructive: " + title
 	}
 	notices, details := Block{Kind: BlockQuote}, Block{Kind: BlockParagraph}
 	for _, notice := range c.Notices {
@@ -127,7 +124,9 @@ func stateWords(c *core.Confirmation) (string, Tone) {
 func standing(c *core.Confirmation) Block {
 	words, _ := stateWords(c)
 	block := Block{Kind: BlockParagraph, Spans: []Span{{Text: words, Bold: true}}}
-	if c.DecidedBy != nil {
+	// The engine's note is written to stand alone, so it may repeat the state or the name.
+	note := strings.TrimSpace(strings.TrimPrefix(c.Note, words+"."))
+	if c.DecidedBy != nil && !strings.HasSuffix(note, " by "+cmp.Or(c.DecidedBy.Name, c.DecidedBy.User)+".") {
 		verb := " · marked so by "
 		switch c.State {
 		case core.StateRejected, core.StateCancelled:
@@ -140,8 +139,8 @@ func standing(c *core.Confirmation) Block {
 	if c.State == core.StatePending && len(c.Waiting) > 0 {
 		block.addLine(Span{Text: "Still needed: " + shown(strings.Join(c.Waiting, "; "))})
 	}
-	if c.Note != "" {
-		block.addLine(Span{Text: shown(c.Note)})
+	if note != "" {
+		block.addLine(Span{Text: shown(note)})
 	}
 	return block
 }
@@ -154,6 +153,9 @@ func (l layout) people(c *core.Confirmation) Block {
 	block := plain(BlockNote, asked)
 	switch c.State {
 	case core.StatePending:
+		if c.VotesOn != "" && c.VotesOn != l.platform {
+			block.addLine(Span{Text: "Approvers vote on " + c.VotesOn})
+		}
 		block.addLine(Span{Text: "Expires "}, l.moment(c.ExpiresAt))
 	case core.StateExpired:
 		block.addLine(Span{Text: "Expired "}, l.moment(c.ExpiresAt))
@@ -189,7 +191,6 @@ func cardButtons(c *core.Confirmation, shortened, snapshot bool) []Button {
 		add(c.Editable, control.Edit, "Edit", "")
 		add(true, control.Withdraw, "Withdraw", "")
 		add(c.Masked, control.Reveal, "Reveal", "")
-		add(shortened, control.Full, "Full request", "")
 	case core.StateUnknown:
 		add(true, control.Happened, "It happened", "")
 		add(true, control.DidNot, "It did not", "")
@@ -197,14 +198,17 @@ func cardButtons(c *core.Confirmation, shortened, snapshot bool) []Button {
 	case core.StateFailed:
 		add(c.Successor == "", control.Retry, "Try again", "")
 	}
+	add(shortened, control.Full, "Full request", "")
 	return buttons
 }
+
+func subject(c *core.Confirmation) Block { return paragraph(shown(cmp.Or(c.Summary, c.Title))) }
 
 // secondThought asks once more about a destructive tool.
 func (l layout) secondThought(c *core.Confirmation) Message {
 	message := l.message(
 		Block{Kind: BlockParagraph, Spans: []Span{{Text: "Are you sure?", Bold: true}, {Text: " This is destructive."}}},
-		paragraph(shown(cmp.Or(c.Summary, c.Title))),
+		subject(c),
 	)
 	message.Buttons = []Button{{ID: control.ID{Verb: control.Sure, Target: c.ID}.String(), Label: "Yes, approve", Style: StyleDanger}}
 	return message

@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -54,7 +55,8 @@ func (b *bridge) planConnect(ctx context.Context, t task, word string, withToken
 	}
 	api := chosenAPI(apis, word)
 	if t.Event.Kind == EventCommand && !withToken {
-		return b.openForm(ctx, t.calling(callConnect, api), connectForm(api, apis), "Connect")
+		next, err := b.openForm(ctx, t.calling(callConnect, api), connectForm(api, apis), "Connect")
+		return next, cmp.Or(err, b.noteOffer(ctx, t.Event, api))
 	}
 	id, err := b.connectDraft(ctx, t.Event, api)
 	text := "Give your token in this private form."
@@ -67,6 +69,9 @@ func (b *bridge) planConnect(ctx context.Context, t task, word string, withToken
 // connectDraft stores the form behind a Connect button. It is the same form each time that an event is handled.
 func (b *bridge) connectDraft(ctx context.Context, event Event, api string) (string, error) {
 	id := digest("connect", event.ID)
+	if err := b.noteOffer(ctx, event, api); err != nil {
+		return "", err
+	}
 	return id, b.saveDraft(ctx, id, draft{
 		Task: newTask(event).calling(callConnect, api), Form: connectForm(api, b.engine.PersonalAPIs()), Submit: "Connect",
 	})

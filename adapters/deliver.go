@@ -9,7 +9,21 @@ import (
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
+// handleDelivery waits hours for a platform, but only minutes for a fault of its own.
 func (b *bridge) handleDelivery(ctx context.Context, job state.Job, attempt int) error {
+	err := contained(func() error { return b.deliver(ctx, job, attempt) })
+	if !errors.Is(err, errPanic) {
+		return err
+	}
+	b.log.Error("could not deliver", "attempt", attempt, "error", err)
+	if attempt < b.pace.eventAttempts {
+		return err
+	}
+	b.giveUpDelivery(ctx, job)
+	return nil
+}
+
+func (b *bridge) deliver(ctx context.Context, job state.Job, attempt int) error {
 	var delivery state.Delivery
 	if err := b.open(job.Payload, job.Queue, &delivery); err != nil {
 		return b.rescheduled(err, "could not read a delivery", "attempt", attempt)
@@ -31,6 +45,9 @@ func (b *bridge) giveUpDelivery(ctx context.Context, job state.Job) {
 	err := b.open(job.Payload, job.Queue, &delivery)
 	if err == nil && delivery.Card != "" {
 		err = b.reportUnposted(ctx, delivery, "")
+	} else if r, _ := readReply(delivery); r.to.From.User != "" {
+		const text = "I could not show you one of my answers. Check what is pending before you ask again."
+		_, err = b.enqueue(ctx, digest("set aside", r.key), task{Event: r.to}.saying(text))
 	}
 	b.log.Error("a delivery kept failing and was set aside", "confirmation", delivery.Card, "channel", delivery.Place.Channel, "error", err)
 }

@@ -50,8 +50,24 @@ tools:
     request: {api: shop, method: POST, path: /pay}
     approval:
       rules: [{approvers: [finance], channel: "fake:channel:approvals"}]
+  comment:
+    description: Leave a comment.
+    hints: [leave a comment]
+    input: {type: object, properties: {text: {type: string, title: Text}}, required: [text]}
+    request: {api: shop, method: POST, path: /comments, body: {text: "${{ args.text }}"}}
+  paint:
+    description: Paint the walls.
+    hints: [paint the walls]
+    input: {type: object, properties: {coats: {type: integer, title: Coats}, color: {type: string}}, required: [coats, color]}
+    needs:
+      color:
+        tool: quick_look
+        choose: {items: "${{ ['red', 'blue'] }}", id: "${{ item }}", label: "${{ item }}"}
+        fills: {color: "${{ item }}"}
+    request: {api: shop, method: POST, path: /paint, body: "${{ args }}"}
   tickets:
     description: Show tickets.
+    hints: [show tickets]
     request: {api: tracker, method: GET, path: /tickets}
 `
 

@@ -19,9 +19,10 @@ const (
 
 // layout makes messages and forms that fit one platform. It does no I/O.
 type layout struct {
-	limits Limits
-	markup func(Block) string
-	zone   func() *time.Location
+	platform string
+	limits   Limits
+	markup   func(Block) string
+	zone     func() *time.Location
 }
 
 // room is what a message can still take.
@@ -104,7 +105,7 @@ func (l layout) fill(space room, blocks []Block) (taken, rest []Block) {
 			space.blocks--
 		}
 		// A scrap of the same block in the last of the room would only be harder to read.
-		if rest[0] = tail; !tail.blank() && space.units < l.limits.Block/4 {
+		if rest[0] = tail; len(taken) > 0 && !tail.blank() && space.units < l.limits.Block/4 {
 			break
 		}
 	}

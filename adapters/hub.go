@@ -52,7 +52,7 @@ func New(engine *core.Engine, options Options, platforms ...Platform) (*Hub, err
 			keys:     parts.Keys,
 			log:      cmp.Or(options.Logger, slog.Default()).With("platform", traits.Name),
 			pace:     usualPace,
-			layout: layout{limits: limits, markup: platform.Markup, zone: func() *time.Location {
+			layout: layout{platform: traits.Name, limits: limits, markup: platform.Markup, zone: func() *time.Location {
 				return cmp.Or(parts.Catalog().Assistant.Timezone, time.UTC)
 			}},
 		}
@@ -100,8 +100,8 @@ type pace struct {
 	slow time.Duration
 }
 
-// With the queue's backoff, an event is tried for about four minutes and a delivery for an hour.
-var usualPace = pace{eventAttempts: 12, deliveryAttempts: 68, slow: 3 * time.Second}
+// With the queue's backoff, an event is tried for about four minutes and a delivery for six hours.
+var usualPace = pace{eventAttempts: 12, deliveryAttempts: 370, slow: 3 * time.Second}
 
 // A waiting event costs only a goroutine, so conversations behind a slow model leave room for clicks.
 const (

@@ -12,6 +12,8 @@ import (
 
 const (
 	emptyInbox = "Nothing waits for you, and you have no open requests."
+	// listedLine is the room for one request in a list.
+	listedLine = 200
 	// homeCardBlocks is enough for every part of a card that is not unusually long.
 	homeCardBlocks = 8
 	// homeOverhead is what a page spends on each message, beyond its blocks.
@@ -32,28 +34,41 @@ func sections(inbox core.Inbox) []section {
 	return slices.DeleteFunc(all, func(s section) bool { return len(s.confirmations) == 0 })
 }
 
-// pending lists an inbox in one message, with a menu that opens each card.
-func (l layout) pending(inbox core.Inbox) Message {
+// pending lists one page of an inbox, with a menu that opens each card.
+func (l layout) pending(inbox core.Inbox, page int) Message {
+	size := min(l.limits.Options, l.limits.Message/listedLine)
 	var blocks []Block
 	var options []core.Option
+	count := 0
 	for _, s := range sections(inbox) {
 		list := Block{Kind: BlockParagraph, Spans: []Span{{Text: s.title, Bold: true}}}
 		for _, c := range s.confirmations {
-			summary := fmt.Sprintf("%d. %s", len(options)+1, units.Line(shown(cmp.Or(c.Summary, c.Title)), 120))
+			if count++; (count-1)/size != page {
+				continue
+			}
+			summary := fmt.Sprintf("%d. %s", count, units.Line(shown(cmp.Or(c.Summary, c.Title)), 120))
 			words, _ := stateWords(&c)
 			list.addLine(Span{Text: summary + " · " + nameOf(c.RequestedBy) + " · " + words})
 			options = append(options, core.Option{ID: c.ID, Label: summary})
 		}
-		blocks = append(blocks, list)
+		if len(list.Spans) > 1 {
+			blocks = append(blocks, list)
+		}
 	}
-	if len(options) == 0 {
+	switch {
+	case count == 0:
 		return l.message(paragraph(emptyInbox))
+	case len(options) == 0:
+		return l.pending(inbox, (count-1)/size) // The list has shrunk since its last page was shown.
 	}
 	message := l.message(blocks...)
 	message.Menu = &Menu{
 		ID:          control.ID{Verb: control.OpenListed, Target: "inbox"}.String(),
 		Placeholder: l.label("Open a request"),
 		Options:     l.options(options),
+	}
+	if count > (page+1)*size {
+		message.Buttons = []Button{{ID: control.ID{Verb: control.MoreListed, Target: "inbox", Page: page + 1}.String(), Label: "More"}}
 	}
 	return message
 }

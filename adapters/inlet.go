@@ -110,11 +110,13 @@ func (b *bridge) performNow(ctx context.Context, t task) <-chan struct{} {
 	return done
 }
 
+var errPanic = errors.New("panic")
+
 // contained turns a panic into an error, as the queue does for the work that it runs.
 func contained(do func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v", cause)
+			err = fmt.Errorf("%w: %v", errPanic, cause)
 		}
 	}()
 	return do()

@@ -112,6 +112,13 @@ func (b *bridge) planMessage(ctx context.Context, t task, text string) (plan, er
 	case word == "disconnect" && personal && token == "":
 		return b.planDisconnect(t, api)
 	}
+	if len(apis) > 0 {
+		if api, likely, err := b.typedToken(ctx, t.Event, text); err != nil {
+			return plan{}, err
+		} else if likely {
+			return b.planConnect(ctx, t, api, true)
+		}
+	}
 	t.Text = text
 	return queued(t.calling(callChat, ""))
 }

@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"flag"
 	"fmt"
 	"html"
 	"slices"
@@ -14,6 +15,9 @@ import (
 	"github.com/countersign-bot/countersign/adapters/internal/units"
 	"github.com/countersign-bot/countersign/core"
 )
+
+// A -rapid.seed on the command line still wins.
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 // testMarkup grows some characters fivefold, as real escaping does.
 func testMarkup(block Block) string {
@@ -102,7 +106,7 @@ func TestAnyCardFitsAndCanBeReadInFull(t *testing.T) {
 		if !strings.Contains(unspaced(textOf(whole...)), request) {
 			t.Fatal("the full request lost something")
 		}
-		if c.State == core.StatePending && unspaced(textOf(card)) != unspaced(textOf(whole...)) && !slices.Contains(labelsOf(card), "Full request") {
+		if unspaced(textOf(card)) != unspaced(textOf(whole...)) && !slices.Contains(labelsOf(card), "Full request") {
 			t.Fatal("a shortened card has no way to the rest")
 		}
 		if words, _ := stateWords(c); !strings.Contains(textOf(card), words) {
@@ -128,6 +132,13 @@ func FuzzMarkdownFits(f *testing.F) {
 			t.Fatal("splitting changed the words")
 		}
 	})
+}
+
+func TestALongRunOfSpacesLosesNothingAfterIt(t *testing.T) {
+	messages := testLayout(Limits{Message: 500, Block: 4000}).messages(paragraph(strings.Repeat(" ", 900) + "end"))
+	if unspaced(textOf(messages...)) != "end" {
+		t.Errorf("got %+v", messages)
+	}
 }
 
 func TestMarkdown(t *testing.T) {

@@ -92,7 +92,7 @@ type Post struct {
 	User    string
 	Message Message
 	// Interaction is that of the event being answered, and is set only with [AudiencePrivate].
-	// A queued answer can overtake the event's acknowledgement: fail with an ordinary error then.
+	// A queued answer can overtake the event's acknowledgement: return a short [*RateLimitError] then.
 	Interaction string
 	// Answers is the id of the person's message that this answers, if any. It is set
 	// only with [AudienceEveryone], on the first part. That message may since have been deleted.

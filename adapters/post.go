@@ -65,59 +65,6 @@ func (b *bridge) postOnce(ctx context.Context, key string, note *posting, post P
 	return b.remember(ctx, key, note)
 }
 
-// openly lists the ways to give an answer that all may see, best first.
-var openly = []Audience{AudienceEveryone, AudiencePrivate, AudienceDirect}
-
-// privately lists the ways to reach only the event's sender, best first.
-func privately(event Event) []Audience {
-	switch {
-	case event.Place.Channel == "":
-		return []Audience{AudienceDirect}
-	case !event.Direct:
-		return []Audience{AudiencePrivate, AudienceDirect}
-	case event.Kind != EventMessage && event.Interaction != "":
-		return []Audience{AudiencePrivate, AudienceEveryone}
-	}
-	return []Audience{AudienceEveryone}
-}
-
-// send posts the messages of one answer, each by the first of the ways that works,
-// and returns the note of the last.
-func (b *bridge) send(ctx context.Context, answer string, to Event, ways []Audience, messages []Message) (last posting, err error) {
-	placeholder := to.Interaction != ""
-	for part, message := range messages {
-		key := b.noteKey("reply", answer, part)
-		last = posting{}
-		if err := b.recall(ctx, key, &last); err != nil {
-			return last, err
-		}
-		// An earlier try has already found that the ways before its own do not work.
-		for last.Audience != "" && len(ways) > 1 && ways[0] != last.Audience {
-			ways = ways[1:]
-		}
-		for {
-			post := Post{Place: to.Place, Audience: ways[0], User: to.From.User, Message: message, Part: part}
-			if post.Audience == AudiencePrivate {
-				post.Interaction = to.Interaction
-			} else if post.Audience == AudienceEveryone && to.Kind == EventMessage && part == 0 {
-				post.Answers = to.Message
-			}
-			if err = b.postOnce(ctx, key, &last, post); !isPermanent(err) || len(ways) == 1 {
-				break
-			}
-			ways = ways[1:]
-		}
-		if err != nil {
-			return last, err
-		}
-		placeholder = placeholder && last.Audience != AudiencePrivate
-	}
-	if dismisser, ok := b.platform.(Dismisser); ok && placeholder {
-		err = attempted(ctx, func(ctx context.Context) error { return dismisser.Dismiss(ctx, to.Interaction) })
-	}
-	return last, unlessFutile(err)
-}
-
 // update changes a message that matters less than the answer, so one that cannot be changed is left.
 func (b *bridge) update(ctx context.Context, ref Ref, message Message) error {
 	return unlessFutile(b.replace(ctx, ref, message))

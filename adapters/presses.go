@@ -46,6 +46,8 @@ func (b *bridge) planPress(ctx context.Context, event Event) (plan, error) {
 		return atOnce(t.calling(callReveal, id.Target))
 	case control.Full:
 		return atOnce(t.calling(callFull, id.Target))
+	case control.MoreListed:
+		return atOnce(t.calling(callPending, ""))
 	case control.OpenListed:
 		if listed, ok := control.Parse(control.ID{Verb: id.Verb, Target: event.Option}.String()); ok {
 			return atOnce(t.calling(callSnapshot, listed.Target))
@@ -78,7 +80,7 @@ func (b *bridge) planPrompt(ctx context.Context, t task, id control.ID, option s
 	if err != nil || result.Error != nil {
 		return refusal(t, result, err)
 	}
-	t.Pressed.Question = units.Cut(b.layout.answer(result, 0).question, mostQuestion)
+	t.Pressed.Question = units.Cut(b.layout.answer(result, 0, "").question, mostQuestion)
 	switch {
 	case id.Verb == control.Cancel:
 		return queued(t.calling(callDrop, id.Target))

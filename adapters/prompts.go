@@ -55,8 +55,11 @@ func (b *bridge) retirePrompts(ctx context.Context, r reply, a answer, posted po
 
 	current := before
 	if t.Call.onPrompt() && t.Pressed != nil {
+		if t.Pressed.Picked != "" {
+			a.ending = []Block{{Kind: BlockParagraph, Spans: []Span{{Text: "Picked: "}, {Text: t.Pressed.Picked, Bold: true}}}}
+		}
 		old := asked{Prompt: t.Target, Question: t.Pressed.Question}
-		retired, err := b.retire(ctx, r.to, old, t.pressedRef(), t.Pressed.Picked, now)
+		retired, err := b.retire(ctx, r.to, old, t.pressedRef(), a.ending, now)
 		if err != nil {
 			return err
 		}
@@ -65,7 +68,11 @@ func (b *bridge) retirePrompts(ctx context.Context, r reply, a answer, posted po
 		}
 	}
 	if current.Prompt != "" && current != now {
-		retired, err := b.retire(ctx, r.to, current, Ref{Place: r.to.Place, ID: current.Message}, "", now)
+		// It is the pressed prompt too if the press did not name its message.
+		if current.Prompt != t.Target {
+			a.ending = nil
+		}
+		retired, err := b.retire(ctx, r.to, current, Ref{Place: r.to.Place, ID: current.Message}, a.ending, now)
 		if err != nil {
 			return err
 		}
@@ -83,16 +90,12 @@ func (b *bridge) retirePrompts(ctx context.Context, r reply, a answer, posted po
 }
 
 // retire leaves a message alone while its prompt is open and has not been posted again.
-func (b *bridge) retire(ctx context.Context, person Event, old asked, ref Ref, picked string, now asked) (bool, error) {
+func (b *bridge) retire(ctx context.Context, person Event, old asked, ref Ref, ending []Block, now asked) (bool, error) {
 	if old.Prompt != now.Prompt {
 		result, err := b.prompt(ctx, person, old.Prompt)
 		if err != nil || result.Status != core.StatusFailed {
 			return false, err
 		}
 	}
-	blocks := []Block{paragraph(old.Question)}
-	if picked != "" {
-		blocks = append(blocks, Block{Kind: BlockParagraph, Spans: []Span{{Text: "Picked: "}, {Text: picked, Bold: true}}})
-	}
-	return true, b.update(ctx, ref, b.layout.message(blocks...))
+	return true, b.update(ctx, ref, b.layout.message(append([]Block{paragraph(old.Question)}, ending...)...))
 }

@@ -41,7 +41,21 @@ func readReply(delivery state.Delivery) (reply, error) {
 
 func (r reply) private() bool {
 	return r.result.Private || r.result.Status == core.StatusFailed || r.result.AskAgain || r.result.Connect != "" ||
-		r.origin.Call == callHelp && r.to.Kind == EventCommand
+		r.to.Kind == EventCommand && (r.origin.Call == callHelp || r.origin.Call == callCancel)
+}
+
+// expendable reports a refused press, which pressing again would explain again.
+func (r reply) expendable() bool {
+	return r.result.Error != nil && r.to.Kind == EventPress && len(r.result.Data) == 0 && r.result.Connect == ""
+}
+
+// addressee names the person where others could not tell whom an answer is for:
+// it is neither in their thread nor a reply to their message.
+func addressee(to Event) string {
+	if to.Kind == EventMessage || to.Direct || to.Private || to.Place.Thread != "" {
+		return ""
+	}
+	return nameOf(core.Person{User: to.From.User, Name: to.From.Name})
 }
 
 func (r reply) ways() []Audience {
@@ -57,17 +71,20 @@ func (r reply) ways() []Audience {
 	return openly
 }
 
-// chatter reports that the bot only overheard, and found nothing to do or to add.
-func (r reply) chatter() bool {
-	return r.to.Overheard && r.origin.Call == callChat && r.result.Status == core.StatusReplied &&
-		!slices.ContainsFunc(r.result.Parts, func(part core.Part) bool { return part.Kind == core.PartMarkdown })
-}
-
 // deliverReply is safe to repeat: each post has a key, and each update says the same again.
 func (b *bridge) deliverReply(ctx context.Context, delivery state.Delivery) error {
 	r, err := readReply(delivery)
-	if err != nil || r.chatter() {
+	if err != nil {
 		return err
+	}
+	var worthIt bool
+	if r.result, worthIt = r.muted(); !worthIt {
+		return nil
+	}
+	if r.origin.Call == callConnect && r.result.Error == nil {
+		if err := b.forget(ctx, b.offerKey(r.to)); err != nil {
+			return err
+		}
 	}
 	a, err := b.compose(ctx, r)
 	if err != nil {
@@ -76,7 +93,7 @@ func (b *bridge) deliverReply(ctx context.Context, delivery state.Delivery) erro
 	if a, err = b.searchInPlace(ctx, r, a); err != nil {
 		return err
 	}
-	last, err := b.send(ctx, r.key, r.to, r.ways(), a.messages)
+	last, err := b.send(ctx, outgoing{key: r.key, to: r.to, ways: r.ways(), messages: a.messages, expendable: r.expendable()})
 	if err != nil {
 		return err
 	}
@@ -99,7 +116,14 @@ func (b *bridge) compose(ctx context.Context, r reply) (answer, error) {
 	if r.origin.Call == callHelp && r.result.Error == nil && b.traits.Command != "" {
 		r.result.Parts = append(spoken(r.result), b.commandHelp())
 	}
-	a := b.layout.answer(r.result, 0)
+	if r.origin.Call == callDrop && r.result.Status == core.StatusCancelled {
+		return answer{ending: partBlocks(spoken(r.result))}, nil
+	}
+	whom := ""
+	if !r.private() {
+		whom = addressee(r.to)
+	}
+	a := b.layout.answer(r.result, 0, whom)
 	var button Button
 	switch failure := r.result.Error; {
 	case r.result.Connect != "":
@@ -136,7 +160,7 @@ func (b *bridge) refreshPressedCard(ctx context.Context, r reply) error {
 	case err != nil || result.Confirmation == nil:
 		return err
 	case t.Call == callSure:
-		return b.update(ctx, t.pressedRef(), b.layout.message(standing(result.Confirmation)))
+		return b.update(ctx, t.pressedRef(), b.layout.message(subject(result.Confirmation), standing(result.Confirmation)))
 	}
 	return b.update(ctx, t.pressedRef(), b.layout.snapshot(result.Confirmation))
 }

@@ -21,7 +21,7 @@ func (b *bridge) show(ctx context.Context, t task) error {
 		if err != nil {
 			return err
 		}
-		return b.whisper(ctx, t, b.layout.pending(inbox))
+		return b.whisper(ctx, t, b.layout.pending(inbox, t.Page))
 	case callTurn:
 		return b.turnPage(ctx, t)
 	case callSnapshot, callFull, callReveal:
@@ -38,7 +38,7 @@ func (b *bridge) say(ctx context.Context, t task) error {
 	}
 	// To those watching, a mention with no answer would look like a dead bot.
 	if t.Event.Unreadable {
-		_, err := b.send(ctx, digest(t.Call, t.Event.ID), t.Event, openly, []Message{message})
+		_, err := b.send(ctx, outgoing{key: digest(t.Call, t.Event.ID), to: t.Event, ways: openly, messages: []Message{message}})
 		return err
 	}
 	return b.whisper(ctx, t, message)
@@ -50,7 +50,10 @@ func reopenButton(label, draft string, page int) Button {
 
 // whisper answers a task so that only its sender sees.
 func (b *bridge) whisper(ctx context.Context, t task, messages ...Message) error {
-	_, err := b.send(ctx, digest(t.Call, t.Event.ID), t.Event, privately(t.Event), messages)
+	_, err := b.send(ctx, outgoing{
+		key: digest(t.Call, t.Event.ID), to: t.Event, ways: privately(t.Event), messages: messages,
+		expendable: t.Event.Kind == EventPress,
+	})
 	return err
 }
 
@@ -76,8 +79,13 @@ func (b *bridge) turnPage(ctx context.Context, t task) error {
 	if result.Selection == nil {
 		return b.say(ctx, t.saying(noLongerWorks))
 	}
-	messages := b.layout.answer(result, t.Page).messages
-	return b.update(ctx, t.pressedRef(), messages[len(messages)-1])
+	messages := b.layout.answer(result, t.Page, addressee(t.Event)).messages
+	page := messages[len(messages)-1]
+	if err := b.replace(ctx, t.pressedRef(), page); err == nil || unlessFutile(err) != nil {
+		return err
+	}
+	// The menu cannot be changed, but its other pages can still be shown.
+	return b.whisper(ctx, t, page)
 }
 
 func (b *bridge) showConfirmation(ctx context.Context, t task) error {

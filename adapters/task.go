@@ -77,6 +77,8 @@ type task struct {
 	Text  string            `json:"text,omitempty"`
 	Typed map[string]string `json:"typed,omitempty"`
 	Page  int               `json:"page,omitempty"`
+	// Waiting is what the conversation awaited when this message was overheard.
+	Waiting string `json:"waiting,omitempty"`
 
 	// Pressed is the message whose control led here, perhaps by way of a form.
 	Pressed *pressed `json:"pressed,omitempty"`

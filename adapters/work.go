@@ -77,6 +77,11 @@ func (b *bridge) perform(ctx context.Context, t task, attempt int) error {
 	if !t.Call.onCard() && !t.Call.inConversation() {
 		return b.show(ctx, t)
 	}
+	if t.Event.Overheard && t.Call == callChat {
+		if hear, err := b.overhear(ctx, &t); !hear {
+			return err
+		}
+	}
 	defer b.showProgress(ctx, t, attempt)()
 	_, err := b.callEngine(ctx, t)
 	return err

@@ -20,6 +20,8 @@ const (
 type api struct {
 	mu       sync.Mutex
 	received []string
+	// answering is locked while the shop is to keep its answers back.
+	answering sync.RWMutex
 }
 
 func (a *api) writes() []string {
@@ -35,6 +37,8 @@ func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		a.received = append(a.received, strings.TrimSpace(r.Method+" "+r.URL.Path+" "+string(body)))
 		a.mu.Unlock()
 	}
+	a.answering.RLock()
+	defer a.answering.RUnlock()
 	var answer any = map[string]bool{"ok": true}
 	status := http.StatusOK
 	switch r.URL.Path {

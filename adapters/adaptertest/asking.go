@@ -66,7 +66,7 @@ func cancel(w *world) {
 	w.run("refund_order", map[string]string{"Email": "ada@example.com", "Amount": "5"})
 	first := w.see(option("Lamp"))
 	w.press(w.asker, first, "Cancel")
-	w.see(same(first), noControls)
+	w.see(same(first), saying("Cancelled"), noControls)
 
 	w.run("refund_order", map[string]string{"Email": "ada@example.com", "Amount": "5"})
 	second := w.see(option("Lamp"))

@@ -3,6 +3,7 @@ package adaptertest
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -92,6 +93,22 @@ func withdraw(w *world) {
 	w.wrote()
 }
 
+func slowAPI(w *world) {
+	card := w.credit("30")
+	w.api.answering.Lock()
+	release := sync.OnceFunc(w.api.answering.Unlock)
+	defer release()
+	w.press(w.asker, card, "Approve")
+	w.see(same(card), saying("sending"), noControls)
+	w.run("list_orders", map[string]string{"Email": "ada@example.com"})
+	w.run("refund_order", nil)
+	w.form(w.asker)
+	release()
+	w.see(same(card), saying("Done"))
+	w.see(saying("Kettle"))
+	w.wrote(`POST /credits {"amount":30}`)
+}
+
 func expiry(w *world) {
 	card := w.credit("30")
 	w.ahead.Store(int64(2 * time.Hour))
@@ -167,6 +184,9 @@ func longRequest(w *world) {
 		}
 		return strings.Contains(read.String(), `{"first":"`+halves[0]+`","second":"`+halves[1]+`"}`)
 	})
-	w.approve(w.asker, card)
+	w.press(w.asker, card, "Approve")
+	if done := w.see(same(card), saying("Done")); strings.Contains(done.Text, "Shortened") != button("Full request").has(done) {
+		w.fail("a shortened card should stay readable once it is decided")
+	}
 	w.wrote(`POST /notices {"first":"` + halves[0] + `","second":"` + halves[1] + `"}`)
 }

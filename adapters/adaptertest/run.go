@@ -21,6 +21,7 @@ func Run(t *testing.T, newDriver func(t *testing.T) Driver) {
 		"RejectWithReason": rejectWithReason,
 		"Destructive":      destructive,
 		"Withdraw":         withdraw,
+		"SlowAPI":          slowAPI,
 		"Expiry":           expiry,
 		"UnknownAndSettle": unknownAndSettle,
 		"Pending":          pending,
@@ -36,6 +37,7 @@ func Run(t *testing.T, newDriver func(t *testing.T) Driver) {
 			t.Parallel()
 			w := newWorld(t, newDriver(t))
 			converse(w)
+			t.Logf("the bot's messages are:%s", w.screen())
 			for _, seen := range w.driver.Messages() {
 				if len(seen.Live) > 0 {
 					t.Errorf("%q would ping, unfurl or mask a link in %q", seen.Live, seen.Text)

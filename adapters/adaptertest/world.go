@@ -82,11 +82,15 @@ func (w *world) must(err error) {
 
 func (w *world) fail(format string, args ...any) {
 	w.t.Helper()
+	w.t.Fatalf("%s\nthe API received %.200q; the bot's messages are:%s", fmt.Sprintf(format, args...), w.api.writes(), w.screen())
+}
+
+func (w *world) screen() string {
 	var screen strings.Builder
 	for _, seen := range w.driver.Messages() {
 		fmt.Fprintf(&screen, "\n  in %q, only for %q, buttons %q, %d options: %.600q", seen.Channel, seen.OnlyFor, seen.Buttons, len(seen.Options), seen.Text)
 	}
-	w.t.Fatalf("%s\nthe API received %.200q; the bot's messages are:%s", fmt.Sprintf(format, args...), w.api.writes(), screen.String())
+	return screen.String()
 }
 
 func (w *world) until(what string, done func() bool) {

@@ -47,11 +47,28 @@ func readTicket(text string) (ticket, error) {
 func (t ticket) webhook() string  { return route("webhooks", t.Application, t.Token) }
 func (t ticket) original() string { return t.webhook() + "/messages/@original" }
 
-// answer calls an interaction's webhook.
+// acknowledging holds back this replica's answers to an interaction until done is called.
+func (a *Adapter) acknowledging(token string) (done func()) {
+	acknowledged := make(chan struct{})
+	a.unacknowledged.Store(token, acknowledged)
+	return func() {
+		a.unacknowledged.Delete(token)
+		close(acknowledged)
+	}
+}
+
+// answer calls an interaction's webhook, which exists only once the interaction is acknowledged.
 func (a *Adapter) answer(ctx context.Context, t ticket, method, path string, body any) error {
+	if acknowledged, inHand := a.unacknowledged.Load(t.Token); inHand {
+		select {
+		case <-acknowledged.(chan struct{}):
+		case <-ctx.Done():
+		}
+	}
 	err := a.rest.call(ctx, method, path, body, nil)
 	if hasCode(err, discordgo.ErrCodeUnknownWebhook, discordgo.ErrCodeUnknownMessage) && time.Since(t.Received) < 2*ackDeadline {
-		return errors.New("the interaction is not acknowledged yet")
+		// Another replica may be about to acknowledge it.
+		return &adapters.RateLimitError{Wait: ackDeadline / 12}
 	}
 	return err
 }

@@ -26,7 +26,7 @@ func (m *message) addresses(b bot) bool {
 
 // readableBy reports whether Discord promises the text to a bot without the content intent.
 func (m *message) readableBy(b bot) bool {
-	return m.GuildID == "" || slices.ContainsFunc(m.Mentions, func(u user) bool { return u.ID == b.user })
+	return m.GuildID == "" || strings.Contains(m.Content, "<@"+b.user+">") || slices.ContainsFunc(m.Mentions, func(u user) bool { return u.ID == b.user })
 }
 
 // event decodes a message that addresses the bot. parent is set in a thread.
@@ -60,7 +60,7 @@ func (i *interaction) ours() bool {
 func (i *interaction) event(parent string) adapters.Event {
 	who := i.User
 	if i.Member != nil {
-		who = i.Member.User
+		who = cmp.Or(i.Member.User, who)
 	}
 	event := adapters.Event{
 		ID: i.ID, From: sender(who, i.Member, i.GuildID), Place: place(i.GuildID, i.ChannelID, parent),

@@ -3,6 +3,7 @@ package discord
 import (
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -224,4 +225,48 @@ func TestDirectory(t *testing.T) {
 	want(query, false, true)
 	fay.Leave()
 	want(query, false, false)
+}
+
+func TestARefusalWhoseAnswerWasLostIsNotShownTwice(t *testing.T) {
+	r, _ := running(t)
+	card, bob := r.card(r.ann, "pay the bonus"), r.Join("12", "bob")
+	r.Inject(standin.Fault{Route: standin.RouteFollowUp, AfterStoring: true})
+	r.press(bob, card, "Approve")
+	r.expect(card, standin.Saying("not an approver"))
+	// One person's answers keep their order, so this one comes after any repeat.
+	r.Inject(standin.Fault{Route: standin.RouteFollowUp, Status: http.StatusBadGateway})
+	r.press(bob, card, "Withdraw")
+	r.expect(card, standin.Saying("can withdraw"))
+	if said := r.botMessages(standin.General); len(said) != 3 {
+		t.Errorf("want the card and two refusals: %v", said)
+	}
+}
+
+func TestAnAnswerWaitsForItsAcknowledgement(t *testing.T) {
+	r, _ := running(t)
+	r.Inject(standin.Fault{Route: standin.RouteCallback, Status: http.StatusBadGateway})
+	r.command("/countersign help")
+	r.until(func() bool { return slices.ContainsFunc(r.botMessages(standin.General), standin.Saying("weather")) })
+	if calls := r.Calls(standin.RouteEditAnswer); calls != 1 {
+		t.Errorf("it took %d calls", calls)
+	}
+}
+
+func TestClosedDirectMessagesAreExplainedInTheChannel(t *testing.T) {
+	r, _ := running(t)
+	r.ann.RefuseDMs()
+	r.expect(r.ann.Mention(standin.General, "pending"), standin.Saying("Allow direct messages"))
+}
+
+func TestAFailedPostIsNoRejectionAndNoSecondCard(t *testing.T) {
+	r, _ := running(t)
+	r.Inject(standin.Fault{Route: standin.RoutePost, Status: http.StatusBadGateway, AfterStoring: true})
+	r.Inject(standin.Fault{Route: standin.RouteEdit, Status: http.StatusBadGateway})
+	card := r.card(r.ann, "ring the bell")
+	r.press(r.ann, card, "Approve")
+	r.decided(card)
+	r.wantCalls("POST /bell")
+	if said := r.botMessages(standin.General); len(said) != 1 {
+		t.Errorf("want one card: %v", said)
+	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/bwmarrin/discordgo"
 
+	"github.com/countersign-bot/countersign/adapters/internal/cache"
 	"github.com/countersign-bot/countersign/core"
 )
 
@@ -16,7 +17,7 @@ const memberLife = 30 * time.Second
 // directory answers for roles by fetching one member, which needs no privileged intent.
 type directory struct {
 	guilds  *guilds
-	members cache[[2]string, []string]
+	members cache.Map[[2]string, []string]
 }
 
 // InGroup looks in the guild where the person spoke or, after a direct message, in each of the bot's.
@@ -38,7 +39,7 @@ func (d *directory) InGroup(ctx context.Context, query core.Membership) (bool, e
 
 func (d *directory) rolesOf(ctx context.Context, guildID string, query core.Membership) ([]string, error) {
 	key := [2]string{guildID, query.User}
-	if roles, known := d.members.get(key); known && !query.Fresh {
+	if roles, known := d.members.Get(key); known && !query.Fresh {
 		return roles, nil
 	}
 	var found member
@@ -49,7 +50,7 @@ func (d *directory) rolesOf(ctx context.Context, guildID string, query core.Memb
 	case !hasCode(err, discordgo.ErrCodeUnknownMember, discordgo.ErrCodeUnknownUser):
 		return nil, err
 	}
-	d.members.set(key, roles, memberLife)
+	d.members.Set(key, roles, memberLife)
 	return roles, nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/bwmarrin/discordgo"
@@ -36,6 +37,8 @@ type Adapter struct {
 	host     *discordgo.Session
 	guilds   *guilds
 	patience patience
+	// unacknowledged maps the token of each interaction in hand to a channel that closes after its first response.
+	unacknowledged sync.Map
 }
 
 var _ interface {

@@ -1,6 +1,7 @@
 package discord
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"log/slog"
@@ -10,6 +11,7 @@ import (
 	"github.com/bwmarrin/discordgo"
 
 	"github.com/countersign-bot/countersign/adapters"
+	"github.com/countersign-bot/countersign/adapters/internal/lanes"
 )
 
 const (
@@ -25,7 +27,7 @@ type intake struct {
 	inlet  *adapters.Inlet
 	log    *slog.Logger
 	health *health
-	lanes  lanes
+	lanes  lanes.Lanes
 	// listening ends with Listen, and working once the lanes have drained.
 	listening, working context.Context
 	register           sync.Once
@@ -44,7 +46,7 @@ func newIntake(ctx context.Context, a *Adapter, inlet *adapters.Inlet) (in *inta
 		a.rest.health.Store(nil)
 		stopListening()
 		defer time.AfterFunc(drainPatience, stopWorking).Stop()
-		in.lanes.drain()
+		in.lanes.Drain()
 		stopWorking()
 	}
 }
@@ -52,7 +54,7 @@ func newIntake(ctx context.Context, a *Adapter, inlet *adapters.Inlet) (in *inta
 // offerCommand registers the slash command, once. The application's id may be empty.
 func (in *intake) offerCommand(application string) {
 	in.register.Do(func() {
-		in.lanes.add("", func() {
+		in.lanes.Add("", func() {
 			if err := in.registerCommand(in.listening, in.selfID(), application); unlessStopped(in.listening, err) != nil {
 				in.log.Warn("could not register /"+commandName+"; mentions and direct messages still work", "error", err)
 			}
@@ -127,7 +129,7 @@ func (in *intake) queue(lane string, work func()) {
 		}()
 		work()
 	}
-	if !in.lanes.add(lane, guarded) {
+	if !in.lanes.Add(lane, guarded) {
 		in.log.Error("dropped an event from Discord: too many wait for the store, or the bot is stopping")
 	}
 }
@@ -160,10 +162,12 @@ func (in *intake) hearInteraction(i *interaction) {
 	}
 	if i.Channel != nil {
 		in.guilds.learnChannel(i.Channel)
+		i.ChannelID = cmp.Or(i.ChannelID, i.Channel.ID) // Discord marks both as optional
 	}
-	parent, _ := in.guilds.parents.get(i.ChannelID)
+	parent, _ := in.guilds.parents.Get(i.ChannelID)
 	event := i.event(parent)
 	in.queue(i.ID, func() {
+		defer in.acknowledging(i.Token)()
 		err := in.inlet.Receive(in.working, event, func(ack adapters.Ack) error { return in.acknowledge(in.working, i, ack) })
 		if err != nil {
 			in.log.Warn("could not answer an interaction", "event", event.ID, "error", err)

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/bwmarrin/discordgo"
 
 	"github.com/countersign-bot/countersign/adapters"
+	"github.com/countersign-bot/countersign/adapters/internal/units"
 	"github.com/countersign-bot/countersign/core"
 )
 
@@ -91,7 +91,7 @@ func paragraphs(blocks []adapters.Block, size int) []string {
 		if i > 0 && (tight(blocks[i-1]) || tight(block)) {
 			gap = "\n"
 		}
-		if last := len(texts) - 1; last >= 0 && units(texts[last]+gap+next) <= size {
+		if last := len(texts) - 1; last >= 0 && units.Len(texts[last]+gap+next) <= size {
 			texts[last] += gap + next
 		} else {
 			texts = append(texts, next)
@@ -104,8 +104,6 @@ func paragraphs(blocks []adapters.Block, size int) []string {
 func tight(block adapters.Block) bool {
 	return block.Kind == adapters.BlockHeading || block.Kind == adapters.BlockCode
 }
-
-func units(text string) int { return len(utf16.Encode([]rune(text))) }
 
 func row(controls ...component) component {
 	return component{Type: discordgo.ActionsRowComponent, Components: controls}
@@ -156,7 +154,7 @@ func renderForm(form adapters.Form) modal {
 // placeholder names a field's choices, since a text box cannot offer them.
 func placeholder(f adapters.Field) string {
 	unnamed := func(choice string) bool { return !strings.Contains(f.Hint, choice) }
-	if choices := strings.Join(f.Choices, ", "); slices.ContainsFunc(f.Choices, unnamed) && units(choices) <= maxPlaceholder {
+	if choices := strings.Join(f.Choices, ", "); slices.ContainsFunc(f.Choices, unnamed) && units.Len(choices) <= maxPlaceholder {
 		return choices
 	}
 	return f.Hint

@@ -230,7 +230,9 @@ func (r *rig) command(line string) standin.Response {
 
 func (r *rig) decided(card standin.Message) {
 	r.t.Helper()
-	_, err := r.WaitEdit(r.ctx, card, func(m standin.Message) bool { return len(m.Rows) == 0 })
+	_, err := r.WaitEdit(r.ctx, card, func(m standin.Message) bool {
+		return !standin.WithButton("Approve")(m) && !standin.Saying("Approved, sending…")(m)
+	})
 	r.check(err)
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/bwmarrin/discordgo"
 
 	"github.com/countersign-bot/countersign/adapters"
+	"github.com/countersign-bot/countersign/adapters/internal/cache"
 	"github.com/countersign-bot/countersign/internal/retry"
 )
 
@@ -22,7 +23,7 @@ type transport struct {
 	origin *url.URL
 	next   http.RoundTripper
 	// spent holds the time until which a route's allowance is used up.
-	spent cache[string, time.Time]
+	spent cache.Map[string, time.Time]
 }
 
 const everyRoute = ""
@@ -76,12 +77,12 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func (t *transport) wait(bucket string) time.Duration {
-	until, _ := t.spent.get(bucket)
+	until, _ := t.spent.Get(bucket)
 	return time.Until(until)
 }
 
 func (t *transport) hold(bucket string, wait time.Duration) {
-	t.spent.set(bucket, time.Now().Add(wait), wait)
+	t.spent.Set(bucket, time.Now().Add(wait), wait)
 }
 
 // bucketOf drops the id at the end of channels/1/messages/2: limits go by the first one.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/countersign-bot/countersign/adapters/internal/cache"
 	"github.com/countersign-bot/countersign/core"
 )
 
@@ -14,7 +15,7 @@ const keepMembers = time.Minute
 // directory is a [core.Directory] of user groups.
 type directory struct {
 	adapter *Adapter
-	members *cache[[]string]
+	members cache.Map[string, []string]
 }
 
 func (d *directory) InGroup(ctx context.Context, query core.Membership) (bool, error) {
@@ -28,13 +29,13 @@ func (d *directory) GroupMembers(ctx context.Context, group string) ([]string, b
 }
 
 func (d *directory) list(ctx context.Context, group string, fresh bool) ([]string, error) {
-	if members, kept := d.members.get(group); kept && !fresh {
+	if members, kept := d.members.Get(group); kept && !fresh {
 		return members, nil
 	}
 	members, err := d.adapter.api.GetUserGroupMembersContext(ctx, group)
 	if err := d.adapter.outcome("usergroups.users.list", err); err != nil {
 		return nil, err
 	}
-	d.members.put(group, members, keepMembers)
+	d.members.Set(group, members, keepMembers)
 	return members, nil
 }

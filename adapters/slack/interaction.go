@@ -103,7 +103,9 @@ func (app identity) press(p interactionPayload, is standing) adapters.Event {
 		return event
 	}
 	event.Place.Channel, event.Place.Thread = cmp.Or(p.Container.Channel, p.Channel.ID), thread
-	event.Message, event.Private = messageID(event.Place.Channel, ts), p.Container.Ephemeral
+	if event.Private = p.Container.Ephemeral; event.Place.Channel != "" && ts != "" {
+		event.Message = messageID(event.Place.Channel, ts)
+	}
 	// An ephemeral message can also stand in two people's own conversation.
 	event.Direct = isDM(event.Place.Channel) && !event.Private
 	return event

@@ -71,23 +71,23 @@ func (a *Adapter) Resolve(ctx context.Context, event adapters.Event) (adapters.E
 
 // person returns nil if Slack cannot say.
 func (a *Adapter) person(ctx context.Context, id string) *slack.User {
-	if person, kept := a.people.get(id); kept {
+	if person, kept := a.people.Get(id); kept {
 		return person
 	}
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
 	person, err := a.api.GetUserInfoContext(ctx, id)
 	if a.outcome("users.info", err) != nil {
-		a.people.put(id, nil, keepFailure)
+		a.people.Set(id, nil, keepFailure)
 		return nil
 	}
-	a.people.put(id, person, keepPerson)
+	a.people.Set(id, person, keepPerson)
 	return person
 }
 
 // openDM returns the id of a person's conversation with the bot.
 func (a *Adapter) openDM(ctx context.Context, user string) (string, error) {
-	if dm, kept := a.dms.get(user); kept {
+	if dm, kept := a.dms.Get(user); kept {
 		return dm, nil
 	}
 	channel, _, _, err := a.api.OpenConversationContext(ctx, &slack.OpenConversationParameters{Users: []string{user}})
@@ -97,7 +97,7 @@ func (a *Adapter) openDM(ctx context.Context, user string) (string, error) {
 	if channel == nil {
 		return "", errors.New("conversations.open: the answer names no channel")
 	}
-	a.dms.put(user, channel.ID, keepDM)
+	a.dms.Set(user, channel.ID, keepDM)
 	return channel.ID, nil
 }
 

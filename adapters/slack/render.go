@@ -4,12 +4,12 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/slack-go/slack"
 	"github.com/slack-go/slack/slackutilsx"
 
 	"github.com/countersign-bot/countersign/adapters"
+	"github.com/countersign-bot/countersign/adapters/internal/units"
 )
 
 // All text goes into plain_text or rich_text, in which nothing is markup. mrkdwn is never used.
@@ -74,7 +74,7 @@ func renderBlock(block adapters.Block, icon string) slack.Block {
 	var element slack.RichTextElement = slack.NewRichTextSection(renderSpans(block.Spans)...)
 	switch block.Kind {
 	case adapters.BlockHeading:
-		if len(utf16.Encode([]rune(icon+block.Text()))) > maxHeader {
+		if units.Len(icon+block.Text()) > maxHeader {
 			icon = ""
 		}
 		return slack.NewHeaderBlock(plain(icon + block.Text()))

@@ -16,6 +16,7 @@ import (
 	"github.com/slack-go/slack"
 
 	"github.com/countersign-bot/countersign/adapters"
+	"github.com/countersign-bot/countersign/adapters/internal/cache"
 )
 
 // Options are an app's credentials. AppToken or SigningSecret must be set.
@@ -36,8 +37,8 @@ type Adapter struct {
 	http    *http.Client
 	api     *slack.Client
 	groups  *directory
-	people  *cache[*slack.User]
-	dms     *cache[string]
+	people  cache.Map[string, *slack.User]
+	dms     cache.Map[string, string]
 	health  health
 	// intake is set while Listen runs.
 	intake atomic.Pointer[intake]
@@ -73,12 +74,10 @@ func New(options Options) (*Adapter, error) {
 			// A redirect would carry the token, which is in the body, to another host.
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
-		people: newCache[*slack.User](),
-		dms:    newCache[string](),
 	}
 	a.api = slack.New(options.BotToken,
 		slack.OptionAppLevelToken(options.AppToken), slack.OptionAPIURL(options.APIURL), slack.OptionHTTPClient(a.http))
-	a.groups = &directory{adapter: a, members: newCache[[]string]()}
+	a.groups = &directory{adapter: a}
 	return a, nil
 }
 

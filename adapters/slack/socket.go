@@ -14,6 +14,7 @@ import (
 	"github.com/slack-go/slack/socketmode"
 
 	"github.com/countersign-bot/countersign/adapters"
+	"github.com/countersign-bot/countersign/adapters/internal/lanes"
 )
 
 const (
@@ -32,10 +33,10 @@ func (in *intake) runSocket(ctx context.Context) error {
 	ended := make(chan error, 1)
 	var running sync.WaitGroup
 	running.Go(func() { ended <- client.RunContext(connected) })
-	var work lanes
+	var work lanes.Lanes
 	defer running.Wait()
 	defer hangUp()
-	defer work.Wait()
+	defer work.Drain()
 
 	for {
 		select {
@@ -79,7 +80,7 @@ func (in *intake) unwrap(event socketmode.Event) *socketmode.Request {
 	return event.Request
 }
 
-func (in *intake) dispatch(ctx context.Context, client *socketmode.Client, envelope *socketmode.Request, work *lanes) {
+func (in *intake) dispatch(ctx context.Context, client *socketmode.Client, envelope *socketmode.Request, work *lanes.Lanes) {
 	payload, err := in.self.decode(envelope.Type, envelope.Payload)
 	if err != nil {
 		in.inlet.Logger().Warn("dropping a payload that cannot be read", "error", err)
@@ -88,7 +89,7 @@ func (in *intake) dispatch(ctx context.Context, client *socketmode.Client, envel
 	if event := payload.event; event.Kind == adapters.EventMessage {
 		lane = event.From.User + " " + event.Place.Channel + " " + event.Place.Thread
 	}
-	work.run(lane, func() {
+	taken := work.Add(lane, func() {
 		in.take(ctx, payload, func(answer *slack.ViewSubmissionResponse) error {
 			// The queue of acknowledgements fills while there is no connection.
 			ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
@@ -99,6 +100,9 @@ func (in *intake) dispatch(ctx context.Context, client *socketmode.Client, envel
 			return client.AckCtx(ctx, envelope.EnvelopeID, answer)
 		})
 	})
+	if !taken {
+		in.inlet.Logger().Error("left an event unacknowledged: too many wait for the store", "event", payload.event.ID)
+	}
 }
 
 func pacedDialer() *websocket.Dialer {
@@ -116,24 +120,4 @@ func pacedDialer() *websocket.Dialer {
 			return new(net.Dialer).DialContext(ctx, network, address)
 		},
 	}
-}
-
-// lanes runs the jobs of one lane in order, and different lanes side by side.
-type lanes struct {
-	sync.WaitGroup
-	// last maps a lane to a channel that closes when its newest job has ended.
-	last sync.Map
-}
-
-func (l *lanes) run(lane string, job func()) {
-	done := make(chan struct{})
-	previous, waits := l.last.Swap(lane, done)
-	l.Go(func() {
-		if waits {
-			<-previous.(chan struct{})
-		}
-		job()
-		close(done)
-		l.last.CompareAndDelete(lane, done)
-	})
 }

@@ -15,18 +15,23 @@ type Verb string
 
 // Verbs whose target is a confirmation.
 const (
-	Approve    Verb = "approve"
-	Sure       Verb = "sure"
-	Reject     Verb = "reject"
-	Reason     Verb = "reason"
-	Edit       Verb = "edit"
-	Withdraw   Verb = "withdraw"
-	Reveal     Verb = "reveal"
-	Full       Verb = "full"
-	Happened   Verb = "happened"
-	DidNot     Verb = "didnot"
-	Retry      Verb = "retry"
+	Approve  Verb = "approve"
+	Sure     Verb = "sure"
+	Reject   Verb = "reject"
+	Reason   Verb = "reason"
+	Edit     Verb = "edit"
+	Withdraw Verb = "withdraw"
+	Reveal   Verb = "reveal"
+	Full     Verb = "full"
+	Happened Verb = "happened"
+	DidNot   Verb = "didnot"
+	Retry    Verb = "retry"
+)
+
+// Verbs of the list of pending confirmations.
+const (
 	OpenListed Verb = "open"
+	MoreListed Verb = "more"
 )
 
 // Verbs whose target is a menu or a question.

@@ -1,14 +1,15 @@
-package discord
+// Package cache keeps a platform's answers for a while, to stay within its rate limits.
+package cache
 
 import (
 	"sync"
 	"time"
 )
 
-const cacheSize = 20_000
+const size = 20_000
 
-// cache is a bounded map whose entries expire. The zero value is empty.
-type cache[K comparable, V any] struct {
+// Map is a bounded map whose entries expire. The zero value is empty.
+type Map[K comparable, V any] struct {
 	mu      sync.Mutex
 	entries map[K]cached[V]
 }
@@ -18,7 +19,8 @@ type cached[V any] struct {
 	expires time.Time
 }
 
-func (c *cache[K, V]) get(key K) (value V, ok bool) {
+// Get returns the value, unless it is absent or has expired.
+func (c *Map[K, V]) Get(key K) (value V, ok bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if entry := c.entries[key]; time.Now().Before(entry.expires) {
@@ -27,11 +29,12 @@ func (c *cache[K, V]) get(key K) (value V, ok bool) {
 	return value, false
 }
 
-func (c *cache[K, V]) set(key K, value V, life time.Duration) {
+// Set keeps the value for that long.
+func (c *Map[K, V]) Set(key K, value V, life time.Duration) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	// Anything here can be asked for again, so a full cache simply starts over.
-	if c.entries == nil || len(c.entries) >= cacheSize {
+	if c.entries == nil || len(c.entries) >= size {
 		c.entries = map[K]cached[V]{}
 	}
 	c.entries[key] = cached[V]{value, time.Now().Add(life)}

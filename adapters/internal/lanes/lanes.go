@@ -1,11 +1,12 @@
-package discord
+// Package lanes takes events off a connection's reader and keeps each conversation's order.
+package lanes
 
 import "sync"
 
 const maxWaiting = 10_000
 
-// lanes run work in order within a lane, and each lane on its own. The zero value is ready.
-type lanes struct {
+// Lanes run work in order within a lane, and each lane on its own. The zero value is ready.
+type Lanes struct {
 	mu       sync.Mutex
 	queues   map[string][]func()
 	waiting  int
@@ -13,8 +14,8 @@ type lanes struct {
 	running  sync.WaitGroup
 }
 
-// add reports false if the work was turned away.
-func (l *lanes) add(lane string, work func()) bool {
+// Add reports false if the work was turned away.
+func (l *Lanes) Add(lane string, work func()) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.draining || l.waiting >= maxWaiting {
@@ -36,7 +37,7 @@ func (l *lanes) add(lane string, work func()) bool {
 	return true
 }
 
-func (l *lanes) next(lane string) func() {
+func (l *Lanes) next(lane string) func() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	queue := l.queues[lane]
@@ -49,8 +50,8 @@ func (l *lanes) next(lane string) func() {
 	return queue[0]
 }
 
-// drain takes no more work, and waits for what there is.
-func (l *lanes) drain() {
+// Drain takes no more work, and waits for what there is.
+func (l *Lanes) Drain() {
 	l.mu.Lock()
 	l.draining = true
 	l.mu.Unlock()

@@ -1,0 +1,64 @@
+package adapters
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/countersign-bot/countersign/core"
+)
+
+var mention = regexp.MustCompile(`(^|[\s(])@\pL`)
+
+// overhear notes what the conversation waits for, so that the reply to an overheard
+// message can tell whether it changed anything. It reports whether the engine should hear it.
+func (b *bridge) overhear(ctx context.Context, t *task) (hear bool, err error) {
+	waiting, err := b.waitingFor(ctx, t.Event)
+	if err != nil {
+		return false, err
+	}
+	t.Waiting = awaited(waiting)
+	if len(waiting.Missing) == 0 || !mention.MatchString(t.Text) || namesField(t.Text, waiting.Form) {
+		return true, nil
+	}
+	return false, b.say(ctx, t.saying("I did not take that as your answer, because it mentions someone else. If it was for me, mention me too, or use the form."))
+}
+
+// waitingFor returns the menu or question of the sender's conversation, or else a failure.
+func (b *bridge) waitingFor(ctx context.Context, event Event) (core.Result, error) {
+	return b.engine.Prompt(ctx, core.PromptRequest{Caller: b.caller(event)})
+}
+
+// awaited names what a result asks for, and is empty if it asks for nothing.
+func awaited(result core.Result) string {
+	switch {
+	case result.Selection != nil:
+		return result.Selection.ID
+	case result.Form != nil && len(result.Missing) > 0:
+		return digest(result.Form.ID, titles(result.Missing))
+	}
+	return ""
+}
+
+// namesField reports a message such as "assignee: @bob".
+func namesField(text string, form *core.Form) bool {
+	label, _, _ := strings.Cut(text, ":")
+	return slices.ContainsFunc(form.Fields, func(field core.Field) bool {
+		return strings.EqualFold(label, field.Name) || strings.EqualFold(label, field.Title)
+	})
+}
+
+// muted returns what is worth saying about a message that the bot only overheard.
+func (r reply) muted() (said core.Result, worthIt bool) {
+	result := r.result
+	if !r.to.Overheard || r.origin.Call != callChat {
+		return result, true
+	}
+	if unmoved := r.origin.Waiting != "" && r.origin.Waiting == awaited(result); !unmoved || result.Error != nil {
+		byModel := slices.ContainsFunc(result.Parts, func(part core.Part) bool { return part.Kind == core.PartMarkdown })
+		return result, result.Status != core.StatusReplied || byModel
+	}
+	// The prompt is still on screen. A bad answer cannot be told from chatter, so only its sender hears why it will not do.
+	return core.Result{Status: core.StatusReplied, Parts: result.Parts, Private: true}, result.Selection == nil
+}

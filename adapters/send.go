@@ -1,0 +1,109 @@
+package adapters
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http/httptrace"
+	"slices"
+	"sync/atomic"
+)
+
+// openly lists the ways to give an answer that all may see, best first.
+var openly = []Audience{AudienceEveryone, AudiencePrivate, AudienceDirect}
+
+// privately lists the ways to reach only the event's sender, best first.
+func privately(event Event) []Audience {
+	switch {
+	case event.Place.Channel == "":
+		return []Audience{AudienceDirect}
+	case !event.Direct:
+		return []Audience{AudiencePrivate, AudienceDirect}
+	case event.Kind != EventMessage && event.Interaction != "":
+		return []Audience{AudiencePrivate, AudienceEveryone}
+	}
+	return []Audience{AudienceEveryone}
+}
+
+// outgoing is one answer to one person.
+type outgoing struct {
+	key      string
+	to       Event
+	ways     []Audience
+	messages []Message
+	// expendable means that the person can get it again by pressing again.
+	expendable bool
+}
+
+// send posts the messages of an answer, and returns the note of the last.
+func (b *bridge) send(ctx context.Context, out outgoing) (last posting, err error) {
+	placeholder := out.to.Interaction != ""
+	for part := range out.messages {
+		if last, err = b.sendPart(ctx, &out, part); err != nil {
+			return last, b.reportUnreached(ctx, out, err)
+		}
+		placeholder = placeholder && last.Audience != AudiencePrivate
+	}
+	if dismisser, ok := b.platform.(Dismisser); ok && placeholder {
+		err = attempted(ctx, func(ctx context.Context) error { return dismisser.Dismiss(ctx, out.to.Interaction) })
+	}
+	return last, unlessFutile(err)
+}
+
+// sendPart posts one message by the first of the ways that works, and drops those that do not.
+func (b *bridge) sendPart(ctx context.Context, out *outgoing, part int) (note posting, err error) {
+	key, to := b.noteKey("reply", out.key, part), out.to
+	if err := b.recall(ctx, key, &note); err != nil {
+		return note, err
+	}
+	// An earlier try has already found that the ways before its own do not work.
+	out.ways = out.ways[max(0, slices.Index(out.ways, note.Audience)):]
+	for ; ; out.ways = out.ways[1:] {
+		post := Post{Place: to.Place, Audience: out.ways[0], User: to.From.User, Message: out.messages[part], Part: part}
+		if post.Audience == AudiencePrivate {
+			post.Interaction = to.Interaction
+		} else if post.Audience == AudienceEveryone && to.Kind == EventMessage && part == 0 {
+			post.Answers = to.Message
+		}
+		watched, unanswered := watchRequests(ctx)
+		err = b.postOnce(watched, key, &note, post)
+		// No platform can look for a private message, and one that was sent in full has most likely arrived.
+		if err != nil && out.expendable && post.Audience == AudiencePrivate && unanswered() {
+			note.Done = true
+			return note, b.remember(ctx, key, &note)
+		}
+		if !isPermanent(err) || len(out.ways) == 1 {
+			return note, err
+		}
+	}
+}
+
+// watchRequests tells whether an HTTP request made under the context was sent and got no answer.
+func watchRequests(ctx context.Context) (watched context.Context, unanswered func() bool) {
+	var open atomic.Int32
+	return httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		WroteRequest: func(info httptrace.WroteRequestInfo) {
+			if info.Err == nil {
+				open.Add(1)
+			}
+		},
+		GotFirstResponseByte: func() { open.Add(-1) },
+	}), func() bool { return open.Load() > 0 }
+}
+
+// reportUnreached answers, for all to see, a message whose private answer has no way
+// to its sender. It returns the cause unless the report should be tried again.
+func (b *bridge) reportUnreached(ctx context.Context, out outgoing, cause error) error {
+	permanent, ok := errors.AsType[*PermanentError](cause)
+	if !ok || out.to.Kind != EventMessage || out.to.Overheard || out.ways[0] != AudienceDirect {
+		return cause
+	}
+	text := "My answer is for you alone, and I could not send you a direct message. " + permanent.Advice
+	if b.traits.Command != "" {
+		text += " With " + b.traits.Command + " ask, I can answer here in private."
+	}
+	_, err := b.sendPart(ctx, &outgoing{
+		key: digest("unreached", out.key), to: out.to, ways: []Audience{AudienceEveryone}, messages: []Message{b.layout.message(paragraph(text))},
+	}, 0)
+	return cmp.Or(unlessFutile(err), cause)
+}
