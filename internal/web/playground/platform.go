@@ -51,6 +51,12 @@ func (p *platform) receive(ctx context.Context, event adapters.Event) (ack adapt
 	return ack, err
 }
 
+// Resolve changes nothing. The hub calls it just before the engine, which tells whose trace comes next.
+func (p *platform) Resolve(_ context.Context, event adapters.Event) (adapters.Event, error) {
+	p.room.start(event.ID)
+	return event, nil
+}
+
 func (p *platform) Post(_ context.Context, post adapters.Post) (string, error) {
 	m := message{ID: post.Key, Channel: post.Place.Channel, Content: post.Message, platform: p.name}
 	switch user, direct := directUser(post.Place.Channel); {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/adapters/adaptertest"
+	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/core/config"
 )
 
@@ -132,13 +133,32 @@ func TestOnlyItsOwnPageCanAct(t *testing.T) {
 			t.Errorf("GET %s: status %d, policy %q", path, w.Code, policy)
 		}
 	}
-	if d.site.room.latestAct(hello.As) != "" || len(d.seenBy("you")) > 0 {
+	if len(d.site.room.acts) > 0 || len(d.seenBy("you")) > 0 {
 		t.Fatal("a GET or a refused request changed something")
 	}
 	r := d.request(http.MethodPost, "api/act", hello)
 	r.Header.Set("Origin", "http://"+r.Host)
 	if w := d.serve(r); w.Code != 200 || len(d.seenBy("you")) == 0 {
 		t.Errorf("the page's own request: status %d", w.Code)
+	}
+}
+
+func TestMessagesSentInABurstKeepTheirOwnTraces(t *testing.T) {
+	t.Parallel()
+	r, caller := newRoom(), core.Person{Platform: "web", User: "you"}
+	texts := []string{"first", "second", "third"}
+	for _, text := range texts {
+		r.begin(&act{ID: text, Who: "web:user:you"})
+	}
+	for _, text := range texts {
+		r.start(text)
+		r.noteTrace(core.Trace{Call: "prompt", Caller: caller, Started: time.Now()}, nil)
+		r.noteTrace(core.Trace{Call: "chat", Caller: caller, Started: time.Now(), Shortlist: []core.Candidate{{Tool: text}}}, nil)
+	}
+	for _, text := range texts {
+		if story := r.story(text); len(story) != 1 || len(story[0].Shortlist) != 1 || story[0].Shortlist[0].Tool != text {
+			t.Errorf("the %s message has the story %+v", text, story)
+		}
 	}
 }
 

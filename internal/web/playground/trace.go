@@ -23,7 +23,8 @@ type act struct {
 
 	// story is shared by the acts of one request, from its first words to its last approval.
 	story string
-	at    time.Time
+	// started is zero while it waits in the queue.
+	started time.Time
 	// control is the button that was pressed. On a card it holds the confirmation's id.
 	control string
 }
@@ -70,8 +71,17 @@ type apiCall struct {
 func (r *room) begin(a *act) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	a.at = time.Now()
 	r.acts = newest(append(r.acts, a), mostActs)
+}
+
+// start keeps the acts in the order in which the engine takes them.
+func (r *room) start(id string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if at := slices.IndexFunc(r.acts, func(a *act) bool { return a.ID == id }); at >= 0 {
+		a := r.acts[at]
+		a.started, r.acts = time.Now(), append(slices.Delete(r.acts, at, at+1), a)
+	}
 }
 
 func (r *room) lastAct(fits func(*act) bool) *act {
@@ -86,7 +96,7 @@ func (r *room) lastAct(fits func(*act) bool) *act {
 func (r *room) latestAct(who string) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if a := r.lastAct(func(a *act) bool { return a.Who == who }); a != nil {
+	if a := r.lastAct(func(a *act) bool { return a.Who == who && !a.started.IsZero() }); a != nil {
 		return a.ID
 	}
 	return ""
@@ -95,12 +105,14 @@ func (r *room) latestAct(who string) string {
 // looks are the calls that the hub makes on the way to the one that an act is for.
 var looks = []string{"check_form", "edit_form", "start_form", "prompt", "inbox", "tools", "reveal"}
 
-// noteTrace gives a trace to the last thing that its caller did before it started.
+// noteTrace gives a trace to the last of its caller's acts that started before it.
 func (r *room) noteTrace(trace core.Trace, prepared *core.Request) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	who := string(catalog.UserRef(trace.Caller.Platform, trace.Caller.User))
-	a := r.lastAct(func(a *act) bool { return a.Who == who && a.turn == nil && !a.at.After(trace.Started) })
+	a := r.lastAct(func(a *act) bool {
+		return a.Who == who && a.turn == nil && !a.started.IsZero() && !a.started.After(trace.Started)
+	})
 	if a == nil || slices.Contains(looks, trace.Call) {
 		return
 	}
