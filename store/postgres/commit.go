@@ -62,7 +62,17 @@ func (s *store) Commit(ctx context.Context, change state.Change) error {
 		writeJob(batch, job, nil)
 	}
 
-	if err := s.send(ctx, batch); err != nil {
+	var err error
+	if len(change.Jobs) > 0 {
+		err = s.send(ctx, batch) // A lane's lock is too often wanted by others to be held for a whole convoy.
+	} else {
+		err = s.commits.send(ctx, func(shared *pgx.Batch) {
+			for _, statement := range batch.QueuedQueries {
+				shared.Queue(statement.SQL, statement.Arguments...)
+			}
+		})
+	}
+	if err != nil {
 		if code := sqlState(err); code == uniqueViolation || code == serializationFailure || code == deadlockDetected {
 			return state.ErrConflict
 		}

@@ -13,8 +13,10 @@ import (
 func (s *store) Load(ctx context.Context, query state.Query) (state.Snapshot, error) {
 	var snapshot state.Snapshot
 	err := s.read(func() error {
-		snapshot = state.Snapshot{Session: state.Session{ID: query.Session}}
-		return s.send(ctx, loadBatch(query, &snapshot))
+		return s.loads.send(ctx, func(batch *pgx.Batch) {
+			snapshot = state.Snapshot{Session: state.Session{ID: query.Session}}
+			queueLoad(batch, query, &snapshot)
+		})
 	})
 	if err != nil {
 		return state.Snapshot{}, fmt.Errorf("load state: %w", err)
@@ -22,10 +24,9 @@ func (s *store) Load(ctx context.Context, query state.Query) (state.Snapshot, er
 	return snapshot, nil
 }
 
-// loadBatch reads the session first, so that nothing else is older than its
+// queueLoad reads the session first, so that nothing else is older than its
 // version, and the receipt last, so that a call's effects are never seen without it.
-func loadBatch(query state.Query, into *state.Snapshot) *pgx.Batch {
-	batch := &pgx.Batch{}
+func queueLoad(batch *pgx.Batch, query state.Query, into *state.Snapshot) {
 	if query.Session != "" {
 		loadSession(batch, into)
 	}
@@ -51,7 +52,6 @@ func loadBatch(query state.Query, into *state.Snapshot) *pgx.Batch {
 	}
 	batch.Queue(`SELECT clock_timestamp(), nullif(ARRAY(SELECT api FROM circuits ORDER BY api), '{}')`).
 		QueryRow(func(row pgx.Row) error { return row.Scan(&into.Now, &into.Troubled) })
-	return batch
 }
 
 func loadSession(batch *pgx.Batch, into *state.Snapshot) {

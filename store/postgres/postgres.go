@@ -49,12 +49,13 @@ func Open(ctx context.Context, url string, options Options) (*core.Store, error)
 }
 
 type store struct {
-	pool       *pgxpool.Pool
-	schema     string
-	logger     *slog.Logger
-	jobTimeout time.Duration
-	runner     runner
-	wakeups    wakeups
+	pool           *pgxpool.Pool
+	schema         string
+	logger         *slog.Logger
+	jobTimeout     time.Duration
+	runner         runner
+	wakeups        wakeups
+	loads, commits *convoy
 
 	// life ends when the store is closed.
 	life       context.Context
@@ -83,6 +84,7 @@ func open(ctx context.Context, url string, options Options) (*store, error) {
 		wakeups:    wakeups{signal: make(chan struct{}, 1)},
 	}
 	s.life, s.end = context.WithCancel(context.Background())
+	s.loads, s.commits = s.newConvoy(""), s.newConvoy(giveWay)
 	if err := s.prepare(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}

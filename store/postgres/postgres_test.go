@@ -3,10 +3,12 @@ package postgres
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"log/slog"
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -174,5 +176,38 @@ func TestClosesWhenStoppedAsItStarts(t *testing.T) {
 		check(t, err)
 		check(t, s.Work(stopped, "brief", state.Worker{}))
 		check(t, s.Close())
+	}
+}
+
+// Commits that share a transaction must each succeed or conflict exactly as they would alone.
+func TestCommitsThatArriveTogetherStayIndependent(t *testing.T) {
+	t.Parallel()
+	url := pgtest.URL(t)
+	replicas := []*store{openStore(t, url, Options{}), openStore(t, url, Options{})}
+	const sessions, rivals = 100, 4
+	var wins [sessions]atomic.Int64
+	var commits sync.WaitGroup
+	for i := range sessions * rivals {
+		commits.Go(func() {
+			id, mark := i/rivals, strconv.Itoa(i)
+			err := replicas[i%2].Commit(t.Context(), state.Change{
+				Session: &state.Session{ID: state.SessionID(strconv.Itoa(id)), Memory: []byte(mark)},
+				Receipt: &state.Receipt{Key: mark, Result: []byte(mark)},
+			})
+			stored, loadErr := replicas[i%2].Load(t.Context(), state.Query{Session: state.SessionID(strconv.Itoa(id)), Receipt: mark})
+			won := err == nil
+			if loadErr != nil || !won && !errors.Is(err, state.ErrConflict) || won != (string(stored.Session.Memory) == mark) || won != (stored.Receipt != nil) {
+				t.Errorf("commit %d gave %v, and then %+v, %v", i, err, stored, loadErr)
+			}
+			if won {
+				wins[id].Add(1)
+			}
+		})
+	}
+	commits.Wait()
+	for id := range wins {
+		if wins[id].Load() != 1 {
+			t.Errorf("session %d was stored %d times", id, wins[id].Load())
+		}
 	}
 }
