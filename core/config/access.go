@@ -42,6 +42,8 @@ func (c *compiler) ref(n *node, kinds ...string) catalog.Ref {
 	own, builtIn := platformKinds[platform]
 	fitting := slices.DeleteFunc(slices.Clone(kinds), func(k string) bool { return builtIn && !slices.Contains(own, k) })
 	switch meant := misspeltPlatform(platform); {
+	case c.out.People[string(ref)] != nil && kinds[0] == "user":
+		c.fail(n.position, "write an identity of %s here, such as %s; it stands for all of them", ref, c.out.People[string(ref)][0])
 	case id == "":
 		c.fail(n.position, "%q must be written PLATFORM:KIND:ID, as in slack:%s:ID", n.text, kinds[0])
 	case !builtIn && meant != "":

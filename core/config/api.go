@@ -73,12 +73,18 @@ func (c *compiler) auth(f fields, allowHTTP bool) catalog.Auth {
 	case catalog.AuthBearer, catalog.AuthHeader, catalog.AuthUser:
 		c.headerAuth(f, &auth)
 	case catalog.AuthQuery:
-		f.require("name")
+		if !f.has("name") {
+			f.lacks("name, the query key that takes the token")
+		}
 		auth.Name, auth.Secret = f.text("name", ""), c.requiredSecret(f, "token")
 	case catalog.AuthBasic:
 		c.basicAuth(f, &auth)
 	case catalog.AuthOAuth2:
-		f.require("token_url", "client_id")
+		for _, key := range []string{"token_url", "client_id"} {
+			if !f.has(key) {
+				f.lacks(key)
+			}
+		}
 		auth.Name, auth.Scheme = "Authorization", "Bearer"
 		auth.ClientID, auth.Secret = f.text("client_id", unsetText), c.requiredSecret(f, "client_secret")
 		auth.Scopes = texts(f.list("scopes"))

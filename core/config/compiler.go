@@ -6,6 +6,7 @@ import (
 	"regexp"
 
 	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/schema"
 )
 
 // The limits on a configuration. Those on size are for all of its files together.
@@ -36,6 +37,7 @@ type compiler struct {
 	partialRoles map[string]bool
 
 	variables variables
+	inputs    schema.Inputs
 	schemas   map[*node]compiledSchema
 	lookups   map[string]*namedLookup
 	tools     map[string]*draft

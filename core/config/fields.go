@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/suggest"
 )
 
@@ -34,6 +35,9 @@ func (c *compiler) fields(n *node, s *section) fields {
 	f := fields{c: c, section: s}
 	if n.is(kindMapping) || n.is(kindNull) {
 		f.owner = n
+	} else if n.isScalar() && n.readable() && s.example != "" {
+		c.fail(n.position, "%s must be a mapping of keys to values, as in %s", s.noun, s.example)
+		return f
 	}
 	for _, p := range c.pairs(n, s.noun) {
 		switch {
@@ -65,10 +69,17 @@ func (f *fields) unknown(mapping *node, p pair) {
 		meant, value = name+"_env", &node{position: value.position}
 		f.c.fail(p.key.position, "unknown key %q: a secret is never written here or read through env; name its variable with %s, or its file with %s_file",
 			name, meant, name)
+	case strings.HasSuffix(name, "_env") && f.section.readsVariables() && slices.Contains(f.section.keys, strings.TrimSuffix(name, "_env")):
+		meant, value = strings.TrimSuffix(name, "_env"), &node{position: value.position}
+		f.c.fail(p.key.position, "unknown key %q: for a setting that is no secret, write %s: ${{ env.NAME }}", name, meant)
 	case meant != "":
 		f.c.fail(p.key.position, "unknown key %q in %s; did you mean %q?", name, f.section.noun, meant)
 	default:
-		f.c.fail(p.key.position, "unknown key %q in %s, which takes %s", name, f.section.noun, alternatives(f.section.keys))
+		noun, keys := f.section.noun, f.section.keys
+		if kind := mapping.find("type").value; f.section == authSection && kind != nil && authKeys[catalog.AuthType(kind.text)] != nil {
+			noun, keys = kind.text+" auth", authKeys[catalog.AuthType(kind.text)]
+		}
+		f.c.fail(p.key.position, "unknown key %q in %s, which takes %s", name, noun, alternatives(keys))
 		f.doubtful = true
 		return
 	}
@@ -105,7 +116,7 @@ func (f fields) mapping(key string) []pair { return f.c.pairs(f.get(key), key) }
 func (f fields) require(keys ...string) {
 	for _, key := range keys {
 		if !f.has(key) {
-			f.lacks(key)
+			f.lacks(key + f.section.asIn())
 		}
 	}
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/expr"
-	"github.com/countersign-bot/countersign/internal/jsonvalue"
 )
 
 // Open confirmations hold fingerprints, so the document below is a stored format.
@@ -22,8 +21,6 @@ type document map[string]any
 // fingerprint covers what decides a tool's request, and who may ask and approve.
 // The tools of its lookups must have theirs already.
 func fingerprint(tool *catalog.Tool, bot catalog.Allow) string {
-	var input any
-	_ = jsonvalue.Unmarshal(tool.Input.JSON(), &input) // A compiled schema is valid JSON.
 	needs := document{}
 	for _, need := range tool.Needs {
 		needs[need.Name] = needDocument(need)
@@ -31,7 +28,7 @@ func fingerprint(tool *catalog.Tool, bot catalog.Allow) string {
 	sum := sha256.Sum256(encode(compact(document{
 		"name":      tool.Name,
 		"effect":    string(tool.Effect),
-		"input":     withoutAnnotations(input),
+		"input":     withoutAnnotations(tool.Input.Value()),
 		"sensitive": set(tool.Sensitive),
 		"request":   requestDocument(tool.Request),
 		"needs":     needs,

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"bytes"
 	"slices"
 	"strconv"
 	"sync"
@@ -16,26 +15,23 @@ var noArguments = sync.OnceValue(func() *schema.Schema {
 
 type compiledSchema struct {
 	schema *schema.Schema
-	fields []schema.Field
 	faults []schema.CompileError
 }
 
 // compileSchema reports nothing, so it is safe for concurrent use. A broken node gives neither a schema nor faults.
-func compileSchema(n *node) (compiled compiledSchema) {
-	var source bytes.Buffer
-	if n.is(kindMapping) && n.writeJSON(&source) {
-		compiled.schema, compiled.faults = schema.Compile(source.Bytes())
-	}
-	if compiled.schema != nil {
-		compiled.fields = compiled.schema.Fields()
+func compileSchema(n *node, compile func(any) (*schema.Schema, []schema.CompileError)) (compiled compiledSchema) {
+	if n.is(kindMapping) {
+		if value, sound := n.schemaValue(); sound {
+			compiled.schema, compiled.faults = compile(value)
+		}
 	}
 	return compiled
 }
 
-// compileInputsAhead does the slowest part of a large catalog in parallel.
+// compileInputsAhead does a slow part of a large catalog in parallel.
 func (c *compiler) compileInputsAhead(tools []pair) {
 	compiled := make([]compiledSchema, len(tools))
-	inParallel(len(tools), func(i int) { compiled[i] = compileSchema(tools[i].value.find("input").value) })
+	inParallel(len(tools), func(i int) { compiled[i] = compileSchema(tools[i].value.find("input").value, c.inputs.Compile) })
 	for i, tool := range tools {
 		c.schemas[tool.value.find("input").value] = compiled[i]
 	}
@@ -49,7 +45,7 @@ func (c *compiler) schema(n *node, what string) *schema.Schema {
 	}
 	compiled, done := c.schemas[n]
 	if !done {
-		compiled = compileSchema(n)
+		compiled = compileSchema(n, schema.CompileValue)
 		c.schemas[n] = compiled
 	}
 	for _, fault := range compiled.faults {
@@ -86,10 +82,7 @@ func (c *compiler) input(d *draft) {
 		d.Input = c.schema(n, "input")
 	}
 	if d.Input != nil {
-		d.scope.anyArg = d.Input.Open()
-		for _, field := range c.schemas[n].fields {
-			d.scope.args = append(d.scope.args, field.Name)
-		}
+		d.scope.anyArg, d.scope.args = d.Input.Open(), d.Input.Names()
 		return
 	}
 	// The written names still show which references are wrong.

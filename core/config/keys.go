@@ -9,13 +9,32 @@ type section struct {
 	// noun is what messages call it.
 	noun string
 	keys []string
+	// example is shown to someone who left out a key, or wrote one word for the whole.
+	example string
+}
+
+func (s *section) like(example string) *section {
+	s.example = example
+	return s
+}
+
+func (s *section) asIn() string {
+	if s.example == "" {
+		return ""
+	}
+	return ", as in " + s.example
+}
+
+// readsVariables reports whether the section's values can use env.
+func (s *section) readsVariables() bool {
+	return s == apiSection || s == authSection || s == modelSection
 }
 
 // sections lists them all, for the tests that keep schema.json and the reference true.
 var sections []*section
 
 func newSection(name, noun, keys string) *section {
-	s := &section{name, noun, strings.Fields(keys)}
+	s := &section{name: name, noun: noun, keys: strings.Fields(keys)}
 	sections = append(sections, s)
 	return s
 }
@@ -34,19 +53,23 @@ var (
 
 	apiSection  = newSection("api", "an API", "base_url allow_http ca_file auth timeout max_response retry circuit")
 	authSection = newSection("auth", "auth", `type name scheme token_env token_file username username_env password_env
-		password_file token_url client_id client_secret_env client_secret_file scopes`)
-	retrySection   = newSection("retry", "retry", "attempts writes")
+		password_file token_url client_id client_secret_env client_secret_file scopes`).
+		like("{type: none} or {type: header, name: X-Api-Key, token_env: SHOP_TOKEN}")
+	retrySection   = newSection("retry", "retry", "attempts writes").like("{attempts: 3}")
 	circuitSection = newSection("circuit", "circuit", "failures reset")
 
 	toolSection = newSection("tool", "a tool", `title description hints keywords effect routable allow input sensitive
 		needs request paginate response next approval settle follow`)
 	toolAllowSection = newSection("toolAllow", "a tool's allow", "roles channels")
 	lookupSection    = newSection("lookup", "a named lookup", "tool args choose fills ttl remember refresh_on")
-	needSection      = newSection("need", "a lookup", "use tool args choose fills ttl remember refresh_on")
-	chooseSection    = newSection("choose", "choose", "items id label match facts search")
-	requestSection   = newSection("request", "request", "api method path query headers body form idempotency_header")
-	paginateSection  = newSection("paginate", "paginate", "type max_pages param start cursor items")
-	responseSection  = newSection("response", "response",
+	needSection      = newSection("need", "a lookup", "use tool args choose fills ttl remember refresh_on").like("{use: NAME} or {tool: NAME}")
+	chooseSection    = newSection("choose", "choose", "items id label match facts search").
+				like(`{items: "${{ body }}", id: "${{ item.id }}", label: "${{ item.name }}"}`)
+	requestSection = newSection("request", "request", "api method path query headers body form idempotency_header").
+			like("{api: NAME, method: GET, path: /orders}")
+	paginateSection = newSection("paginate", "paginate", "type max_pages param start cursor items").
+			like(`{type: link} or {type: cursor, param: after, cursor: "${{ body.next_cursor }}"}`)
+	responseSection = newSection("response", "response",
 		"format schema private items show max_items max_chars present visibility error failed_when")
 	nextSection     = newSection("next", "next", "tool lookup")
 	approvalSection = newSection("approval", "approval", "summary fields ttl rules")

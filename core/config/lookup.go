@@ -195,9 +195,9 @@ func (c *compiler) checkCall(f fields, args []pair, owner *node, target *draft) 
 		return
 	}
 	defaults, given := target.Asked.WithDefaults(map[string]any{}), &node{pairs: args}
-	for _, field := range target.Asked.Fields() {
-		if _, defaulted := defaults[field.Name]; field.Required && !defaulted && given.find(field.Name).key == nil {
-			c.fail(owner.position, "%s requires %s; give it under args", target.Name, field.Name)
+	for _, name := range target.Asked.Required() {
+		if _, defaulted := defaults[name]; !defaulted && given.find(name).key == nil {
+			c.fail(owner.position, "%s requires %s; give it under args", target.Name, name)
 		}
 	}
 }

@@ -1,14 +1,13 @@
 package config
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/schema"
 )
 
 type kind uint8
@@ -86,47 +85,29 @@ func (n *node) literal() any {
 	}
 }
 
-// writeJSON keeps the order of keys and the digits of numbers. It reports whether nothing in n is broken.
-func (n *node) writeJSON(out *bytes.Buffer) bool {
-	sound := n.kind != kindBroken
+// schemaValue keeps the order of keys and the digits of numbers. It reports whether nothing in n is broken.
+func (n *node) schemaValue() (value any, sound bool) {
 	switch n.kind {
 	case kindList:
-		out.WriteByte('[')
+		items := make([]any, len(n.items))
 		for i, item := range n.items {
-			if i > 0 {
-				out.WriteByte(',')
+			if items[i], sound = item.schemaValue(); !sound {
+				return nil, false
 			}
-			sound = item.writeJSON(out) && sound
 		}
-		out.WriteByte(']')
+		return items, true
 	case kindMapping:
-		out.WriteByte('{')
-		for i, p := range n.pairs {
-			if i > 0 {
-				out.WriteByte(',')
+		object := schema.NewObject(len(n.pairs))
+		for _, p := range n.pairs {
+			if value, sound = p.value.schemaValue(); !sound {
+				return nil, false
 			}
-			writeString(out, p.key.text)
-			out.WriteByte(':')
-			sound = p.value.writeJSON(out) && sound
+			object.Add(p.key.text, value)
 		}
-		out.WriteByte('}')
-	case kindText:
-		writeString(out, n.text)
+		return object, true
 	default:
-		out.Write(encode(n.literal()))
+		return n.literal(), n.kind != kindBroken
 	}
-	return sound
-}
-
-// writeString spares most strings an encoder of their own, which shows in a large catalog.
-func writeString(out *bytes.Buffer, text string) {
-	if strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
-		out.Write(encode(text))
-		return
-	}
-	out.WriteByte('"')
-	out.WriteString(text)
-	out.WriteByte('"')
 }
 
 func encode(value any) []byte {

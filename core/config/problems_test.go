@@ -74,7 +74,10 @@ func TestMistakesInTools(t *testing.T) {
 		"line break in header": reports(`  t: {request: {<<: *get, headers: {A: ‸"a\nb"}}}`, "line break"),
 		"idempotency header":   reports("  t: {request: {<<: *post, idempotency_header: ‸Authorization}}", "credential"),
 		"query credential":     reports("  t: {request: {<<: *get, api: keyed, query: {‸key: a}}}", "credential"),
-		"nested query":         reports("  t: {request: {<<: *get, query: {a: ‸{b: c}}}}", "one value or a list"),
+		"comma in a value":     reports("  t: {request: {<<: *post, body: {gap: , note: Hello, ‸world}}}", "a comma ends a value"),
+		"one word for a map":   reports("  t: {request: *get, paginate: ‸link}", "as in {type: link}"),
+		"no cursor":            reports("  t: {request: *get, ‸paginate: {type: cursor}}", "body.next_cursor"),
+		"default":              reports("  t: {request: *get, input: {properties: {n: {type: integer, maximum: 5, ‸default: 6}}}}", "the default must be a whole number"),
 		"body and form":        reports("  t: {request: {<<: *post, body: {}, ‸form: {}}}", "together with body"),
 		"body on GET":          reports("  t: {request: {<<: *get, ‸body: {}}}", "with a GET"),
 		"env in a tool":        reports("  t: {request: {<<: *post, body: '${{ ‸env.TOKEN }}'}}", "env"),
@@ -282,4 +285,33 @@ func TestAnyValueCanBeWrong(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestValuesThatYAMLOrTheFormatWouldMisreadAreWarnedOf(t *testing.T) {
+	t.Parallel()
+	for value, want := range map[string]string{
+		`"{{ args.id }}"`:           "taken as plain text",
+		`${{ user.id }} ${args.id}`: "taken as plain text",
+		`close issue #12`:           "start of a comment",
+		`${{ {"a": user.id} }}`:     "",
+		`close it # 12`:             "",
+	} {
+		if strings.Contains(value, ": ") {
+			value = "'" + value + "'"
+		}
+		warnings := mustParse(t, base+"  t:\n    request:\n      <<: *post\n      body: "+value+"\n", testOptions).Warnings
+		if got := fmt.Sprint(warnings); (len(warnings) == 0) != (want == "") || !strings.Contains(got, want) {
+			t.Errorf("%s: warnings %s, want %q", value, got, want)
+		}
+	}
+}
+
+func TestGuessedKeysOfAnAPIAreAnsweredWithTheRightOnes(t *testing.T) {
+	t.Parallel()
+	checkMistakes(t, "version: 1\napis:\n  a:\n    base_url: https://a.example\n    auth: ", map[string]mistake{
+		"one word":      reports("‸none", "as in {type: none}"),
+		"another name":  reports("{type: query, ‸param: k, token_env: TOKEN}", "query auth, which takes name, token_env or token_file"),
+		"not a secret":  reports("{type: oauth2, token_url: 'https://a.example', ‸client_id_env: URL, client_secret_env: TOKEN}", "client_id: ${{ env.NAME }}"),
+		"a role's name": reports("{type: none}\npeople: {dana: slack:user:U1}\nroles: {r: ‸dana}", "such as slack:user:U1"),
+	})
 }

@@ -73,12 +73,6 @@ func (c *compiler) checkPath(n *node) {
 
 // parameter compiles a value of a query or a form, which is sent as text.
 func (c *compiler) parameter(n *node, s scope) *expr.Template {
-	for _, item := range append([]*node{n}, n.items...) {
-		if item.is(kindMapping) || item != n && item.is(kindList) {
-			c.fail(item.position, "a parameter is one value or a list of values; write a nested one as its own key, such as filter[status]")
-			return nil
-		}
-	}
 	if n.looksNumeric {
 		return c.textTemplate(n, s)
 	}

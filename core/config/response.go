@@ -8,11 +8,7 @@ import (
 )
 
 func (c *compiler) response(d *draft) {
-	f, s := d.fields.sub("response", responseSection), d.scope.in("response").only(expr.RootBody)
-	itemScope := d.scope.in("response").with(expr.RootBody)
-	if paginate := d.fields.get("paginate"); paginate != nil && paginate.find("items").key == nil {
-		itemScope = s // It also finds each page's list, where only the page is at hand.
-	}
+	f, s := d.fields.sub("response", responseSection), d.scope.in("response").with(expr.RootBody)
 	visibility := "public"
 	if d.personal {
 		visibility = "private"
@@ -21,7 +17,7 @@ func (c *compiler) response(d *draft) {
 		Format:        catalog.BodyFormat(f.oneOf("format", "json", "json", "text", "empty")),
 		Schema:        c.schema(f.get("schema"), "schema"),
 		Private:       texts(f.list("private")),
-		Items:         f.computed("items", itemScope, "body.orders"),
+		Items:         f.computed("items", s, "body.orders"),
 		Show:          texts(f.list("show")),
 		MaxItems:      f.integer("max_items", 20, 1, unbounded),
 		MaxChars:      f.integer("max_chars", 3000, 1, unbounded),
@@ -41,7 +37,7 @@ func (c *compiler) response(d *draft) {
 }
 
 func (c *compiler) paginate(d *draft) {
-	f, s := d.fields.sub("paginate", paginateSection), d.scope.in("paginate").only(expr.RootBody)
+	f, s := d.fields.sub("paginate", paginateSection), d.scope.in("paginate").with(expr.RootBody)
 	if !f.present() {
 		return
 	}

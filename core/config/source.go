@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/countersign-bot/countersign/internal/yamltext"
 )
 
 // source is one file's text.
@@ -22,13 +24,10 @@ type position struct {
 	line, column int
 }
 
-// lineBreak matches what YAML counts as the end of a line.
-var lineBreak = regexp.MustCompile("\r\n|[\r\n\u0085\u2028\u2029]")
-
 // lines splits on first use, because only a mistake needs them.
 func (s *source) lines() []string {
 	if s.split == nil {
-		s.split = lineBreak.Split(s.text, -1)
+		s.split = yamltext.Lines(s.text)
 	}
 	return s.split
 }

@@ -31,14 +31,11 @@ func (s scope) with(roots expr.Root) scope {
 	return s
 }
 
-func (s scope) only(roots expr.Root) scope {
-	s.roots = roots
-	return s
-}
-
 var (
-	needReference  = regexp.MustCompile(`\b(?:needs|headers)\??(?:\.|\[["'])(\w+)`)
-	expressionSpan = regexp.MustCompile(`(?s)\$\{\{.*?\}\}+`)
+	needReference = regexp.MustCompile(`\b(?:needs|headers)\??(?:\.|\[["'])(\w+)`)
+	// foreignPlaceholder matches {{ args.id }} and ${args.id}.
+	foreignPlaceholder = regexp.MustCompile(`(?:^|[^$])(\{\{|\$\{) *(?:args|needs|item|body|user|context)\.`)
+	expressionSpan     = regexp.MustCompile(`(?s)\$\{\{.*?\}\}+`)
 )
 
 // template compiles a value of any shape. It returns nil if the value is absent or has a mistake.
@@ -90,6 +87,7 @@ func (c *compiler) textTemplate(n *node, s scope) *expr.Template {
 	if n.isBlock() && isOneExpression(text) {
 		text = strings.TrimRight(text, " \n") // The block's last line break would turn the value into text.
 	}
+	c.checkPlaceholders(n)
 	if s.anyNeed {
 		s.needs = nil
 		for _, match := range needReference.FindAllStringSubmatch(text, -1) {
@@ -103,6 +101,16 @@ func (c *compiler) textTemplate(n *node, s scope) *expr.Template {
 		c.fail(n.within(fault.Offset), "%s", fault.Message)
 	}
 	return template
+}
+
+// checkPlaceholders warns of another template language's syntax.
+func (c *compiler) checkPlaceholders(n *node) {
+	if strings.Count(n.text, "{") == 2*strings.Count(n.text, "${{") {
+		return
+	}
+	if span := foreignPlaceholder.FindStringSubmatchIndex(n.text); span != nil {
+		c.warn(n.within(span[2]), "this is taken as plain text; an expression is written ${{ … }}")
+	}
 }
 
 func isOneExpression(text string) bool {

@@ -1,24 +1,24 @@
 package config
 
 import (
-	"errors"
-	"io"
 	"regexp"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"gopkg.in/yaml.v3"
+
+	"github.com/countersign-bot/countersign/internal/yamltext"
 )
 
 // parse returns a file's one document, or nil if it cannot be read as YAML.
 func (c *compiler) parse(name string, data []byte) *node {
-	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // What does not decode is replaced.
-	file := &source{name: name, text: string(data)}
-	documents, err := decode(file.text)
+	file := &source{name: name, text: yamltext.Text(data)}
+	documents, fault := yamltext.Parse(file.text)
 	switch {
-	case err != nil:
-		c.syntaxError(file, err)
+	case fault != nil && fault.TooDeep:
+		c.fail(position{file, fault.Line, fault.Column}, "values nest more than %d deep", maxDepth)
+		return nil
+	case fault != nil:
+		c.fail(position{file, fault.Line, fault.Column}, "%s", fault.Message)
 		return nil
 	case len(documents) == 0:
 		return &node{position: file.start(), kind: kindMapping}
@@ -34,23 +34,6 @@ func (c *compiler) parse(name string, data []byte) *node {
 	}
 	c.weight += root.weight
 	return root
-}
-
-// decode returns the first two documents that are not empty.
-func decode(text string) ([]*yaml.Node, error) {
-	var documents []*yaml.Node
-	for decoder := yaml.NewDecoder(strings.NewReader(text)); len(documents) < 2; {
-		document := new(yaml.Node)
-		if err := decoder.Decode(document); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		if len(document.Content) > 0 && document.Content[0].Tag != "!!null" {
-			documents = append(documents, document)
-		}
-	}
-	return documents, nil
 }
 
 // resolver turns one file's YAML nodes into ours.
@@ -152,7 +135,7 @@ func (r *resolver) mapping(y *yaml.Node, n *node, depth int) {
 		if value.is(kindNull) {
 			r.checkComment(value, y.Content[i].LineComment)
 		}
-		if !r.checkKey(key) {
+		if i > 0 && r.cutAtComma(y, y.Content[i], y.Content[i+1]) || !r.checkKey(key) {
 			n.kind = kindBroken
 		} else if y.Content[i].Tag == "!!merge" {
 			written = append(written, pair{nil, value})
@@ -188,13 +171,28 @@ func (r *resolver) merge(into, value *node, seen map[string]*node) {
 	}
 }
 
+// cutAtComma catches `{note: Hello, world}`, in which YAML reads "world" as a key with no value.
+func (r *resolver) cutAtComma(mapping, key, value *yaml.Node) bool {
+	if mapping.Style&yaml.FlowStyle == 0 || key.Kind != yaml.ScalarNode || key.Style != 0 || value.Tag != "!!null" || value.Value != "" {
+		return false
+	}
+	line := []rune(r.file.line(key.Line))
+	rest, found := strings.CutPrefix(string(line[min(key.Column-1, len(line)):]), key.Value)
+	if !found || strings.HasPrefix(strings.TrimSpace(rest), ":") {
+		return false
+	}
+	r.fail(position{r.file, key.Line, key.Column},
+		"inside {…} a comma ends a value, so this is read as a key; put the whole value in quotes, or a colon and a space after the key")
+	return true
+}
+
 func (r *resolver) checkKey(key *node) bool {
 	switch {
 	case key.is(kindBroken):
 	case key.is(kindMapping) || key.is(kindList):
 		r.fail(key.position, "a key must be text; an expression is written ${{ … }}, with the $")
 	case strings.Count(key.text, "${{") > strings.Count(key.text, "}}"):
-		r.fail(key.position, colonAdvice)
+		r.fail(key.position, yamltext.ColonAdvice)
 	case strings.Contains(key.text, "${{"):
 		r.fail(key.position, "a key cannot hold an expression; if this is one value with a colon in it, put it in quotes")
 	default:
@@ -206,19 +204,27 @@ func (r *resolver) checkKey(key *node) bool {
 // cutExpression matches a comment that was surely meant as the rest of a value.
 var cutExpression = regexp.MustCompile(`^#(\s*|[^\s#].*)\$\{\{`)
 
+// cutNumber matches one that probably was, as in `close issue #12`.
+var cutNumber = regexp.MustCompile(`^#\d`)
+
 // checkComment catches `label: Order #${{ item.id }}`, which YAML ends at the #.
 func (r *resolver) checkComment(n *node, comment string) {
 	if comment == "" || n.style != 0 || n.is(kindBroken) {
 		return
 	}
-	unclosed := strings.LastIndex(n.text, "${{") > strings.LastIndex(n.text, "}}")
-	if !unclosed && !cutExpression.MatchString(comment) {
+	surely := strings.LastIndex(n.text, "${{") > strings.LastIndex(n.text, "}}") || cutExpression.MatchString(comment)
+	if !surely && !cutNumber.MatchString(comment) {
 		return
 	}
 	at := n.position
 	if offset := strings.LastIndex(r.file.line(n.line), comment); offset >= 0 {
 		at = r.file.at(n.line, offset)
 	}
-	r.fail(at, "YAML reads this # as the start of a comment, which cuts the value short; put the whole value in quotes")
+	const advice = "YAML reads this # as the start of a comment, which cuts the value short; put the whole value in quotes"
+	if !surely {
+		r.warn(at, advice)
+		return
+	}
+	r.fail(at, advice)
 	n.kind = kindBroken
 }

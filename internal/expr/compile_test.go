@@ -27,6 +27,8 @@ func TestCompileFaults(t *testing.T) {
 		{`${{ toJSON(env) }}`, "env", "written name"},
 		{`${{ $env }}`, "$env", "unknown name"},
 		{`${{ uper("a") }}`, "uper", `did you mean "upper"?`},
+		{`${{ headers.flag.last-modified }}`, "modified", "goes in brackets"},
+		{`${{ now() + duration("2d") }}`, "duration", `such as "90s"`},
 		{`${{ upper() }}`, "upper", "too few"},
 		{`${{ now().Local() }}`, "Local", "unknown method"},
 		{`${{ let args = 1; 2 }}`, "args", "cannot be the name"},

@@ -3,6 +3,8 @@ package expr
 import (
 	"slices"
 	"strings"
+	"time"
+	"unicode"
 
 	"github.com/expr-lang/expr/ast"
 
@@ -26,6 +28,8 @@ func (r *resolver) root(name string, at int) ast.Node {
 		r.fault(at, "%s cannot be used here", name)
 	case slices.Contains(rootNames, name):
 		r.fault(at, "%s cannot be used here, only %s", name, strings.Join(allowed, ", "))
+	case at > 1 && at <= len(r.source) && r.source[at-1] == '-' && unicode.IsLetter(r.source[at-2]):
+		r.fault(at, `unknown name %q; a name with a hyphen goes in brackets, as in headers.order["last-modified"]`, name)
 	case name == "null":
 		r.fault(at, `unknown name "null"; did you mean "nil"?`)
 	case slices.Contains(r.scope.Args, name):
@@ -50,6 +54,12 @@ func (r *resolver) checkBuiltin(n *ast.BuiltinNode) {
 		r.fault(at, "%s() has too few arguments: it needs %d", n.Name, f.least)
 	case len(n.Arguments) > f.most:
 		r.fault(at, "%s() has too many arguments: it takes %d", n.Name, f.most)
+	case n.Name == "duration":
+		if written, fixed := constantOf(n.Arguments[0]).(string); fixed {
+			if _, err := time.ParseDuration(written); err != nil {
+				r.fault(at, `duration() takes a unit of ms, s, m or h, such as "90s" or "48h", not %q`, written)
+			}
+		}
 	}
 }
 

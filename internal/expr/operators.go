@@ -74,6 +74,7 @@ func (m *machine) apply(operator string, left, right any) any {
 	switch left.(type) {
 	case string:
 		if operator == "+" {
+			refuseMixed(left, right, "adds")
 			return m.paid(left) + m.paid(right)
 		}
 	case time.Time, time.Duration:
@@ -166,6 +167,7 @@ func (m *machine) compare(left, right any) int {
 	if right == nil {
 		number(right)
 	}
+	refuseMixed(left, right, "compares")
 	switch left := left.(type) {
 	case string:
 		m.watch(left)
@@ -182,6 +184,18 @@ func (m *machine) compare(left, right any) int {
 	}
 	m.spend(4*stepCost + len(x) + len(y))
 	return exact(x).Cmp(exact(y))
+}
+
+// refuseMixed names both sides, since either may be the one that is wrong.
+func refuseMixed(left, right any, verb string) {
+	mixed := func(a, b any) bool {
+		_, isText := a.(string)
+		_, isNumber := b.(json.Number)
+		return isText && isNumber
+	}
+	if mixed(left, right) || mixed(right, left) {
+		panic(failure("An expression " + verb + " text and a number; convert one with float() or string()."))
+	}
 }
 
 func (m *machine) span(from, to int64) []any {

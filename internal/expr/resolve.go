@@ -8,10 +8,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
+	"github.com/expr-lang/expr/parser/utils"
 
 	"github.com/countersign-bot/countersign/internal/suggest"
 )
@@ -31,7 +33,7 @@ type (
 )
 
 func (c *compiler) expression(source string, offset int) *expression {
-	r := resolver{compiler: c, source: []rune(source), offset: offset, bound: map[*ast.IdentifierNode]bool{}}
+	r := resolver{compiler: c, written: source, source: []rune(source), offset: offset, bound: map[*ast.IdentifierNode]bool{}}
 	limit := maxLength
 	if c.scope.Bounded {
 		limit = maxLengthBounded
@@ -43,6 +45,10 @@ func (c *compiler) expression(source string, offset int) *expression {
 	}
 	if len(source) > limit {
 		r.fault(0, "the expression is longer than %d bytes", limit)
+		return e
+	}
+	if e.plain = r.dotted(source); e.plain != nil {
+		e.references = []*reference{e.plain}
 		return e
 	}
 	tree, err := parser.Parse(source)
@@ -78,6 +84,24 @@ func (c *compiler) expression(source string, offset int) *expression {
 	return e
 }
 
+// dotted reads an expression that is only a root and names, as most are, and so spares it the parser.
+func (r *resolver) dotted(source string) *reference {
+	names := strings.Split(strings.Trim(source, " "), ".")
+	at := slices.Index(rootNames, names[0])
+	if at < 0 || r.scope.Roots&(1<<at)&^RootHeaders == 0 {
+		return nil
+	}
+	ref := &reference{root: 1 << at, path: make([]any, len(names)-1)}
+	for i, name := range names[1:] {
+		if !utils.IsValidIdentifier(name) {
+			return nil
+		}
+		ref.path[i] = name
+	}
+	r.check(use{ref, len(source) - len(strings.TrimLeft(source, " "))})
+	return ref
+}
+
 type visitor func(*ast.Node)
 
 func (v visitor) Visit(node *ast.Node) { v(node) }
@@ -99,8 +123,9 @@ func tooIntricate(tree *ast.Node) bool {
 // resolver checks one expression's names, and replaces what is known at start with constants.
 type resolver struct {
 	*compiler
-	source []rune
-	offset int
+	written string
+	source  []rune
+	offset  int
 	// bound holds the identifiers that name a function or a `let` variable.
 	bound map[*ast.IdentifierNode]bool
 	uses  []use
@@ -113,8 +138,13 @@ type use struct {
 
 // fault takes a position in runes, as the parser counts.
 func (r *resolver) fault(at int, format string, args ...any) {
-	before := string(r.source[:max(0, min(at, len(r.source)))])
-	r.faults = append(r.faults, CompileError{Offset: r.offset + len(before), Message: fmt.Sprintf(format, args...)})
+	// Bytes that are not UTF-8 have grown as runes, so the offset is counted in the written text.
+	before := 0
+	for range min(at, len(r.source)) {
+		_, width := utf8.DecodeRuneInString(r.written[before:])
+		before += width
+	}
+	r.faults = append(r.faults, CompileError{Offset: r.offset + before, Message: fmt.Sprintf(format, args...)})
 }
 
 func (r *resolver) markBound(node *ast.Node) {

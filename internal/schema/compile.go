@@ -28,12 +28,18 @@ func Compile(source []byte) (*Schema, []CompileError) {
 	if !json.Valid(source) {
 		return nil, []CompileError{{Message: "the schema is not valid JSON"}}
 	}
-	root := parse(source)
+	return CompileValue(parse(source))
+}
+
+// CompileValue is Compile for a free-form value whose objects are each an [Object]. The schema keeps the value.
+func CompileValue(root any) (*Schema, []CompileError) { return new(compiler).compile(root) }
+
+func (c *compiler) compile(root any) (*Schema, []CompileError) {
 	if !inBounds(root, maxDepth) {
 		return nil, []CompileError{{Message: fmt.Sprintf(
 			"the schema nests deeper than %d levels, or holds a number of more than %d digits", maxDepth, jsonvalue.MaxDigits)}}
 	}
-	c := compiler{schemas: map[string]any{}}
+	c.schemas = map[string]any{}
 	c.schema(root, nil)
 	targets := c.resolve()
 	if len(c.faults) > 0 {
@@ -52,6 +58,8 @@ type compiler struct {
 	// schemas holds every schema in the document, by its pointer and by its anchor.
 	schemas map[string]any
 	refs    []refUse
+	// defaults are the paths of the schemas that have one.
+	defaults [][]string
 }
 
 func (c *compiler) fault(path []string, format string, args ...any) {
@@ -70,6 +78,13 @@ func (c *compiler) schema(value any, path []string) {
 		c.fault(path, "a schema must be a map of keywords, such as {type: string}")
 		return
 	}
+	if n.get("default") != nil {
+		c.defaults = append(c.defaults, path)
+	}
+	// YAML reads the null in [string, null] as a value, and nobody means that.
+	if at := slices.Index(n.list("type"), nil); at >= 0 {
+		n.list("type")[at] = "null"
+	}
 	for key, value := range n.all() {
 		if !strings.HasPrefix(key, "x-") {
 			c.keyword(n, key, value, under(path, key))
@@ -83,6 +98,8 @@ func (c *compiler) keyword(parent *node, key string, value any, path []string) {
 	switch {
 	case replacements[key] != "":
 		c.fault(path, "the schema keyword %q is not supported: use %s", key, replacements[key])
+	case !known && len(path) == 1 && asNode(value).has("type"):
+		c.fault(path, "unknown schema keyword %q; a field is declared under properties", key)
 	case !known:
 		c.fault(path, "unknown schema keyword %q%s", key, suggest.Hint(key, keywordNames))
 	case k.role == roleSchema:

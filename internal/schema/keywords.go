@@ -104,9 +104,14 @@ func wellFormed(key string, value any) bool {
 		}
 	case json.Number:
 		const maxCached = 4
+		if keywords[key].wants == wantsNumber {
+			return true
+		}
 		if len(typed) > maxCached {
 			return ask()
 		}
+	case []any:
+		return key == "enum" || key == "required" && differentTexts(typed) || ask()
 	case bool:
 	default:
 		return ask()
@@ -117,6 +122,16 @@ func wellFormed(key string, value any) bool {
 	verdict := ask()
 	verdicts.Store(entry{key, value}, verdict)
 	return verdict
+}
+
+func differentTexts(list []any) bool {
+	seen := make(map[string]bool, len(list))
+	for _, element := range list {
+		if text, isText := element.(string); isText {
+			seen[text] = true
+		}
+	}
+	return len(seen) == len(list)
 }
 
 // rewrite applies convert to the schemas in a keyword's value.

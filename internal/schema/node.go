@@ -18,6 +18,15 @@ type entry struct {
 	value any
 }
 
+// Object is a JSON object that keeps its keys in the order in which they were added.
+type Object = *node
+
+// NewObject makes room for size keys.
+func NewObject(size int) Object { return &node{make([]entry, 0, size)} }
+
+// Add takes a key that the object does not have yet.
+func (n *node) Add(key string, value any) { n.entries = append(n.entries, entry{key, value}) }
+
 func nodeOf(key string, value any) *node { return &node{[]entry{{key, value}}} }
 
 // decode reads the next value of a document that is known to be valid JSON.

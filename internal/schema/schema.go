@@ -70,6 +70,19 @@ func newSchema(root any, targets map[string]any) *Schema {
 // JSON returns the schema as written, with properties in their written order.
 func (s *Schema) JSON() json.RawMessage { return encode(s.root) }
 
+// Value returns a free-form copy of the schema.
+func (s *Schema) Value() any { return plain(s.root) }
+
+// Names lists the properties' names in their written order. It is far cheaper than Fields.
+func (s *Schema) Names() []string {
+	return mapped(s.properties, func(p *property) string { return p.Name })
+}
+
+// Required lists the names that are required whatever else is given.
+func (s *Schema) Required() []string {
+	return slices.DeleteFunc(s.Names(), func(name string) bool { return !s.property(name).Required })
+}
+
 // ForModel returns the schema in the form that every provider takes.
 func (s *Schema) ForModel() json.RawMessage { return slices.Clone(s.forModel()) }
 

@@ -87,6 +87,7 @@ func indented(body string) string {
 }
 
 func (p *player) compare(ctx context.Context, want expectation, result core.Result) []string {
+	want.Status, want.Error = strings.ToLower(want.Status), strings.ToLower(want.Error)
 	scene := p.script.scene
 	s := &sheet{faults: slices.Compact(scene.surprises)}
 	if len(scene.model) > 0 {
@@ -143,7 +144,7 @@ func (p *player) compareCard(ctx context.Context, s *sheet, want expectedCard, r
 			return
 		}
 	}
-	s.text("card state", want.State, string(card.State))
+	s.text("card state", strings.ToLower(want.State), string(card.State))
 	s.text("card summary", want.Summary, card.Summary)
 	fields := map[string]string{}
 	for _, detail := range card.Details {

@@ -3,16 +3,19 @@
 package transcript
 
 import (
-	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/countersign-bot/countersign/internal/yamltext"
 )
 
 const maxFileBytes = 16 << 20
@@ -65,7 +68,7 @@ type step struct {
 type apiReply struct {
 	// Request is a method and a path below the API's base URL, with any query values that must be there.
 	Request string            `yaml:"request"`
-	Status  int               `yaml:"status"`
+	Status  status            `yaml:"status"`
 	Headers map[string]string `yaml:"headers"`
 	Body    *value            `yaml:"body"`
 	Fail    string            `yaml:"fail"`
@@ -110,6 +113,17 @@ type expectedRequest struct {
 	Request string            `yaml:"request"`
 	Headers map[string]string `yaml:"headers"`
 	Body    *value            `yaml:"body"`
+}
+
+// status is an HTTP status, with or without quotes.
+type status int
+
+func (s *status) UnmarshalYAML(node *yaml.Node) error {
+	code, err := strconv.Atoi(node.Value)
+	if *s = status(code); err != nil || code < 200 || code > 599 {
+		return &yaml.TypeError{Errors: []string{fmt.Sprintf("line %d: status must be a number from 200 to 599", node.Line)}}
+	}
+	return nil
 }
 
 // texts is a list that may be written as its only item.
@@ -183,19 +197,25 @@ func Read(name string, source io.Reader) (*File, error) {
 		return nil, fmt.Errorf("%s: a test file may have at most %d MB", name, maxFileBytes>>20)
 	}
 	file := &File{name: name, Now: time.Date(2030, time.January, 1, 9, 0, 0, 0, time.UTC)}
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	text := yamltext.Text(data)
+	documents, fault := yamltext.Parse(text)
+	switch {
+	case fault != nil:
+		return nil, fmt.Errorf("%s:%d:%d: %s", name, fault.Line, fault.Column, fault.Message)
+	case len(documents) == 0:
+		return nil, file.check()
+	case len(documents) > 1:
+		return nil, fmt.Errorf("%s:%d: a second YAML document starts here; put every conversation in the first", name, documents[1].Line)
+	}
+	// Only a decoder of text can refuse unknown keys, and only nodes know their lines.
+	decoder := yaml.NewDecoder(strings.NewReader(text))
 	decoder.KnownFields(true)
-	if err := decoder.Decode(file); err != nil && !errors.Is(err, io.EOF) {
-		return nil, reword(name, err)
-	}
-	var rest yaml.Node
-	if err := decoder.Decode(&rest); !errors.Is(err, io.EOF) && (err != nil || rest.Content[0].Tag != "!!null") {
-		return nil, fmt.Errorf("%s: the file holds a second YAML document; put every conversation in the first", name)
-	}
-	// A step's own UnmarshalYAML would lose KnownFields, so its line comes from a second reading.
 	var lines struct{ Conversations []struct{ Steps []yaml.Node } }
-	if err := yaml.Unmarshal(data, &lines); err != nil {
+	if err := cmp.Or(decoder.Decode(file), documents[0].Decode(&lines)); err != nil {
 		return nil, reword(name, err)
+	}
+	if len(lines.Conversations) != len(file.Conversations) {
+		return nil, fmt.Errorf("%s: the file starts with an empty YAML document; remove its first ---", name)
 	}
 	for i, conversation := range lines.Conversations {
 		if len(conversation.Steps) != len(file.Conversations[i].Steps) {
@@ -212,9 +232,6 @@ func reword(name string, err error) error {
 	text := strings.TrimPrefix(err.Error(), "yaml: unmarshal errors:\n")
 	text = unknownField.ReplaceAllString(text, `unknown key "$1"`)
 	text = wrongType.ReplaceAllString(text, "the value ${1}is not of the kind that this key takes")
-	if strings.Contains(text, "did not find expected ','") {
-		text += "; inside [ ] or { }, quote any text that holds ? or : or #"
-	}
 	if !linePrefix.MatchString(text) {
 		return fmt.Errorf("%s: %s", name, strings.TrimPrefix(text, "yaml: "))
 	}

@@ -130,7 +130,7 @@ func respond(request *http.Request, reply apiReply) *http.Response {
 		header.Set(name, text)
 	}
 	return &http.Response{
-		StatusCode: cmp.Or(reply.Status, http.StatusOK), Header: header, Request: request, ContentLength: -1,
+		StatusCode: cmp.Or(int(reply.Status), http.StatusOK), Header: header, Request: request, ContentLength: -1,
 		Body: io.NopCloser(strings.NewReader(jsonvalue.Text(reply.Body.get()))),
 	}
 }

@@ -62,6 +62,14 @@ func TestConversationsStayCoherentAcrossTurns(t *testing.T) {
 	}
 }
 
+func TestQuotesAndCaseDoNotChangeAStatus(t *testing.T) {
+	t.Parallel()
+	typed := strings.NewReplacer("status: 201", `status: "201"`, "status: completed", "status: Completed", "error: forbidden", "error: FORBIDDEN")
+	if failed, report := play(t, read(t, "../../configs/shop.yaml"), typed.Replace(read(t, "../../configs/shop.test.yaml"))); failed > 0 {
+		t.Error(report)
+	}
+}
+
 func TestEveryKindOfExpectationCanFail(t *testing.T) {
 	t.Parallel()
 	shop, conversations := read(t, "../../configs/shop.yaml"), read(t, "../../configs/shop.test.yaml")
@@ -89,13 +97,16 @@ func TestMistakesInTheFileAreNamed(t *testing.T) {
 	t.Parallel()
 	const start = "\uFEFFconversations:\r\n  - name: a\r\n    steps:\r\n      - "
 	for source, want := range map[string]string{
-		"":                                    "t.yaml: there are no conversations",
-		start + "{say: hi, expct: {}}":        `t.yaml:4: unknown key "expct"`,
-		start + "{say: hi, press: approve}":   "t.yaml:4: a step needs exactly one of",
-		start + "{press: aprove}":             "t.yaml:4: press must be one of",
-		start + "{wait: soon}":                "t.yaml:4: the value `soon` is not of the kind",
-		start + "{say: hi, api: [{body: 1}]}": "a method and a path",
-		start + "{say: hi}\n---\nenv: {}":     "second YAML document",
+		"":                                       "t.yaml: there are no conversations",
+		start + "{say: hi, expct: {}}":           `t.yaml:4: unknown key "expct"`,
+		start + "{say: hi, press: approve}":      "t.yaml:4: a step needs exactly one of",
+		start + "{say: why?}":                    "t.yaml:4:18: inside {…} or […] a value with ? in it",
+		start + "say: hi\n\texpect: {}":          "t.yaml:5:1: this line is indented with a tab",
+		start + "{say: hi, api: [{status: ok}]}": "t.yaml:4: status must be a number",
+		start + "{press: aprove}":                "t.yaml:4: press must be one of",
+		start + "{wait: soon}":                   "t.yaml:4: the value `soon` is not of the kind",
+		start + "{say: hi, api: [{body: 1}]}":    "a method and a path",
+		start + "{say: hi}\n---\nenv: {}":        "second YAML document",
 	} {
 		if _, err := transcript.Read("t.yaml", strings.NewReader(source)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v, want %s", source, err, want)

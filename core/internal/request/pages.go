@@ -124,10 +124,10 @@ func (p *pager) locate(body any) []string {
 	lists := listing.All(body)
 	if p.Items != nil {
 		// Items that fail here fail again, and are reported, where they are shown.
-		if items, _, err := p.Items.Value(bodyEnv(body)); err == nil {
+		if items, _, err := p.Items.Value(withBody(p.Env, body)); err == nil {
 			// An array is unused if spoiling it changes nothing.
 			lists = slices.DeleteFunc(lists, func(list listing.List) bool {
-				spoiled, _, err := p.Items.Value(bodyEnv(listing.With(body, list.Path, true)))
+				spoiled, _, err := p.Items.Value(withBody(p.Env, listing.With(body, list.Path, true)))
 				return err == nil && reflect.DeepEqual(items, spoiled)
 			})
 		}
@@ -142,7 +142,7 @@ func (p *pager) advance(page answer, fresh bool) (bool, error) {
 	case p.Type == catalog.PageByLink:
 		return p.followLink(page.header)
 	case p.Type == catalog.PageByCursor:
-		cursor, err := p.Cursor.Display(bodyEnv(page.Body))
+		cursor, err := p.Cursor.Display(withBody(p.Env, page.Body))
 		if err != nil || cursor == "" || cursor == "false" {
 			return false, err
 		}

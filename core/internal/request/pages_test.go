@@ -95,3 +95,27 @@ func TestPagesAreBoundedInSize(t *testing.T) {
 	equal(t, "more", result.More, true)
 	equal(t, "requests", len(api.requests()), 3)
 }
+
+func TestReadingAnAnswerCanUseTheArguments(t *testing.T) {
+	t.Parallel()
+	api := serve(t, reply(200, `{"tags": [1, 2, 3], "rows": [{"kind": "a"}], "next": "n"}`), reply(200, `{"rows": [{"kind": "b"}]}`))
+	c := compile(t, api.URL, "", read+`input: {properties: {kind: {type: string}}}
+paginate: {type: cursor, cursor: '${{ body?.next == nil ? "" : args.kind + body.next }}'}
+response:
+  items: ${{ filter(body.rows, .kind == args.kind) }}
+  failed_when: ${{ args.kind == "z" }}
+  error: No ${{ args.kind }} here`)
+	result := newClient(t, c).Send(t.Context(), newCall(t, c, `{"kind": "b"}`))
+	equal(t, "body", jsonvalue.Text(result.Body), `{"rows":[{"kind":"a"},{"kind":"b"}]}`)
+	equal(t, "cursor", api.requests()[1].URL.RawQuery, "cursor=bn")
+
+	call := newCall(t, c, `{"kind": "z"}`)
+	call.Public = withArgs(t, `{"kind": "masked"}`)
+	wantProblem(t, newClient(t, c).Send(t.Context(), call), "No masked here")
+}
+
+func TestWrittenMapsInAFormBecomeBracketedKeys(t *testing.T) {
+	t.Parallel()
+	c := compile(t, "http://127.0.0.1:1", "", "request: {api: shop, method: POST, path: /x, form: {meta: {a: 1}, lines: [{n: 2}]}}")
+	equal(t, "form", newCall(t, c, "{}").Request.Body, "meta%5Ba%5D=1&lines%5B0%5D%5Bn%5D=2")
+}

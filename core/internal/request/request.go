@@ -56,8 +56,10 @@ type Call struct {
 	Request Prepared
 	// Token is the requester's own, for an API that takes one.
 	Token string
-	// Env holds the arguments, so that a refusal does not quote a sensitive one back. It may be nil.
+	// Env holds the call's values, for the expressions that read the answer. It may be nil.
 	Env *expr.Env
+	// Public is Env with its secrets masked, for the wording of a refusal. It may be nil.
+	Public *expr.Env
 }
 
 // Client sends requests to a catalog's APIs. It is safe for concurrent use.

@@ -71,7 +71,7 @@ func (s *sender) success(data []byte, readErr error) answer {
 	}
 	a.Body = s.withoutSecrets(body, data)
 	if declared.FailedWhen != nil {
-		failed, err := declared.FailedWhen.Bool(bodyEnv(a.Body))
+		failed, err := declared.FailedWhen.Bool(withBody(s.Env, a.Body))
 		if err != nil {
 			return s.failure(Unknown, "The API's answer does not say whether the request worked.", fmt.Errorf("failed_when: %w", err))
 		}
@@ -159,7 +159,7 @@ func (s *sender) withMessage(sentence string, body any) string {
 	if declared.Error == nil || body == nil {
 		return sentence + "."
 	}
-	message, err := declared.Error.Display(bodyEnv(redact.Masked(body, declared.Private, expr.Mask)))
+	message, err := declared.Error.Display(withBody(s.Public, redact.Masked(body, declared.Private, expr.Mask)))
 	message = strings.Join(strings.Fields(redact.Text(message, slices.Concat(s.secrets, s.sensitiveValues()))), " ")
 	if err != nil || message == "" {
 		return sentence + "."
@@ -178,7 +178,14 @@ func (s *sender) sensitiveValues() []string {
 	return values
 }
 
-func bodyEnv(body any) *expr.Env { return &expr.Env{Body: body, Now: time.Now()} }
+func withBody(call *expr.Env, body any) *expr.Env {
+	env := expr.Env{Now: time.Now()}
+	if call != nil {
+		env = *call
+	}
+	env.Body = body
+	return &env
+}
 
 var credentialHeaders = []string{"set-cookie", "set-cookie2", "cookie", "authorization", "proxy-authorization"}
 

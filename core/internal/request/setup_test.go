@@ -57,7 +57,7 @@ func newCall(t testing.TB, c *catalog.Catalog, args string) Call {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Call{Tool: c.Tools[0], Request: prepared, Env: env}
+	return Call{Tool: c.Tools[0], Request: prepared, Env: env, Public: env}
 }
 
 func newClient(t testing.TB, c *catalog.Catalog) *Client {
