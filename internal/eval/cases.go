@@ -3,11 +3,13 @@ package eval
 
 import (
 	"bufio"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -56,11 +58,11 @@ func Read(name string, r io.Reader, tools []string) ([]Case, error) {
 
 func readCase(line string, tools []string) (Case, error) {
 	var c Case
-	switch {
+	switch err := jsonvalue.Unmarshal([]byte(line), &c); {
 	case strings.ToValidUTF8(line, "") != line:
 		return c, errors.New("the text is not UTF-8; save the file as UTF-8")
-	case jsonvalue.Unmarshal([]byte(line), &c) != nil:
-		return c, errors.New(`a case is one JSON object on one line, such as {"message": "refund an order", "expect": ["refund_order"]}`)
+	case err != nil:
+		return c, fmt.Errorf(`%s; write a case as one JSON object on one line, such as {"message": "refund an order", "expect": ["refund_order"]}`, cause(line, err))
 	case strings.TrimSpace(c.Message) == "":
 		return c, errors.New(`"message" is missing or empty`)
 	case c.Expect == nil:
@@ -72,4 +74,23 @@ func readCase(line string, tools []string) (Case, error) {
 		}
 	}
 	return c, nil
+}
+
+// cause says why a line could not be decoded.
+func cause(line string, err error) string {
+	mistyped, isMistyped := errors.AsType[*json.UnmarshalTypeError](err)
+	syntax, isSyntax := errors.AsType[*json.SyntaxError](err)
+	switch {
+	case line[0] == '[':
+		return "the cases cannot be in a JSON list"
+	case line[0] != '{':
+		return "the line does not start with {, and comments and code fences are not allowed"
+	case strings.Contains(line, "}\r"):
+		return "the lines end in a bare carriage return, so save the file with LF or CRLF"
+	case isMistyped && mistyped.Field != "":
+		return fmt.Sprintf("%q holds the wrong kind of value", mistyped.Field)
+	case isSyntax && syntax.Offset <= int64(len(line)):
+		return fmt.Sprintf("the JSON is not valid at character %d", utf8.RuneCountInString(line[:syntax.Offset]))
+	}
+	return "the line holds more or less than one whole object"
 }

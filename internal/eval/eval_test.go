@@ -42,7 +42,7 @@ func TestReadNamesTheLineAndTheCause(t *testing.T) {
 	t.Parallel()
 	for file, want := range map[string]string{
 		"\n":                                     "f: there are no cases",
-		"\n\n{":                                  "f:3: a case is one JSON object",
+		"\n\n{":                                  "f:3: the line holds more or less than one whole object",
 		`{"message":"x"}`:                        `f:1: "expect" is missing`,
 		`{"expect":[]}`:                          `f:1: "message" is missing`,
 		`{"message":"x","expect":["c"]}`:         `f:1: the configuration has no tool "c"`,
@@ -113,5 +113,22 @@ func TestRunStopsWhenTheModelIsDown(t *testing.T) {
 	_, err := eval.Run(t.Context(), slices.Repeat([]eval.Case{{Message: "fails"}}, 50), propose, eval.Options{Model: true})
 	if err == nil || err.Error() != "stopped at case 5 of 50: down" {
 		t.Error(err)
+	}
+}
+
+func TestReadNamesWhyALineIsNoCase(t *testing.T) {
+	t.Parallel()
+	const good = `{"message": "m", "expect": []}`
+	for text, want := range map[string]string{
+		"[" + good + "]":                  "cannot be in a JSON list",
+		"# cases\n" + good:                "comments",
+		good + "\r" + good:                "carriage return",
+		`{"message": "m", "expect": "a"}`: `"expect" holds the wrong kind`,
+		`{"message": "é", "expect": [],}`: "at character 31",
+		good + ",":                        "one whole object",
+	} {
+		if _, err := eval.Read("c.jsonl", strings.NewReader(text), nil); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: %v, want %s", text, err, want)
+		}
 	}
 }
