@@ -67,3 +67,15 @@ conversations:
       - say: show the orders of a customer
       - say: kim@example.com
         expect: {says: [Keyboard, "9007199254740993"], never_says: "4111111111111111"}
+
+  - name: the shop's own reason for a refusal is shown
+    api:
+      - request: POST /orders/7002/refunds
+        status: 422
+        body: {message: Only 40 EUR is left to refund on this order.}
+    steps:
+      - run: refund_order
+        args: {email: kim@example.com, amount: 45}
+      - pick: Mouse
+      - press: approve
+        expect: {status: failed, says: Only 40 EUR is left, write: {}}

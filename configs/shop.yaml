@@ -84,6 +84,7 @@ tools:
       method: GET
       path: /orders/${{ args.order_id }}
     response:
+      error: ${{ body.message }}
       show: [id, product, total, refunded, status]
       private: [card_number]
 
@@ -114,6 +115,7 @@ tools:
         reason: ${{ args.reason }}
         currency: EUR
     response:
+      error: ${{ body.message }}
       private: [card_number]
     approval:
       summary: Refund ${{ args.amount }} EUR for ${{ needs.order.product }}
@@ -147,6 +149,7 @@ tools:
       method: DELETE
       path: /orders/${{ args.order_id }}
     response:
+      error: ${{ body.message }}
       private: [card_number]
     approval:
       summary: Cancel the order for ${{ needs.order.product }}
