@@ -53,7 +53,7 @@ func (t *turn) clear(ctx context.Context, tool *catalog.Tool, values flow.Values
 			return request.Call{}, refuse(CodeUnavailable, "The %s API keeps failing, so calls to it are paused and nothing was sent. Try again shortly.", api.Name)
 		}
 	}
-	return request.Call{Tool: tool, Request: prepared, Token: token, Env: &values.Real}, nil
+	return request.Call{Tool: tool, Request: prepared, Token: token, Env: &values.Real, Public: new(values.Public())}, nil
 }
 
 func (t *turn) troubled(api *catalog.API) bool {

@@ -84,7 +84,7 @@ func TestCancelLeavesAnOlderCardAloneOnceALaterOneIsSent(t *testing.T) {
 func TestPickDoesNotSurviveAChangeOfContext(t *testing.T) {
 	t.Parallel()
 	dana := newFixture(t, editing("path: /orders/${{ args.order_id }}/refunds", "path: /orders/${{ args.reason }}")).user("dana")
-	dana.pick(dana.invoke("refund_order", kimsRefund).menu(), "Mouse").is(core.StatusNeedsInput)
+	dana.pick(dana.invoke("refund_order", kimsRefund).menu(), "Mouse").fails(core.CodeInvalidInput).says("reason")
 	dana.with(func(c *core.Caller) { c.Context = map[string]any{"tenant": "b"} }).answer(`{"reason":"late"}`).menu()
 }
 

@@ -144,7 +144,7 @@ func (t *turn) conclude(ctx context.Context, k *task, tool *catalog.Tool, ready 
 	}
 	result, err := conclude(ctx, k, tool, ready.Values.At(t.now, k.Seed))
 	if unfit, ok := errors.AsType[*unfitValue](err); ok {
-		return t.take(ctx, k, tool, flow.Unfit(tool, ready.Values, unfit.cause))
+		return t.take(ctx, k, tool, flow.Unfit(tool, unfit.cause))
 	} else if err != nil {
 		return t.stall(k, err)
 	}

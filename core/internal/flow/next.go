@@ -177,14 +177,14 @@ func (w *walk) unfit(at *frame, err error) Step {
 	if at.need != nil {
 		return Stop{Broken, problemOf(err).Message}
 	}
-	return Unfit(at.tool, at.values, err)
+	return Unfit(at.tool, err)
 }
 
 // Unfit is the step that follows a failed expression of the operation's own tool.
-func Unfit(tool *catalog.Tool, values Values, err error) Step {
+func Unfit(tool *catalog.Tool, err error) Step {
 	problem := problemOf(err)
 	if _, own := tool.Asked.Field(problem.Field); own {
-		return askFor(&frame{values: values}, problem.Field, problem.Message)
+		return Ask{Fields: []string{problem.Field}, Problems: []schema.Problem{problem}}
 	}
 	return Stop{Broken, problem.Message}
 }
