@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -99,7 +100,10 @@ func TestRunIsObservableAndKeepsSecrets(t *testing.T) {
 	contains(t, metrics, `countersign_api_calls_total{api="shop",outcome="done",purpose="write"} 1`,
 		`countersign_turns_total{call="confirm",code="",platform="http",status="completed"} 1`,
 		`countersign_confirmation_changes_total{state="succeeded"} 1`)
-	contains(t, spans.Load().(string), "countersign.confirm", id)
+	contains(t, spans.Load().(string), "countersign.confirm", "countersign.api.write", id)
+	if turns := regexp.MustCompile(`msg=turn .*call=confirm`).FindAllString(r.logged(), -1); len(turns) != 1 {
+		t.Errorf("one turn was logged as %q", turns)
+	}
 	contains(t, r.logged(), "confirmation="+id)
 	for _, private := range []string{shopToken, hostToken, "ada@example.com"} {
 		if strings.Contains(metrics+spans.Load().(string)+r.logged(), private) {

@@ -1,13 +1,13 @@
-// Package telemetry turns an engine's hooks into metrics, logs and spans.
+// Package telemetry turns an engine's hooks into metrics, and exports its spans.
 // It records names, ids and timings, and never a message, an argument or a request.
 package telemetry
 
 import (
 	"context"
-	"log/slog"
 	"net/http"
 
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+	sdk "go.opentelemetry.io/otel/sdk/trace"
 
 	"github.com/countersign-bot/countersign/core"
 )
@@ -15,17 +15,18 @@ import (
 // Telemetry watches one engine.
 type Telemetry struct {
 	metrics *metrics
-	// tracing is nil unless an exporter is configured.
-	tracing *tracing
+	// spans is nil unless an exporter is configured.
+	spans *sdk.TracerProvider
 }
 
 // New starts exporting spans if the standard OTEL_ variables ask for it. Call [Telemetry.Close] afterwards.
 func New(ctx context.Context, version string) (*Telemetry, error) {
-	tracing, err := tracingFromEnv(ctx, version)
-	if err != nil {
-		return nil, err
+	t := &Telemetry{metrics: newMetrics(version)}
+	var err error
+	if wantsTracing() {
+		t.spans, err = exportSpans(ctx, version)
 	}
-	return &Telemetry{metrics: newMetrics(version), tracing: tracing}, nil
+	return t, err
 }
 
 // Hooks are what the engine must be given.
@@ -36,14 +37,7 @@ func (t *Telemetry) Metrics() http.Handler {
 	return promhttp.HandlerFor(t.metrics.registry, promhttp.HandlerOpts{})
 }
 
-func (t *Telemetry) turn(ctx context.Context, trace core.Trace) {
-	t.metrics.countTurn(trace)
-	traceID := t.tracing.record(ctx, trace)
-	if slog.Default().Enabled(ctx, slog.LevelDebug) {
-		slog.DebugContext(ctx, "turn", "call", trace.Call, "platform", trace.Caller.Platform, "user", trace.Caller.User,
-			"status", statusOf(trace), "code", trace.Code, "confirmation", trace.Confirmation, "duration", trace.Duration, "trace_id", traceID)
-	}
-}
+func (t *Telemetry) turn(_ context.Context, trace core.Trace) { t.metrics.countTurn(trace) }
 
 func (t *Telemetry) changed(_ context.Context, c core.Confirmation) {
 	t.metrics.confirmations.WithLabelValues(string(c.State)).Inc()
