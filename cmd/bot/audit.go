@@ -47,6 +47,9 @@ func auditExportCommand() *cobra.Command {
 		return nil
 	})
 	return onStore(cmd, func(cmd *cobra.Command, store *app.Store) error {
+		if app.Getenv("DATABASE_URL") == "" {
+			cmd.PrintErrf("DATABASE_URL is not set, so this is the trail of %s.\n", store.Where)
+		}
 		return write(cmd.OutOrStdout(), store.Records().Audit(cmd.Context(), filter))
 	})
 }

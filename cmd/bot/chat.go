@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -47,9 +45,7 @@ func chatCommand() *cobra.Command {
 
 // converse starts an engine and holds a conversation with it.
 func converse(cmd *cobra.Command, talk conversation) (err error) {
-	// A closed terminal or pipe must not leave a private Postgres behind.
-	signal.Ignore(syscall.SIGPIPE)
-	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGHUP)
+	ctx, stop := untilHangup(cmd.Context())
 	defer stop()
 	stopWeb, err := talk.web.serve(ctx, cmd, talk.app.Catalog)
 	if err != nil {

@@ -25,7 +25,14 @@ func TestWrongUsageExitsTwo(t *testing.T) {
 	}
 	p.bot(0, "--help")
 	p.bot(0, "version")
-	p.bot(1, "check", "-c", "absent.yaml")
+	for _, line := range []string{"check", "migrate", "audit export"} {
+		_, said := p.bot(1, strings.Fields(line+" -c absent.yaml")...)
+		contains(t, said, "cannot read the configuration absent.yaml")
+	}
+	_, said := p.bot(2, "check", "bot.yaml")
+	contains(t, said, "takes no argument", "-c FILE")
+	_, said = p.bot(2, "import", "openapi")
+	contains(t, said, "takes SPEC")
 }
 
 func TestCheckPlacesErrorsAndOnlyWarnsOfVariables(t *testing.T) {
@@ -47,6 +54,10 @@ func TestInitPassesCheckAndNeverOverwrites(t *testing.T) {
 	p.bot(0, "init")
 	p.bot(0, "init", "b")
 	p.bot(0, "check")
+	out, _ := p.bot(0, "test")
+	contains(t, out, "2 passed")
+	_, said := p.bot(1, "chat")
+	contains(t, said, "bot.yaml:", "API_TOKEN", "in a .env file")
 	example := p.read(".env.example")
 	p.write("bot.yaml", "mine")
 	p.bot(1, "init")

@@ -1,9 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os/signal"
+	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -29,7 +34,7 @@ func execute(ctx context.Context, root *cobra.Command) int {
 	noteBeginning(root, &began)
 	cmd, err := root.ExecuteContextC(ctx)
 	_, misused := errors.AsType[usageError](err)
-	problems, miscompiled := errors.AsType[*config.Error](err)
+	_, miscompiled := errors.AsType[*config.Error](err)
 	switch {
 	case err == nil:
 		return 0
@@ -37,19 +42,43 @@ func execute(ctx context.Context, root *cobra.Command) int {
 		cmd.PrintErrf("bot: %v\nRun `%s --help` for usage.\n", err, cmd.CommandPath())
 		return exitUsage
 	case miscompiled:
-		cmd.PrintErrln(problems)
+		cmd.PrintErrln(err)
 	case ctx.Err() != nil && errors.Is(err, context.Canceled):
 		cmd.PrintErrln("bot: interrupted")
-	case !errors.Is(err, errReported):
+	case !errors.Is(err, errReported) && !readerLeft(err):
 		cmd.PrintErrln("bot:", err)
 	}
 	return exitFailure
+}
+
+// readerLeft tells a closed standard output, as after `| head`, from a broken connection.
+func readerLeft(err error) bool {
+	failed, ok := errors.AsType[*fs.PathError](err)
+	return ok && errors.Is(failed, syscall.EPIPE)
+}
+
+// explainArguments replaces cobra's words for a wrong number of arguments.
+func explainArguments(check cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if check(cmd, args) == nil {
+			return nil
+		}
+		_, wanted, _ := strings.Cut(cmd.Use, " ")
+		message := fmt.Sprintf("`%s` takes %s", cmd.CommandPath(), cmp.Or(wanted, "no argument"))
+		if len(args) > 0 && cmd.Flags().Lookup("config") != nil && !cmd.Flags().Changed("config") {
+			message += "; a configuration is named with -c FILE"
+		}
+		return errors.New(message)
+	}
 }
 
 // noteBeginning tells a command's own errors from cobra's, which are all about usage.
 func noteBeginning(cmd *cobra.Command, began *bool) {
 	for _, sub := range cmd.Commands() {
 		noteBeginning(sub, began)
+	}
+	if cmd.Args != nil && !cmd.HasSubCommands() {
+		cmd.Args = explainArguments(cmd.Args)
 	}
 	if run := cmd.RunE; run != nil {
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -67,6 +96,14 @@ func needSubcommand(cmd *cobra.Command, args []string) error {
 	}
 	cmd.PrintErrln(cmd.UsageString())
 	return usagef("name a command")
+}
+
+// untilHangup lets a closed terminal stop a command in good order, unless it runs under nohup.
+func untilHangup(ctx context.Context) (context.Context, context.CancelFunc) {
+	if signal.Ignored(syscall.SIGHUP) {
+		return context.WithCancel(ctx)
+	}
+	return signal.NotifyContext(ctx, syscall.SIGHUP)
 }
 
 // untilStopped is the end of a command that serves: a signal is no failure, even during start-up.

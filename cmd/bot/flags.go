@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -52,7 +53,18 @@ func (f *configFlags) load(lenient bool) (*config.Catalog, error) {
 		return nil, err
 	}
 	source.Lenient = lenient
-	return source.Load()
+	return loadAdvising(source)
+}
+
+// loadAdvising says where variables are set, if unset ones are all that is wrong.
+func loadAdvising(source *app.Source) (*config.Catalog, error) {
+	compiled, err := source.Load()
+	if _, miscompiled := errors.AsType[*config.Error](err); miscompiled && source.Restrict == nil && !source.Lenient {
+		if _, still := config.Load(source.Path, config.Options{Lenient: true}); still == nil {
+			err = fmt.Errorf("%w\n%s", err, app.VariablesAdvice)
+		}
+	}
+	return compiled, err
 }
 
 // addLogFlags sets slog's default logger up before any command runs.

@@ -18,6 +18,8 @@ import (
 var (
 	//go:embed starter/bot.yaml
 	starterConfig string
+	//go:embed starter/bot.test.yaml
+	starterTest string
 	//go:embed starter/env
 	starterEnv string
 )
@@ -46,6 +48,7 @@ func writeStarter(cmd *cobra.Command, path string) error {
 		mode       fs.FileMode
 	}{
 		{path, starterConfig, 0o644},
+		{testFileOf(path), starterTest, 0o644},
 		{example, strings.Replace(starterEnv, "NEW_KEY", keyring.Generate(), 1), 0o600},
 		{filepath.Join(folder, "bot.schema.json"), string(config.JSONSchema()), 0o644},
 	} {
@@ -61,7 +64,8 @@ func writeStarter(cmd *cobra.Command, path string) error {
 		}
 	}
 	_, err := fmt.Fprintf(out, "\nNext:\n  1. Describe your API in %[1]s, and run: bot check -c %[1]s\n"+
-		"  2. Copy %[2]s to %[3]s, and fill it in.\n  3. Try it: bot chat -c %[1]s\n", path, example, filepath.Join(folder, ".env"))
+		"  2. Copy %[2]s to %[3]s, and fill it in.\n  3. Try it: bot chat -c %[1]s\n"+
+		"  4. Keep it working: bot test -c %[1]s\n", path, example, filepath.Join(folder, ".env"))
 	return err
 }
 

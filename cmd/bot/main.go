@@ -33,6 +33,8 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal drains. A second one then ends the process at once.
 	context.AfterFunc(ctx, stop)
+	// A closed pipe then fails the write, instead of ending the process and leaving a private Postgres behind.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	os.Exit(execute(ctx, rootCommand()))
 }
 

@@ -40,12 +40,14 @@ func mcpCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		a, err := app.Open(cmd.Context(), app.Options{Catalog: compiled, Storage: app.DurableOrMemory, NoModels: true})
+		ctx, stop := untilHangup(cmd.Context())
+		defer stop()
+		a, err := app.Open(ctx, app.Options{Catalog: compiled, Storage: app.DurableOrMemory, NoModels: true})
 		if err != nil {
-			return err
+			return untilStopped(ctx, err)
 		}
-		err = a.Beside(cmd.Context(), func(ctx context.Context) error { return serveAgent(ctx, a, agent, platforms) })
-		return errors.Join(untilStopped(cmd.Context(), err), a.Close())
+		err = a.Beside(ctx, func(ctx context.Context) error { return serveAgent(ctx, a, agent, platforms) })
+		return errors.Join(untilStopped(ctx, err), a.Close())
 	}
 	return cmd
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -23,10 +24,17 @@ func onStore(cmd *cobra.Command, work func(*cobra.Command, *app.Store) error) *c
 	var source app.Source
 	cmd.Flags().StringVarP(&source.Path, "config", "c", "", "a configuration `FILE`, only for the .env beside it")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		// With a mistyped path there would be no .env, and the command would use another database.
+		if _, err := os.Stat(source.Path); err != nil && source.Path != "" {
+			return fmt.Errorf("cannot read the configuration %s: %w", source.Path, errors.Unwrap(err))
+		}
 		if err := source.LoadEnv(); err != nil {
 			return err
 		}
-		store, err := app.OpenStore(cmd.Context(), app.Durable, postgres.Options{})
+		ctx, stop := untilHangup(cmd.Context())
+		defer stop()
+		cmd.SetContext(ctx)
+		store, err := app.OpenStore(ctx, app.Durable, postgres.Options{})
 		if err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -43,6 +44,8 @@ type place struct {
 	dir   string
 	env   []string
 	stdin string
+	// wrapper is a command line that the command is appended to.
+	wrapper []string
 }
 
 func newPlace(t *testing.T, env ...string) *place {
@@ -96,7 +99,8 @@ func (p *place) command(args ...string) *exec.Cmd {
 	must(p.t, err)
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	p.t.Cleanup(cancel)
-	cmd := exec.CommandContext(ctx, self, args...)
+	line := slices.Concat(p.wrapper, []string{self}, args)
+	cmd := exec.CommandContext(ctx, line[0], line[1:]...)
 	cmd.Dir, cmd.Stdin = p.dir, strings.NewReader(p.stdin)
 	cmd.Env = append([]string{asCommand + "=1", "PATH=" + os.Getenv("PATH"), "HOME=" + p.dir, "GORACE=atexit_sleep_ms=0"}, p.env...)
 	return cmd

@@ -88,7 +88,7 @@ func (s *service) checkFlags() error {
 
 // prepare finds what is wrong before a database is started.
 func (s *service) prepare(ctx context.Context) (*config.Catalog, error) {
-	compiled, err := s.source.Load()
+	compiled, err := loadAdvising(s.source)
 	if err != nil {
 		return nil, err
 	}
@@ -128,9 +128,20 @@ func (s *service) serve(ctx context.Context) (err error) {
 	if s.hub, err = adapters.New(s.app.Engine, adapters.Options{}, s.platforms.All...); err != nil {
 		return err
 	}
+	// A port that is taken must stop the bot before it takes any work.
+	var listener net.Listener
+	if s.httpAddress != "" {
+		if listener, err = listen(ctx, s.httpAddress); err != nil {
+			return err
+		}
+	}
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return listenAndServe(ctx, s.httpAddress, s.routes()) })
-	group.Go(func() error { return listenAndServe(ctx, s.pprofAddress, app.Profiler()) })
+	if listener != nil {
+		group.Go(func() error { return app.ServeHTTP(ctx, listener, s.routes()) })
+	}
+	if s.pprofAddress != "" {
+		group.Go(func() error { return s.serveProfiler(ctx) })
+	}
 	group.Go(func() error { return s.app.Engine.Run(ctx) })
 	group.Go(func() error { return s.hub.Run(ctx) })
 	for {
@@ -146,14 +157,18 @@ func (s *service) serve(ctx context.Context) (err error) {
 	}
 }
 
-func listenAndServe(ctx context.Context, address string, handler http.Handler) error {
-	if address == "" {
-		return nil
-	}
-	listener, err := app.Listen(ctx, address)
+func (s *service) serveProfiler(ctx context.Context) error {
+	listener, err := listen(ctx, s.pprofAddress)
 	if err != nil {
 		return err
 	}
-	slog.InfoContext(ctx, "listening", "address", listener.Addr().String())
-	return app.ServeHTTP(ctx, listener, handler)
+	return app.ServeHTTP(ctx, listener, app.Profiler())
+}
+
+func listen(ctx context.Context, address string) (net.Listener, error) {
+	listener, err := app.Listen(ctx, address)
+	if err == nil {
+		slog.InfoContext(ctx, "listening", "address", listener.Addr().String())
+	}
+	return listener, err
 }

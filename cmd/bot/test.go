@@ -28,8 +28,7 @@ func testCommand() *cobra.Command {
 			return err
 		}
 		if len(files) == 0 {
-			extension := filepath.Ext(source.Path)
-			files = []string{strings.TrimSuffix(source.Path, extension) + ".test" + cmp.Or(extension, ".yaml")}
+			files = []string{testFileOf(source.Path)}
 		}
 		passed, failed := 0, 0
 		for _, name := range files {
@@ -58,10 +57,15 @@ func testCommand() *cobra.Command {
 	return cmd
 }
 
+func testFileOf(configuration string) string {
+	extension := filepath.Ext(configuration)
+	return strings.TrimSuffix(configuration, extension) + ".test" + cmp.Or(extension, ".yaml")
+}
+
 func readTranscript(name string) (*transcript.File, error) {
 	source, err := os.Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no %s: write conversations there, or name their file", name)
+		return nil, fmt.Errorf("there is no %s: write conversations there as docs/testing.md shows, or name their file", name)
 	} else if err != nil {
 		return nil, err
 	}

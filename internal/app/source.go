@@ -15,6 +15,9 @@ import (
 	"github.com/countersign-bot/countersign/core/config"
 )
 
+// VariablesAdvice follows a list of variables that are not set.
+const VariablesAdvice = "Set each variable in the environment, or in a .env file beside the configuration."
+
 // Source is where a configuration and its variables come from.
 type Source struct {
 	// Path may be empty for a command that only needs the variables.

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"os"
 	"slices"
+	"syscall"
 
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/privatepg"
@@ -14,6 +16,9 @@ import (
 	"github.com/countersign-bot/countersign/store/memory"
 	"github.com/countersign-bot/countersign/store/postgres"
 )
+
+// FolderAdvice follows an error about the private Postgres's folder.
+const FolderAdvice = "Set BOT_DATA_DIR to a folder that this user can write to, or set DATABASE_URL."
 
 // Storage is how a command chooses its store.
 type Storage int
@@ -74,7 +79,9 @@ func (s *Store) locate(ctx context.Context) (string, error) {
 		return "", fmt.Errorf("finding a folder for the private Postgres: %w", err)
 	}
 	server, err := privatepg.Start(ctx, dir)
-	if err != nil {
+	if s.Lasts && (errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)) {
+		return "", fmt.Errorf("%w\n%s", err, FolderAdvice)
+	} else if err != nil {
 		return "", err
 	}
 	s.undo = append(s.undo, server.Stop)

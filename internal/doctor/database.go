@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -11,6 +14,7 @@ import (
 
 	"github.com/countersign-bot/countersign/core/config"
 	"github.com/countersign-bot/countersign/internal/app"
+	"github.com/countersign-bot/countersign/internal/privatepg"
 	"github.com/countersign-bot/countersign/store/postgres"
 )
 
@@ -21,7 +25,7 @@ const (
 
 func checkDatabase(ctx context.Context, _ *config.Catalog) []Finding {
 	if url := app.Getenv("DATABASE_URL"); url != "" {
-		return []Finding{checkServer(ctx, url)}
+		return checkServer(ctx, url)
 	}
 	// A scratch one proves that the binaries work, and leaves nothing behind.
 	finding := Finding{Subject: "DATABASE_URL is not set, so the bot starts a private Postgres"}
@@ -34,14 +38,36 @@ func checkDatabase(ctx context.Context, _ *config.Catalog) []Finding {
 	if err != nil {
 		finding.Problem, finding.Advice = err.Error(), "Install Postgres 14 or later, or set DATABASE_URL."
 	}
-	return []Finding{finding}
+	if finding.Problem != "" {
+		return []Finding{finding}
+	}
+	return []Finding{finding, checkDataFolder()}
 }
 
-func checkServer(ctx context.Context, url string) Finding {
-	finding := Finding{Subject: "DATABASE_URL"}
-	mend := func(problem, advice string) Finding {
-		finding.Problem, finding.Advice = problem, advice
-		return finding
+// checkDataFolder tries the folder or, where it is not made yet, the nearest one above it.
+func checkDataFolder() Finding {
+	dir, err := privatepg.DefaultDir()
+	if err != nil {
+		return Finding{Subject: "its data folder", Problem: "There is no home folder to keep it in.", Advice: app.FolderAdvice}
+	}
+	finding := Finding{Subject: "its data folder, " + dir}
+	probe, err := os.MkdirTemp(dir, ".doctor-")
+	for errors.Is(err, fs.ErrNotExist) && filepath.Dir(dir) != dir {
+		dir = filepath.Dir(dir)
+		probe, err = os.MkdirTemp(dir, ".doctor-")
+	}
+	if err == nil {
+		err = os.Remove(probe)
+	}
+	if err != nil {
+		finding.Problem, finding.Advice = fmt.Sprintf("Nothing can be written in %s: %v.", dir, errors.Unwrap(err)), app.FolderAdvice
+	}
+	return finding
+}
+
+func checkServer(ctx context.Context, url string) []Finding {
+	mend := func(problem, advice string) []Finding {
+		return []Finding{{Subject: "DATABASE_URL", Problem: problem, Advice: advice}}
 	}
 	settings, err := pgxpool.ParseConfig(url)
 	if err != nil { // Its text may quote the password.
@@ -65,10 +91,6 @@ func checkServer(ctx context.Context, url string) Finding {
 		return mend(fmt.Sprintf("It is Postgres %d.", major), fmt.Sprintf("Use Postgres %d or later.", oldestPostgres))
 	case standby:
 		return mend("It is a read-only standby.", "Point it at the primary.")
-	case !mayCreate:
-		finding.Warning = true
-		return mend("Its user cannot create tables.", "Grant CREATE on the schema, or run `bot migrate` as a user who has it.")
 	}
-	finding.Subject += fmt.Sprintf(" (Postgres %d)", major)
-	return finding
+	return []Finding{{Subject: fmt.Sprintf("DATABASE_URL (Postgres %d)", major)}, checkTables(ctx, conn, mayCreate)}
 }

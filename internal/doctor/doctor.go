@@ -74,7 +74,7 @@ func checkConfiguration(source app.Source) (*config.Catalog, []Finding) {
 		return nil, []Finding{{Subject: source.Path, Problem: err.Error()}}
 	}
 	source.Lenient = true
-	advice := "Set each in the environment, or in a .env file beside the configuration."
+	advice := app.VariablesAdvice
 	if compiled, err = source.Load(); err != nil {
 		advice = "Mend these first: the other checks need a valid configuration."
 	}
@@ -109,6 +109,9 @@ func checkPlatforms(ctx context.Context, compiled *config.Catalog) []Finding {
 		})
 	}
 	checkups := checkupsOf(app.Declared(compiled))
+	if app.Getenv("BOT_HTTP_TOKEN") != "" {
+		delete(checkups, "http")
+	}
 	for _, platform := range platforms.All {
 		name := platform.Traits().Name
 		findings = append(findings, diagnose(ctx, name, platform, checkups[name])...)
