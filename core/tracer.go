@@ -32,9 +32,9 @@ func (c *call) report(ctx context.Context, result Result, err error) {
 	done, span := c.tracer.trace, trace.SpanFromContext(ctx)
 	done.Caller, done.Duration = personOf(c.party), time.Since(done.Started)
 	if err != nil {
-		span.SetStatus(codes.Error, err.Error())
-	} else {
-		done.Status = result.Status
+		span.SetStatus(codes.Error, "the store or the context failed")
+	} else if done.Status = result.Status; done.Status == StatusUnknown || result.Error.passing() {
+		span.SetStatus(codes.Error, string(done.Status))
 	}
 	if result.Error != nil {
 		done.Code = result.Error.Code
@@ -43,7 +43,8 @@ func (c *call) report(ctx context.Context, result Result, err error) {
 		done.Confirmation = result.Confirmation.ID
 	}
 	if span.IsRecording() {
-		span.SetAttributes(attribute.String("countersign.status", string(done.Status)), attribute.String("countersign.code", string(done.Code)),
+		span.SetAttributes(attribute.String("countersign.platform", c.caller.Platform),
+			attribute.String("countersign.status", string(done.Status)), attribute.String("countersign.code", string(done.Code)),
 			attribute.String("countersign.confirmation", done.Confirmation), attribute.String("countersign.request_id", c.caller.RequestID))
 	}
 	c.logAt(ctx, slog.LevelDebug, "turn", slog.String("status", string(done.Status)), slog.String("code", string(done.Code)),
@@ -115,8 +116,9 @@ func (m meteredModel) Generate(ctx context.Context, request model.Request) (mode
 	defer span.End()
 	started := time.Now()
 	response, err := m.Model.Generate(ctx, request)
+	span.SetAttributes(attribute.Int("gen_ai.usage.input_tokens", response.Usage.Input), attribute.Int("gen_ai.usage.output_tokens", response.Usage.Output))
 	if err != nil {
-		span.SetStatus(codes.Error, err.Error())
+		span.SetStatus(codes.Error, "the model failed") // A provider's own words may quote the message.
 	}
 	tracer := m.call.tracer
 	tracer.mu.Lock()
