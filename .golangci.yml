@@ -1,6 +1,9 @@
 version: "2"
 run:
   timeout: 10m
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
 linters:
   default: standard
   enable:

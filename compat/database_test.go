@@ -52,13 +52,14 @@ type shop struct {
 
 func (s *shop) RoundTrip(request *http.Request) (*http.Response, error) {
 	answer := &http.Response{StatusCode: s.status, Header: http.Header{}, Request: request, Body: http.NoBody}
-	if request.Header.Get("Authorization") != "Bearer "+danasToken {
+	switch {
+	case request.Header.Get("Authorization") != "Bearer "+danasToken:
 		answer.StatusCode = http.StatusUnauthorized
-	} else if request.Method == http.MethodGet {
+	case request.Method == http.MethodGet:
 		s.reads++
 		answer.StatusCode = http.StatusOK
 		answer.Body = io.NopCloser(strings.NewReader(`[{"id":9007199254740993,"product":"Keyboard","card_number":"4111"},{"id":2,"product":"Mouse"}]`))
-	} else {
+	default:
 		body, _ := io.ReadAll(request.Body)
 		s.requests = append(s.requests, request.URL.String()+" "+request.Header.Get("Idempotency-Key")+" "+string(body))
 	}

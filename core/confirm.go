@@ -53,14 +53,14 @@ func (t *turn) vote(ctx context.Context, c *card, tool *catalog.Tool, s standing
 	cast := c.Status.Votes
 	others := slices.DeleteFunc(slices.Clone(cast), func(vote state.Vote) bool { return t.samePerson(vote.By, t.party) })
 	own := state.Vote{By: t.party, At: t.now, Rules: s.rules}
-	c.Status.Votes = append(slices.Clone(others), own)
+	c.Status.Votes = slices.Concat(others, []state.Vote{own})
 	var dropped []state.Party
 	if len(t.waiting(c)) == 0 {
 		kept, lost, err := t.stillValid(ctx, c, others)
 		if err != nil {
 			return Result{}, err
 		}
-		c.Status.Votes, dropped = append(kept, own), lost
+		c.Status.Votes, dropped = slices.Concat(kept, []state.Vote{own}), lost
 	}
 	votes, deciding := c.Status.Votes, len(t.waiting(c)) == 0
 	if deciding {

@@ -119,7 +119,7 @@ func (s *story) press(t *rapid.T, action string, who person, card *told, amount 
 		for _, sent := range s.api.received()[s.judged:] {
 			s.judge(t, card, sent)
 		}
-		successor.unaccepted = successor.unaccepted && !(card.sent && name == card.RequestedBy.User)
+		successor.unaccepted = successor.unaccepted && (!card.sent || name != card.RequestedBy.User)
 		if s.note(name, result, &successor) {
 			card.ended = true
 		}
