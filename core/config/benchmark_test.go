@@ -69,7 +69,7 @@ const toolPair = `
 
 func BenchmarkCompile10000Tools(b *testing.B) {
 	var text strings.Builder
-	text.WriteString(shopAPI + "roles: {finance: [slack:group:S1]}\ntools:")
+	text.WriteString("version: 1\napis: {shop: {base_url: '${{ env.URL }}'}}\nroles: {finance: [slack:group:S1]}\ntools:")
 	for i := range maxTools / 2 {
 		fmt.Fprintf(&text, toolPair, i)
 	}

@@ -24,7 +24,7 @@ type position struct {
 	line, column int
 }
 
-// lines splits on first use, because only a mistake needs them.
+// lines splits on first use, because many files never need them.
 func (s *source) lines() []string {
 	if s.split == nil {
 		s.split = yamltext.Lines(s.text)

@@ -9,6 +9,9 @@ import (
 // It remembers its verdicts, because a large catalog repeats a few. It is safe for concurrent use.
 type Inputs struct{ verdicts sync.Map }
 
+// forAuthors rewords what a person may type in a chat but not write in a schema.
+var forAuthors = strings.NewReplacer("yes or no", "true or false")
+
 // Compile is [CompileValue], and also checks each default against the schema that holds it.
 func (in *Inputs) Compile(root any) (*Schema, []CompileError) {
 	var c compiler
@@ -19,7 +22,7 @@ func (in *Inputs) Compile(root any) (*Schema, []CompileError) {
 	for _, path := range c.defaults {
 		holder := asNode(c.schemas[pointer(path)])
 		if value := plain(holder.get("default")); !in.accepts(s, holder, value) {
-			c.fault(under(path, "default"), "%s", strings.TrimSuffix(s.explain("the default", holder, value), "."))
+			c.fault(under(path, "default"), "%s", forAuthors.Replace(strings.TrimSuffix(s.explain("the default", holder, value), ".")))
 		}
 	}
 	if len(c.faults) > 0 {

@@ -17,7 +17,7 @@ func TestInputsCheckTheirDefaults(t *testing.T) {
 		{`{"type": "string", "format": "email", "default": "nobody"}`, "an email address"},
 		{`{"$ref": "#/$defs/small", "default": 3}`, ""},
 		{`{"$ref": "#/$defs/small", "default": 4}`, "properties/a/default"},
-		{`{"items": {"properties": {"b": {"type": "boolean", "default": "yes"}}}}`, "properties/a/items/properties/b/default"},
+		{`{"items": {"properties": {"b": {"type": "boolean", "default": "yes"}}}}`, "properties/a/items/properties/b/default: the default must be true or false"},
 		{`{"properties": {"default": {"type": "boolean"}}}`, ""},
 	} {
 		_, faults := inputs.Compile(parse([]byte(`{"$defs": {"small": {"maximum": 3}}, "properties": {"a": ` + c.property + `}}`)))

@@ -147,7 +147,9 @@ func (p *player) useMenu(ctx context.Context, s step) (core.Result, error) {
 	if s.Search != nil {
 		return p.engine.Search(ctx, core.SearchRequest{Caller: p.caller, Selection: menu.ID, Query: *s.Search})
 	}
-	found := slices.DeleteFunc(slices.Clone(menu.Options), func(o core.Option) bool { return !strings.Contains(o.Label, s.Pick) })
+	found := slices.DeleteFunc(slices.Clone(menu.Options), func(o core.Option) bool {
+		return !strings.Contains(strings.ToLower(o.Label), strings.ToLower(s.Pick))
+	})
 	if exact := slices.IndexFunc(found, func(o core.Option) bool { return o.Label == s.Pick }); exact >= 0 {
 		found = found[exact : exact+1]
 	}

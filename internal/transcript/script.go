@@ -117,7 +117,7 @@ func (s *script) RoundTrip(request *http.Request) (*http.Response, error) {
 		case reply.Fail == failRefused:
 			return nil, &net.OpError{Op: "dial", Net: "tcp", Err: errors.New("connection refused")}
 		default:
-			return respond(request, reply), nil
+			return respond(request, reply), nil //nolint:bodyclose // It is returned, from within an iterator's loop.
 		}
 	}
 	s.surprises = append(s.surprises, "no api reply is scripted for "+line)

@@ -62,9 +62,10 @@ func TestConversationsStayCoherentAcrossTurns(t *testing.T) {
 	}
 }
 
-func TestQuotesAndCaseDoNotChangeAStatus(t *testing.T) {
+func TestQuotesAndCaseDoNotChangeAStatusOrAPick(t *testing.T) {
 	t.Parallel()
-	typed := strings.NewReplacer("status: 201", `status: "201"`, "status: completed", "status: Completed", "error: forbidden", "error: FORBIDDEN")
+	typed := strings.NewReplacer("status: 201", `status: "201"`, "status: completed", "status: Completed", "error: forbidden", "error: FORBIDDEN",
+		"pick: Keyboard", "pick: KEYBOARD")
 	if failed, report := play(t, read(t, "../../configs/shop.yaml"), typed.Replace(read(t, "../../configs/shop.test.yaml"))); failed > 0 {
 		t.Error(report)
 	}

@@ -4,7 +4,6 @@ package yamltext
 import (
 	"errors"
 	"io"
-	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -26,11 +25,11 @@ func Text(data []byte) string {
 	return string(data)
 }
 
-// lineBreak matches what YAML counts as the end of a line.
-var lineBreak = regexp.MustCompile("\r\n|[\r\n\u0085\u2028\u2029]")
+// lineBreaks are what else YAML counts as the end of a line.
+var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u0085", "\n", "\u2028", "\n", "\u2029", "\n")
 
 // Lines splits text as YAML does.
-func Lines(text string) []string { return lineBreak.Split(text, -1) }
+func Lines(text string) []string { return strings.Split(lineBreaks.Replace(text), "\n") }
 
 // Parse returns the first two documents that are not empty.
 func Parse(text string) ([]*yaml.Node, *Fault) {
