@@ -15,20 +15,20 @@ const (
 	// Two drivers keep the database busy while one of them waits for the disk.
 	driversPerConvoy = 2
 	convoyTimeout    = 30 * time.Second
-	// A convoy takes its members' locks in no agreed order, so it gives way at once rather than deadlock.
-	giveWay = `SELECT set_config('lock_timeout', '20ms', true)`
+	// A driver that waited for a lock could deadlock with the other, and would hold up every call behind it.
+	giveWay          = `SELECT set_config('lock_timeout', '20ms', true)`
+	lockNotAvailable = "55P03"
 )
 
-var errTravelAlone = errors.New("another member spoiled the convoy")
+var errTravelAlone = errors.New("the convoy could not take this call")
 
 // convoy lets calls that arrive together share one round trip and one transaction.
 // A call never waits for company, so only a busy store forms one. Nobody is told
 // of success before the whole transaction is durable.
 type convoy struct {
-	store *store
-	// preamble, if set, comes first whenever there are several members.
-	preamble string
-	members  chan member
+	store   *store
+	writes  bool
+	members chan member
 }
 
 type member struct {
@@ -36,8 +36,8 @@ type member struct {
 	done  chan error
 }
 
-func (s *store) newConvoy(preamble string) *convoy {
-	c := &convoy{store: s, preamble: preamble, members: make(chan member)}
+func (s *store) newConvoy(writes bool) *convoy {
+	c := &convoy{store: s, writes: writes, members: make(chan member)}
 	for range driversPerConvoy {
 		s.background.Go(c.drive)
 	}
@@ -97,8 +97,8 @@ func (c *convoy) gather(first member) []member {
 
 func (c *convoy) depart(members []member) {
 	batch := &pgx.Batch{}
-	if len(members) > 1 && c.preamble != "" {
-		batch.Queue(c.preamble)
+	if c.writes {
+		batch.Queue(giveWay)
 	}
 	for _, m := range members {
 		m.queue(batch)
@@ -106,11 +106,15 @@ func (c *convoy) depart(members []member) {
 	ctx, cancel := context.WithTimeout(c.store.life, convoyTimeout)
 	defer cancel()
 	err := c.store.send(ctx, batch)
-	// Only a refusal by Postgres proves that nothing was stored, so that each may try again.
-	if len(members) > 1 && sqlState(err) != "" && !connectionLost(err) {
+	if sqlState(err) == lockNotAvailable || len(members) > 1 && c.mayRepeat(err) {
 		err = errTravelAlone
 	}
 	for _, m := range members {
 		m.done <- err
 	}
+}
+
+// mayRepeat holds for writes only after a refusal by Postgres, which proves that nothing was stored.
+func (c *convoy) mayRepeat(err error) bool {
+	return err != nil && !connectionLost(err) && (!c.writes || sqlState(err) != "")
 }

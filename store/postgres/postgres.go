@@ -84,7 +84,7 @@ func open(ctx context.Context, url string, options Options) (*store, error) {
 		wakeups:    wakeups{signal: make(chan struct{}, 1)},
 	}
 	s.life, s.end = context.WithCancel(context.Background())
-	s.loads, s.commits = s.newConvoy(""), s.newConvoy(giveWay)
+	s.loads, s.commits = s.newConvoy(false), s.newConvoy(true)
 	if err := s.prepare(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}

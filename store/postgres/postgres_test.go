@@ -166,6 +166,22 @@ func TestPruneDeletesWhatHasExpired(t *testing.T) {
 	}
 }
 
+func TestPruneKeepsUpWithABusyMinute(t *testing.T) {
+	t.Parallel()
+	url := pgtest.URL(t)
+	s := openStore(t, url, Options{})
+	for table, columns := range map[string]string{
+		"receipts":     `(stored_at, key_digest) SELECT '2000-01-01', int4send(i)`,
+		"audit_events": `(at, seq, confirmation_id, kind, tool, actor) SELECT '2000-01-01', 1, i, '', '', ''`,
+	} {
+		check(t, execute(t, url, `INSERT INTO `+table+columns+` FROM generate_series(0, `+strconv.Itoa(pruneLimit)+`) i`))
+		check(t, s.Prune(t.Context(), state.Retention{Audit: time.Hour}))
+		if left := number(t, s, `SELECT count(*) FROM `+table); left != 0 {
+			t.Errorf("%d rows are left in %s", left, table)
+		}
+	}
+}
+
 func TestClosesWhenStoppedAsItStarts(t *testing.T) {
 	t.Parallel()
 	url := pgtest.URL(t)

@@ -6,14 +6,18 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/countersign-bot/countersign/internal/state"
 	"github.com/countersign-bot/countersign/store/internal/policy"
 )
 
-// pruneLimit bounds what one call deletes of each kind. With a call at every
-// sweep it keeps up with 2,500 rows a second.
-const pruneLimit = 5000
+const (
+	// pruneLimit bounds what one transaction deletes of each kind.
+	pruneLimit = 5000
+	// With a call a minute, pruneRounds keeps up with 4,000 rows a second.
+	pruneRounds = 50
+)
 
 // In these statements $1 is an age and $2 the limit. They skip rows that a turn has locked.
 const (
@@ -27,8 +31,9 @@ const (
 		SELECT FROM confirmations c JOIN confirmation_statuses s ON s.id = c.id WHERE c.session_id = t.id AND NOT s.finished)`
 
 	deleteOld = `,
-		statuses AS (DELETE FROM confirmation_statuses WHERE id = ANY(ARRAY(SELECT id FROM old)))
-		DELETE FROM confirmations WHERE id = ANY(ARRAY(SELECT id FROM old))`
+		statuses AS (DELETE FROM confirmation_statuses WHERE id = ANY(ARRAY(SELECT id FROM old))),
+		proposals AS (DELETE FROM confirmations WHERE id = ANY(ARRAY(SELECT id FROM old)))
+		SELECT FROM old`
 
 	pruneConfirmations = `
 		WITH old AS (
@@ -47,20 +52,40 @@ const (
 )
 
 func (s *store) Prune(ctx context.Context, retention state.Retention) error {
+	for range pruneRounds {
+		more, err := s.pruneRound(ctx, retention)
+		if err != nil {
+			return fmt.Errorf("prune: %w", err)
+		}
+		if !more {
+			break
+		}
+	}
+	return nil
+}
+
+// pruneRound reports whether any kind reached the limit.
+func (s *store) pruneRound(ctx context.Context, retention state.Retention) (more bool, err error) {
 	batch := &pgx.Batch{}
+	prune := func(sql string, age time.Duration) {
+		batch.Queue(sql, age, pruneLimit).Exec(func(tag pgconn.CommandTag) error {
+			more = more || tag.RowsAffected() == pruneLimit
+			return nil
+		})
+	}
 	remove := func(table, condition string, age time.Duration) {
-		batch.Queue(`DELETE FROM `+table+` WHERE ctid = ANY(ARRAY(SELECT t.ctid FROM `+table+` t WHERE `+condition+someOfThose+`))`, age, pruneLimit)
+		prune(`DELETE FROM `+table+` WHERE ctid = ANY(ARRAY(SELECT t.ctid FROM `+table+` t WHERE `+condition+someOfThose+`))`, age)
 	}
 	remove("receipts", "stored_at < "+cutoff, policy.RepeatWindow)
 	remove("job_ids", "stored_at < "+cutoff, policy.RepeatWindow)
 	// OFFSET 0 makes a subquery one index lookup for each old row, never a join with the whole table.
 	remove("posting_notes", "stored_at < "+cutoff+" AND NOT EXISTS ("+stillInUse+" OFFSET 0)", policy.RepeatWindow)
 	if retention.Confirmations > 0 {
-		batch.Queue(pruneConfirmations, retention.Confirmations, pruneLimit)
+		prune(pruneConfirmations, retention.Confirmations)
 	}
 	if retention.Audit > 0 {
 		batch.Queue(`SELECT set_config('countersign.pruning', 'on', true)`)
-		batch.Queue(pruneChains, retention.Audit, pruneLimit)
+		prune(pruneChains, retention.Audit)
 	}
 	// What a turn may be about to write comes last, so that it is locked only briefly.
 	if retention.Sessions > 0 {
@@ -68,8 +93,6 @@ func (s *store) Prune(ctx context.Context, retention state.Retention) error {
 	}
 	remove("facts", "expires_at <= "+cutoff, 0)
 	remove("rate_windows", "ends_at <= "+cutoff, 0)
-	if err := s.send(ctx, batch); err != nil {
-		return fmt.Errorf("prune: %w", err)
-	}
-	return nil
+	err = s.send(ctx, batch)
+	return more, err
 }
