@@ -48,6 +48,9 @@ func newRig(t *testing.T) *rig {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.writes = append(r.writes, request.URL.Path+" "+string(body))
+		if string(body) == `{"amount":502}` && len(r.writes) == 1 {
+			w.WriteHeader(http.StatusBadGateway)
+		}
 		_, _ = io.WriteString(w, `{"refund":9007199254740995}`)
 	}))
 	t.Cleanup(api.Close)
@@ -214,6 +217,30 @@ func TestWriteWaitsForAPersonAndTheAgentLearnsTheOutcome(t *testing.T) {
 	}
 	r.wantWrites(`/orders/9007199254740993/refunds {"amount":9007199254740999}`)
 	c.call(core.StatusCancelled, "countersign-withdraw", `{"confirmation":"`+c.refund("7").ID+`"}`)
+}
+
+func TestUnknownOutcomeStandsUntilAFurtherTrySucceeds(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	c := r.connect(r.overHTTP("CODER_TOKEN"), "", nil)
+	cardOf := func(result core.Result, err error) string {
+		t.Helper()
+		if err != nil || result.Confirmation == nil {
+			t.Fatal(result, err)
+		}
+		return result.Confirmation.ID
+	}
+	first := cardOf(r.engine.Confirm(t.Context(), core.ConfirmRequest{Caller: dana, Confirmation: c.refund("502").ID}))
+	again, status := core.ConfirmationRequest{Caller: dana, Confirmation: first}, `{"confirmation":"`+first+`"}`
+
+	second := cardOf(r.engine.Retry(t.Context(), again))
+	c.call(core.StatusUnknown, "countersign-status", status)
+	cardOf(r.engine.Cancel(t.Context(), core.CancelRequest{Caller: dana, Confirmation: second}))
+	c.call(core.StatusUnknown, "countersign-status", status)
+
+	third := cardOf(r.engine.Retry(t.Context(), again))
+	cardOf(r.engine.Confirm(t.Context(), core.ConfirmRequest{Caller: dana, Confirmation: third}))
+	c.call(core.StatusCompleted, "countersign-status", status)
 }
 
 func TestWriteWithNoPlaceForItsCardSaysSo(t *testing.T) {

@@ -93,7 +93,7 @@ func (a *agent) withdraw(ctx context.Context, raw json.RawMessage) (core.Result,
 	if json.Unmarshal(raw, &args) != nil || args.Confirmation == "" {
 		return failure(core.CodeInvalidInput, "Give the confirmation's id as text."), nil
 	}
-	latest, err := a.latest(ctx, args.Confirmation)
+	latest, _, err := a.latest(ctx, args.Confirmation)
 	if err != nil || latest.Confirmation == nil {
 		return latest, err
 	}
@@ -107,8 +107,8 @@ func (a *agent) status(ctx context.Context, raw json.RawMessage) (core.Result, e
 	}
 	patience := time.After(time.Duration(min(args.WaitSeconds, maxWait.Seconds()) * float64(time.Second)))
 	for {
-		result, err := a.latest(ctx, args.Confirmation)
-		if err != nil || result.Confirmation == nil || !underWay(result.Confirmation.State) {
+		latest, result, err := a.latest(ctx, args.Confirmation)
+		if err != nil || latest.Confirmation == nil || !underWay(latest.Confirmation.State) {
 			return result, err
 		}
 		select {
@@ -126,18 +126,22 @@ func underWay(state core.State) bool {
 }
 
 // latest follows one of the agent's own confirmations through edits, rechecks and further tries.
-func (a *agent) latest(ctx context.Context, id string) (core.Result, error) {
+// The outcome is the latest's, except that an unknown one stands until a further try succeeds.
+func (a *agent) latest(ctx context.Context, id string) (latest, outcome core.Result, err error) {
 	for {
-		result, err := a.engine.Confirmation(ctx, core.ConfirmationRequest{Caller: a.caller, Confirmation: id})
-		switch card := result.Confirmation; {
-		case err != nil || card == nil:
-			return result, err
-		case card.Agent != a.caller.User:
-			return failure(core.CodeNotFound, "There is no such confirmation."), nil
-		case card.Successor == "" || card.State == core.StateSucceeded:
-			return result, nil
-		default:
-			id = card.Successor
+		latest, err = a.engine.Confirmation(ctx, core.ConfirmationRequest{Caller: a.caller, Confirmation: id})
+		card := latest.Confirmation
+		if err != nil || card != nil && card.Agent != a.caller.User {
+			latest = failure(core.CodeNotFound, "There is no such confirmation.")
+			return latest, latest, err
 		}
+		done := card != nil && card.State == core.StateSucceeded
+		if done || outcome.Status != core.StatusUnknown {
+			outcome = latest
+		}
+		if done || card == nil || card.Successor == "" {
+			return latest, outcome, nil
+		}
+		id = card.Successor
 	}
 }
