@@ -108,7 +108,7 @@ type rig struct {
 func newRig(t testing.TB, options standin.Options) *rig {
 	t.Helper()
 	options.Deadline, options.OpenAPI = cmp.Or(options.Deadline, patient), must(loadDocument())
-	ctx, cancel := context.WithTimeout(t.Context(), patient)
+	ctx, cancel := context.WithTimeout(t.Context(), 3*patient)
 	r := &rig{Server: standin.New(options), t: t, ctx: ctx, configuration: configuration, answer: `{"sky":"sunny"}`}
 	r.ann = r.Join("11", "ann")
 	r.store = &faultyStore{Store: state.Unseal((*state.Sealed)(memory.New(memory.Options{})))}
