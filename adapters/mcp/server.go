@@ -27,13 +27,14 @@ type Options struct {
 }
 
 // Serve talks to one client over a pair of streams, such as standard input and output,
-// as the named agent. It returns nil when the input or the context ends.
+// as the named agent. It returns nil when the context ends, or when the input has ended
+// and the calls in hand have had up to ten seconds to be answered.
 func Serve(ctx context.Context, engine *core.Engine, agent string, in io.ReadCloser, out io.WriteCloser, options Options) error {
-	err := newServer(engine, agent, options).Run(ctx, &sdk.IOTransport{Reader: in, Writer: out})
-	if ctx.Err() != nil || errors.Is(err, io.EOF) {
-		return nil
+	err := newServer(engine, agent, options).Run(ctx, &streams{transport: sdk.IOTransport{Reader: in, Writer: out}})
+	if ctx.Err() == nil && !errors.Is(err, io.EOF) {
+		return err
 	}
-	return err
+	return nil
 }
 
 // agent is one caller's view of the engine.

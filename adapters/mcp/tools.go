@@ -57,13 +57,15 @@ type ownArgs struct {
 	Search       string  `json:"search"`
 }
 
+func decodes(raw json.RawMessage, into any) bool { return json.Unmarshal(raw, into) == nil }
+
 func failure(code core.Code, message string) core.Result {
 	return core.Result{Status: core.StatusFailed, Text: message, Error: &core.Failure{Code: code, Message: message}}
 }
 
 func (a *agent) invoke(ctx context.Context, raw json.RawMessage) (core.Result, error) {
 	var args jsonvalue.Object
-	if len(raw) > 0 && json.Unmarshal(raw, &args) != nil {
+	if len(raw) > 0 && !decodes(raw, &args) {
 		return failure(core.CodeInvalidInput, "The arguments must be a JSON object."), nil
 	}
 	name, _ := ctx.Value(toolNameKey{}).(string)
@@ -72,7 +74,7 @@ func (a *agent) invoke(ctx context.Context, raw json.RawMessage) (core.Result, e
 
 func (a *agent) choose(ctx context.Context, raw json.RawMessage) (core.Result, error) {
 	var args ownArgs
-	if json.Unmarshal(raw, &args) != nil || args.Selection == "" {
+	if !decodes(raw, &args) || args.Selection == "" {
 		return failure(core.CodeInvalidInput, "Give the selection's id, and an option or a search, as text."), nil
 	}
 	if args.Option == "" {
@@ -90,7 +92,7 @@ func (a *agent) choose(ctx context.Context, raw json.RawMessage) (core.Result, e
 
 func (a *agent) withdraw(ctx context.Context, raw json.RawMessage) (core.Result, error) {
 	var args ownArgs
-	if json.Unmarshal(raw, &args) != nil || args.Confirmation == "" {
+	if !decodes(raw, &args) || args.Confirmation == "" {
 		return failure(core.CodeInvalidInput, "Give the confirmation's id as text."), nil
 	}
 	latest, _, err := a.latest(ctx, args.Confirmation)
@@ -102,7 +104,7 @@ func (a *agent) withdraw(ctx context.Context, raw json.RawMessage) (core.Result,
 
 func (a *agent) status(ctx context.Context, raw json.RawMessage) (core.Result, error) {
 	var args ownArgs
-	if json.Unmarshal(raw, &args) != nil {
+	if !decodes(raw, &args) {
 		return failure(core.CodeInvalidInput, "Give the confirmation's id as text, and wait_seconds as a number."), nil
 	}
 	patience := time.After(time.Duration(min(args.WaitSeconds, maxWait.Seconds()) * float64(time.Second)))
