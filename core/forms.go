@@ -110,27 +110,28 @@ func question(k *task, tool *catalog.Tool) Result {
 		}
 	}
 	form.Fields = fields
-	if len(titles) == 1 {
-		return result.saying(plain("%s: %s", tool.Title, askFor(result.Missing[0])))
-	}
-	return result.saying(plain("%s needs %s. First, %s", tool.Title, listed(titles, "and"), askFor(result.Missing[0])))
+	return result.saying(plain("%s needs %s. %s", tool.Title, listed(titles, "and"), howToAnswer(result.Missing)))
 }
 
-func askFor(field Field) string {
+// howToAnswer is about the first field, which is the one that a typed message answers.
+func howToAnswer(missing []Field) string {
+	field := missing[0]
 	if field.Sensitive {
 		return field.Title + " is sensitive, so give it in the form and not in a message."
 	}
-	words := "what is the " + field.Title + "?"
-	if field.Kind == FieldBoolean {
-		words = field.Title + "?"
+	how := "Type "
+	if len(missing) > 1 {
+		how = "For " + field.Title + ", type "
 	}
-	if field.Wants != "" && field.Wants != "text" {
-		words += " Type " + field.Wants + "."
+	if field.Wants == "" || field.Wants == "text" {
+		how += "it here"
+	} else {
+		how += field.Wants
 	}
 	if !field.Required {
-		words += " Or say \"skip\"."
+		return how + ", or say \"skip\"."
 	}
-	return words
+	return how + "."
 }
 
 func wholeForm(tool *catalog.Tool, args map[string]any) *Form {

@@ -172,7 +172,7 @@ func TestReadAskedForByNameIsNotTakenAsText(t *testing.T) {
 	t.Parallel()
 	dana := newFixture(t, editing("[email, amount, order_id]", "[email, amount, reason, order_id]")).user("dana")
 	dana.invoke("refund_order", kimsRefund).is(core.StatusNeedsInput)
-	dana.say("List orders").says("List orders: what is")
+	dana.say("List orders").says("List orders needs")
 	dana.say("kim@example.com").is(core.StatusCompleted)
 	if card := dana.pick(dana.say("could not list the orders").menu(), "Mouse").card(); !strings.Contains(card.Request.Body, "could not list") {
 		t.Errorf("body: %s", card.Request.Body)
@@ -182,7 +182,7 @@ func TestReadAskedForByNameIsNotTakenAsText(t *testing.T) {
 func TestLoneEmailAddressIsTakenWithoutAModel(t *testing.T) {
 	t.Parallel()
 	dana := newFixture(t).user("dana")
-	dana.say("refund 20 to kim@example.com.").says("Refund an order: what is the Amount? Type a number above 0.")
+	dana.say("refund 20 to kim@example.com.").says("Refund an order needs Amount. Type a number above 0.")
 	dana.say("cancel")
-	dana.say("refund kim@example.com or lee@example.com").says("First, what is the Customer email?")
+	dana.say("refund kim@example.com or lee@example.com").says("For Customer email, type an email address.")
 }
