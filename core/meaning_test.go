@@ -186,3 +186,13 @@ func TestLoneEmailAddressIsTakenWithoutAModel(t *testing.T) {
 	dana.say("cancel")
 	dana.say("refund kim@example.com or lee@example.com").says("For Customer email, type an email address.")
 }
+
+func TestAgentIsNotShownAnEchoOfALookupsField(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	coder := f.agent("coder")
+	card := coder.refund("5")
+	f.slack("U_DANA").approve(card).is(core.StatusCompleted)
+	done := f.must(f.Confirmation(t.Context(), core.ConfirmationRequest{Caller: coder.caller, Confirmation: card.ID})).says("R-1")
+	wantNone(t, "the agent's result", done.Text+string(done.Data), keyboardID)
+}

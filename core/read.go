@@ -25,11 +25,14 @@ func (t *turn) show(ctx context.Context, k *task, tool *catalog.Tool, values flo
 		return Result{}, err
 	}
 	projection := project(tool, values, answer, nil)
-	result := reply(StatusCompleted, rawParts(projection, "The API's answer is empty.")...)
 	forModel := projection
 	if filled := filledFields(tool); len(filled) > 0 {
 		forModel = project(tool, values, answer, filled)
 	}
+	if t.requester.Agent != "" {
+		projection = forModel
+	}
+	result := reply(StatusCompleted, rawParts(projection, "The API's answer is empty.")...)
 	explanation := t.explain(ctx, tool, k.Words, forModel)
 	if explanation.Text != "" && tool.Response.Present == catalog.Both {
 		result = result.after(explanation)

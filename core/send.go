@@ -67,7 +67,11 @@ func (t *turn) conclusion(ctx context.Context, w *approvedWrite, answer request.
 	tool := w.call.Tool
 	var projection present.Projection
 	if answer.Outcome == request.Done && answer.Problem == "" {
-		projection = project(tool, w.values, answer, nil)
+		var hidden []string
+		if w.card.Requester.Agent != "" {
+			hidden = filledFields(tool)
+		}
+		projection = project(tool, w.values, answer, hidden)
 	}
 	sequel := t.sequel(w, answer)
 	var result Result

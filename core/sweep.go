@@ -106,7 +106,7 @@ func (c *call) attend(ctx context.Context, id state.ConfirmationID) error {
 		t.abandon(due, tool, "The bot stopped while it was sending this.")
 	default:
 		if t.outdatedFor(due) {
-			return nil
+			return t.postpone(ctx, due, t.now.Add(state.SweepEvery)) // For a newer replica's sweep.
 		}
 		if err := t.pollStatus(ctx, due, tool); err != nil {
 			return err

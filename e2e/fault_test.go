@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -46,6 +47,9 @@ type storm struct {
 	kills, restarts, apiFaults atomic.Int64
 }
 
+// both is the decision of someone whose clicks on Approve and Reject race.
+const both = "Approve and Reject"
+
 // operation is one request and what its person did about it.
 type operation struct {
 	ticket, surface, decision string
@@ -71,7 +75,7 @@ func TestFaultsLoseNothingAndRepeatNothing(t *testing.T) {
 		<-tick.C
 		op := &operation{
 			ticket: fmt.Sprint(1_000_000 + i), surface: []string{"slack", "discord", "http"}[i%3],
-			decision: []string{"Approve", "Approve", "Approve", "Approve", "Reject", ""}[dice.IntN(6)], clicks: 1 + dice.IntN(3),
+			decision: []string{"Approve", "Approve", "Approve", both, "Reject", ""}[dice.IntN(6)], clicks: 1 + dice.IntN(3),
 		}
 		operations = append(operations, op)
 		people.Go(func() { s.perform(acting, op) })
@@ -153,17 +157,18 @@ func (s *storm) perform(ctx context.Context, op *operation) {
 	op.asked.Store(op.thread.acknowledged(ctx))
 	card, err := op.thread.wait(ctx, pending)
 	if err == nil {
-		op.click(func(int) bool { return card.press(context.WithoutCancel(ctx), op.decision) == nil })
+		op.click(func(_ int, label string) bool { return card.press(context.WithoutCancel(ctx), label) == nil })
 	}
 }
 
 // click presses the button several times at once.
-func (op *operation) click(press func(i int) (acknowledged bool)) {
-	op.approved.Store(op.decision == "Approve")
+func (op *operation) click(press func(i int, label string) (acknowledged bool)) {
+	op.approved.Store(strings.Contains(op.decision, "Approve"))
+	labels := strings.Split(op.decision, " and ")
 	var clicks sync.WaitGroup
 	for i := range op.clicks {
 		clicks.Go(func() {
-			if op.decision != "" && press(i) {
+			if op.decision != "" && press(i, labels[i%len(labels)]) {
 				op.decided.Store(true)
 			}
 		})
@@ -174,18 +179,22 @@ func (op *operation) click(press func(i int) (acknowledged bool)) {
 // performOverHTTP is a host that repeats a call, with its id, at the next replica until it is answered.
 func (s *storm) performOverHTTP(ctx context.Context, op *operation) {
 	insist := func(replica int, route string, body call) (result core.Result, answered bool) {
-		body.User = op.ticket
-		return result, eventually(ctx, 200*time.Millisecond, func() bool {
+		body.User = cmp.Or(body.User, op.ticket)
+		err := eventually(ctx, 200*time.Millisecond, func() bool {
 			var err error
-			result, err = s.bots[replica%len(s.bots)].post(ctx, route, body)
+			result, err = s.bots[replica%len(s.bots)].post(context.WithoutCancel(ctx), route, body)
 			replica++
 			return err == nil && (result.Error == nil || result.Error.Code != core.CodeUnavailable || result.Confirmation != nil)
-		}) == nil
+		})
+		return result, err == nil
 	}
 	asked, answered := insist(0, "chat", call{Session: "s", RequestID: "ask", Text: "ref " + op.ticket})
 	if op.asked.Store(answered); asked.Confirmation != nil {
-		op.click(func(i int) bool {
-			route := map[string]string{"Approve": "confirm", "Reject": "reject"}[op.decision]
+		if refused, answered := insist(1, "confirm", call{User: "bystander", Confirmation: asked.Confirmation.ID}); answered && refused.Error == nil {
+			s.t.Errorf("ticket %s: a bystander's click gave %s", op.ticket, refused.Status)
+		}
+		op.click(func(i int, label string) bool {
+			route := map[string]string{"Approve": "confirm", "Reject": "reject"}[label]
 			_, answered := insist(i, route, call{RequestID: fmt.Sprint("click", i), Confirmation: asked.Confirmation.ID})
 			return answered
 		})
@@ -201,6 +210,7 @@ func (s *storm) calm(ctx context.Context) {
 		return !slices.ContainsFunc(s.bots, func(b *bot) bool { return !answersOK("http://" + b.address + "/readyz") })
 	}))
 	if *faultHurry {
+		// A live process's job may be aged too. It then runs twice, which must change nothing.
 		s.db.Reset()
 		must(s.db.Exec(ctx, `UPDATE river_job SET attempted_at = attempted_at - interval '1 hour' WHERE state = 'running'`))(s.t)
 	}

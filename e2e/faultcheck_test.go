@@ -17,6 +17,13 @@ var cardWords = map[string]string{
 	"pending": "Waiting for approval", "succeeded": "Done", "failed": "Failed", "unknown": "Outcome unknown", "rejected": "Rejected",
 }
 
+var endings = map[string][]string{
+	"":        {"pending"},
+	"Reject":  {"pending", "rejected"},
+	"Approve": {"pending", "succeeded", "failed", "unknown"},
+	both:      {"pending", "succeeded", "failed", "unknown", "rejected"},
+}
+
 func (s *storm) verify(ctx context.Context, operations []*operation) {
 	rows := must(s.db.Query(ctx, `
 		SELECT substr(convert_from(first.detail, 'UTF8')::json->>'summary', length('Ticket ') + 1), phase,
@@ -60,6 +67,8 @@ func (s *storm) fault(op *operation, confirmations []stored) string {
 	}
 	c := confirmations[0]
 	switch {
+	case !slices.Contains(endings[op.decision], c.Phase):
+		return "it ended in a way that nobody chose"
 	case c.Phase == "pending" && op.decided.Load():
 		return "an acknowledged click did nothing"
 	case c.Phase != "unknown" && (c.Phase == "succeeded") != (writes == 1):

@@ -34,7 +34,18 @@ func (s *Source) Load() (*config.Catalog, error) {
 	if err := s.LoadEnv(); err != nil {
 		return nil, err
 	}
-	return config.Load(s.Path, config.Options{Lenient: s.Lenient, Restrict: s.Restrict})
+	compiled, err := config.Load(s.Path, config.Options{Lenient: s.Lenient, Restrict: s.Restrict})
+	if err != nil {
+		return nil, err
+	}
+	for name, agent := range Declared(compiled).Agents {
+		for _, variable := range []string{"BOT_HTTP_TOKEN", "BOT_OPERATOR_TOKEN"} {
+			if agent.Token == Getenv(variable) {
+				return nil, fmt.Errorf("the agent %s has the same token as %s, which would let it do more than ask: give it its own", name, variable)
+			}
+		}
+	}
+	return compiled, nil
 }
 
 // LoadEnv sets the variables that the environment lacks from the .env beside the
