@@ -9,7 +9,14 @@ import (
 	"github.com/countersign-bot/countersign/core"
 )
 
-var mention = regexp.MustCompile(`(^|[\s(])@\pL`)
+var mention = regexp.MustCompile(`(?:^|[\s(])@(\pL+)`)
+
+// mentionsSomeone leaves out @here and its like, which turn up in titles and comments and address nobody in particular.
+func mentionsSomeone(text string) bool {
+	return slices.ContainsFunc(mention.FindAllStringSubmatch(text, -1), func(found []string) bool {
+		return !slices.Contains([]string{"everyone", "here", "channel"}, found[1])
+	})
+}
 
 // overhear notes what the conversation waits for, so that the reply to an overheard
 // message can tell whether it changed anything. It reports whether the engine should hear it.
@@ -19,7 +26,7 @@ func (b *bridge) overhear(ctx context.Context, t *task) (hear bool, err error) {
 		return false, err
 	}
 	t.Waiting = awaited(waiting)
-	if len(waiting.Missing) == 0 || !mention.MatchString(t.Text) || namesField(t.Text, waiting.Form) {
+	if len(waiting.Missing) == 0 || !mentionsSomeone(t.Text) || namesField(t.Text, waiting.Form) {
 		return true, nil
 	}
 	return false, b.say(ctx, t.saying("I did not take that as your answer, because it mentions someone else. If it was for me, mention me too, or use the form."))

@@ -58,8 +58,8 @@ func TestDoctorTriesTheDataFolder(t *testing.T) {
 	t.Parallel()
 	pgtest.URL(t) // Skips where no Postgres is installed.
 	api, _ := counting(t)
-	p := newPlace(t, "SHOP_URL="+api, "SHOP_TOKEN="+shopToken, "BOT_HTTP_TOKEN="+hostToken, "BOT_DATA_DIR=bot.yaml/data")
-	p.write("bot.yaml", sampleShop(t)+"\nagents:\n  coder: {token_env: BOT_HTTP_TOKEN, approvers: [finance], channel: http:channel:desk}\n")
+	p := newPlace(t, "SHOP_URL="+api, "SHOP_TOKEN="+shopToken, "BOT_HTTP_TOKEN="+hostToken, "BOT_DATA_DIR=bot.yaml/data", "CODER_TOKEN=coder-token-0123456789")
+	p.write("bot.yaml", sampleShop(t)+"\nagents:\n  coder: {token_env: CODER_TOKEN, approvers: [finance], channel: http:channel:desk}\n")
 	out, _ := p.bot(1, "doctor")
 	contains(t, out, "PROBLEM  its data folder", "Set BOT_DATA_DIR", "1 problem to mend.")
 	if strings.Contains(out, "its tokens are not set") {

@@ -33,11 +33,10 @@ func (a *Adapter) Traits() adapters.Traits {
 // Listen polls for events. Lobby offers each one again until it is acknowledged.
 func (a *Adapter) Listen(ctx context.Context, inlet *adapters.Inlet) error {
 	for ctx.Err() == nil {
-		err := a.poll(ctx, inlet)
-		if ctx.Err() != nil {
-			break
-		}
-		if inlet.SetHealth(err); err != nil {
+		if err := a.poll(ctx, inlet); err == nil {
+			inlet.SetHealth(nil)
+		} else if ctx.Err() == nil {
+			inlet.SetHealth(err)
 			select {
 			case <-ctx.Done():
 			case <-time.After(time.Second):

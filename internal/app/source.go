@@ -40,7 +40,7 @@ func (s *Source) Load() (*config.Catalog, error) {
 	}
 	for name, agent := range Declared(compiled).Agents {
 		for _, variable := range []string{"BOT_HTTP_TOKEN", "BOT_OPERATOR_TOKEN"} {
-			if agent.Token == Getenv(variable) {
+			if own := Getenv(variable); own != "" && own == agent.Token {
 				return nil, fmt.Errorf("the agent %s has the same token as %s, which would let it do more than ask: give it its own", name, variable)
 			}
 		}
