@@ -106,6 +106,9 @@ type Post struct {
 	// Tried is zero unless an earlier try, begun at that time, may have posted. If the
 	// platform can find a message with this Key, return its id and post nothing.
 	Tried time.Time
+	// TriedButton is the id of the first button that the try at Tried had, if any. A card may
+	// have been decided since, so a platform that cannot search by Key knows it by this.
+	TriedButton string
 }
 
 // Ref names a message that the bot posted.

@@ -26,6 +26,7 @@ type posting struct {
 	// Round counts the times that the message was deleted. Each round has a key of its own.
 	Round    int       `json:"round,omitempty"`
 	Tried    time.Time `json:"tried,omitzero"`
+	Button   string    `json:"button,omitempty"`
 	Audience Audience  `json:"audience,omitempty"`
 	Done     bool      `json:"done,omitempty"`
 	ID       string    `json:"id,omitempty"`
@@ -41,10 +42,13 @@ func (b *bridge) postOnce(ctx context.Context, key string, note *posting, post P
 	if note.Audience != post.Audience {
 		note.Audience, note.Tried = post.Audience, time.Time{}
 	}
-	post.Key, post.Tried = digest(key, note.Round), note.Tried
+	post.Key, post.Tried, post.TriedButton = digest(key, note.Round), note.Tried, note.Button
 	first := note.Tried.IsZero()
 	if first {
 		note.Tried = time.Now()
+		if buttons := post.Message.Buttons; len(buttons) > 0 {
+			note.Button = buttons[0].ID
+		}
 		if err := b.remember(ctx, key, note); err != nil {
 			return err
 		}

@@ -40,7 +40,7 @@ func (a *Adapter) Post(ctx context.Context, post adapters.Post) (string, error) 
 	if in, question := splitMessageID(post.Answers); in == channelID {
 		wanted.Reference = &reference{MessageID: question}
 	}
-	sent, err := a.findEarlier(ctx, channelID, wanted, post.Tried)
+	sent, err := a.findEarlier(ctx, channelID, wanted, post)
 	if err == nil && sent.ID == "" {
 		sent, err = a.create(ctx, channelID, wanted)
 	}

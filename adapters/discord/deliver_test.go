@@ -67,6 +67,19 @@ func TestAPostWhoseAnswerWasLostIsNotPostedTwice(t *testing.T) {
 	}
 }
 
+func TestACardThatWasDecidedBeforeItsPostIsRepeatedIsNotPostedTwice(t *testing.T) {
+	r, a := idle(t)
+	r.Advance(-time.Hour)
+	post := public("key", pendingCard("waiting"))
+	must(a.Post(r.ctx, post))
+	r.Advance(time.Hour)
+	post.Tried, post.TriedButton = time.Now().Add(-time.Hour-30*time.Second), post.Message.Buttons[0].ID
+	post.Message = saying("done")
+	post.Message.Tone = adapters.ToneSuccess
+	must(a.Post(r.ctx, post))
+	r.wantOnly(standin.General, "done")
+}
+
 func TestHistoryDoesNotTakeAnotherAnswerForThisOne(t *testing.T) {
 	r, a := idle(t)
 	for _, key := range []string{"first", "second"} {

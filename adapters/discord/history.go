@@ -31,7 +31,8 @@ type posted struct {
 
 // findEarlier looks for what a try that is too old for its nonce may have posted.
 // If history cannot be read it finds nothing: a double is better than a loss.
-func (a *Adapter) findEarlier(ctx context.Context, channelID string, wanted creation, tried time.Time) (posted, error) {
+func (a *Adapter) findEarlier(ctx context.Context, channelID string, wanted creation, post adapters.Post) (posted, error) {
+	tried := post.Tried
 	if tried.IsZero() || time.Since(tried) < nonceLife {
 		return posted{}, nil
 	}
@@ -43,7 +44,7 @@ func (a *Adapter) findEarlier(ctx context.Context, channelID string, wanted crea
 			return posted{}, err
 		}
 		for _, earlier := range slices.Backward(page) {
-			if earlier.is(wanted) {
+			if earlier.is(wanted) || earlier.isCardWith(post.TriedButton) {
 				return earlier, nil
 			}
 		}
@@ -65,6 +66,11 @@ func (p posted) is(wanted creation) bool {
 		return slices.Equal(ids, controlIDs(p.Components))
 	}
 	return p.shows(wanted.body)
+}
+
+// isCardWith finds a card as it was first posted, whatever has become of its confirmation.
+func (p posted) isCardWith(button string) bool {
+	return p.Author.Bot && len(p.Embeds) > 0 && slices.Contains(controlIDs(p.Components), button)
 }
 
 // shows allows for Discord trimming what it stores.
