@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -53,18 +52,7 @@ func (e *Engine) Disconnect(ctx context.Context, r CredentialRequest) (Result, e
 }
 
 // PersonalAPIs names the APIs that take a person's own token, in order.
-func (e *Engine) PersonalAPIs() []string { return personalAPIs(e.current.Load().catalog) }
-
-func personalAPIs(c *catalog.Catalog) []string {
-	var names []string
-	for name, api := range c.APIs {
-		if api.Auth.Type == catalog.AuthUser {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
-}
+func (e *Engine) PersonalAPIs() []string { return e.current.Load().catalog.PersonalAPIs() }
 
 func (t *turn) checkPersonalAPI(name string) error {
 	if t.party.Agent != "" {

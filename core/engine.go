@@ -128,7 +128,7 @@ func (e *Engine) Reload(ctx context.Context, compiled *config.Catalog, models Mo
 		return errors.New("an engine needs a catalog")
 	}
 	c := catalog.Unseal((*catalog.Sealed)(compiled))
-	if secret := whatNeedsKeys(c); secret != "" && !e.keys.Encrypts() {
+	if secret := c.WhatNeedsKeys(); secret != "" && !e.keys.Encrypts() {
 		return fmt.Errorf("%s, so BOT_CREDENTIAL_KEYS must be set: make a key with `openssl rand -base64 32`", secret)
 	}
 	snapshot, err := e.store.Load(ctx, state.Query{})
@@ -161,16 +161,4 @@ func (e *Engine) directory(platform string) (directory Directory, attached bool)
 		return nil, false
 	}
 	return found.(attachment).directory, true
-}
-
-func whatNeedsKeys(c *catalog.Catalog) string {
-	if apis := personalAPIs(c); len(apis) > 0 {
-		return "the API " + apis[0] + " takes personal tokens"
-	}
-	for _, tool := range c.Tools {
-		if len(tool.Sensitive) > 0 {
-			return "the tool " + tool.Name + " has sensitive arguments"
-		}
-	}
-	return ""
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/core/internal/flow"
+	"github.com/countersign-bot/countersign/core/internal/request"
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/state"
@@ -52,11 +53,12 @@ func (t *turn) resolve(ctx context.Context, tool *catalog.Tool, op *flow.Operati
 		if err != nil {
 			return nil, err
 		}
-		t.learn(lookup.Key, lookup.Need.Tool, lookup.Values, flow.Fact{Body: answer.Body, Headers: answer.Headers, More: answer.More}, lookup.Need.TTL)
+		t.learn(lookup.Key, lookup.Need.Tool, lookup.Values, answer, lookup.Need.TTL)
 	}
 }
 
-func (t *turn) learn(key string, tool *catalog.Tool, values flow.Values, fact flow.Fact, ttl time.Duration) {
+func (t *turn) learn(key string, tool *catalog.Tool, values flow.Values, answer request.Result, ttl time.Duration) {
+	fact := flow.Fact{Body: answer.Body, Headers: answer.Headers, More: answer.More}
 	known := &t.session.facts
 	if known.read == nil {
 		known.read = map[string]readFact{}

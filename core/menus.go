@@ -72,7 +72,7 @@ func (t *turn) searchStep(ctx context.Context, k *task, tool *catalog.Tool) (flo
 }
 
 // Back undoes the last pick that had an alternative, and offers its menu again:
-// in the operation in progress, or else in the last read or the newest pending card.
+// in the operation in progress, or else in the last read or the latest card, if that is pending.
 func (e *Engine) Back(ctx context.Context, r PromptRequest) (Result, error) {
 	return e.converse(ctx, "back", r.Caller, r.ID, func(ctx context.Context, t *turn) (Result, error) {
 		return t.back(ctx, t.session.task(r.ID))

@@ -52,7 +52,7 @@ func (t *turn) show(ctx context.Context, k *task, tool *catalog.Tool, values flo
 		t.session.LastRead = &k.Operation
 	}
 	if tool.Next != nil && t.session.current() == nil && t.party.Agent == "" {
-		result = t.offerNext(ctx, result, k, tool, values, answer)
+		result = t.offerNext(ctx, result, k, tool, values, prepared, answer)
 	}
 	return result, nil
 }
@@ -107,7 +107,7 @@ func (t *turn) conversation(words string) present.Conversation {
 }
 
 // offerNext adds the read's records as a menu that leads to another tool. Where that cannot be done, the result stands alone.
-func (t *turn) offerNext(ctx context.Context, result Result, read *task, tool *catalog.Tool, values flow.Values, answer request.Result) Result {
+func (t *turn) offerNext(ctx context.Context, result Result, read *task, tool *catalog.Tool, values flow.Values, prepared request.Prepared, answer request.Result) Result {
 	next, need := tool.Next.Tool, tool.Next.Need
 	if !t.offers(ctx)(next) {
 		return result
@@ -122,9 +122,7 @@ func (t *turn) offerNext(ctx context.Context, result Result, read *task, tool *c
 			}
 		}
 	}
-	if prepared, err := request.Prepare(tool, &values.Real); err == nil {
-		t.learn(flow.FactKey(tool, prepared), tool, values, flow.Fact{Body: answer.Body, Headers: answer.Headers, More: answer.More}, need.TTL)
-	}
+	t.learn(flow.FactKey(tool, prepared), tool, values, answer, need.TTL)
 	step, err := t.resolve(ctx, next, &k.Operation, flow.World{Context: t.session.Context, MenuFirst: true})
 	offer, offered := step.(flow.Offer)
 	if err != nil || !offered || offer.Key != k.Reopen {

@@ -45,7 +45,6 @@ func (e *Engine) Run(ctx context.Context) error {
 // Sweep does one round of [Engine.Run]'s work: it expires cards, calls abandoned
 // sends unknown, makes the status reads that are due, and applies retention.
 func (e *Engine) Sweep(ctx context.Context) error {
-	c := e.newCall("sweep", Caller{})
 	due, err := e.store.Confirmations(ctx, state.Filter{Due: true, Limit: sweepBatch})
 	if err != nil {
 		return fmt.Errorf("listing what is due: %w", err)
@@ -61,7 +60,7 @@ func (e *Engine) Sweep(ctx context.Context) error {
 			return nil // Someone else got there first.
 		})
 	}
-	return errors.Join(reads.Wait(), c.prune(ctx))
+	return errors.Join(reads.Wait(), e.prune(ctx))
 }
 
 // slowness puts the cards that need an API call last.
@@ -72,12 +71,12 @@ func slowness(c state.Confirmation) int {
 	return 1
 }
 
-func (c *call) prune(ctx context.Context) error {
-	last, now := c.lastPrune.Load(), time.Now().UnixNano()
-	if now-last < int64(pruneEvery) || !c.lastPrune.CompareAndSwap(last, now) {
+func (e *Engine) prune(ctx context.Context) error {
+	last, now := e.lastPrune.Load(), time.Now().UnixNano()
+	if now-last < int64(pruneEvery) || !e.lastPrune.CompareAndSwap(last, now) {
 		return nil
 	}
-	return c.store.Prune(ctx, state.Retention(c.catalog.Retention))
+	return e.store.Prune(ctx, state.Retention(e.current.Load().catalog.Retention))
 }
 
 // attend deals with one confirmation, if it is still due.

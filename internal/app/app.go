@@ -49,7 +49,7 @@ func Open(ctx context.Context, options Options) (*App, error) {
 	}
 	a := &App{}
 	// A key seals everything, so one that is not needed would only hide this process's cards from the next.
-	if a.MadeUpKey = options.ThrowAwayKey && engine.CredentialKeys == "" && NeedsKeys(options.Catalog); a.MadeUpKey {
+	if a.MadeUpKey = options.ThrowAwayKey && engine.CredentialKeys == "" && Declared(options.Catalog).WhatNeedsKeys() != ""; a.MadeUpKey {
 		engine.CredentialKeys = keyring.Generate()
 	}
 	if a.Store, err = OpenStore(ctx, options.Storage, postgres.Options{MaxConns: options.MaxConns}); err != nil {

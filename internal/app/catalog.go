@@ -14,22 +14,6 @@ func Declared(compiled *config.Catalog) *catalog.Catalog {
 	return catalog.Unseal((*catalog.Sealed)(compiled))
 }
 
-// NeedsKeys reports whether a configuration has personal tokens or sensitive arguments to encrypt.
-func NeedsKeys(compiled *config.Catalog) bool {
-	declared := Declared(compiled)
-	for _, api := range declared.APIs {
-		if api.Auth.Type == catalog.AuthUser {
-			return true
-		}
-	}
-	for _, tool := range declared.Tools {
-		if len(tool.Sensitive) > 0 {
-			return true
-		}
-	}
-	return false
-}
-
 // LogWarnings logs what is worth mending in a configuration.
 func LogWarnings(ctx context.Context, compiled *config.Catalog) {
 	for _, warning := range compiled.Warnings() {

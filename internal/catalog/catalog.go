@@ -3,6 +3,7 @@
 package catalog
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -39,6 +40,31 @@ type Warning struct {
 	Line    int
 	Column  int
 	Message string
+}
+
+// PersonalAPIs names the APIs that take a person's own token, in order.
+func (c *Catalog) PersonalAPIs() []string {
+	var names []string
+	for name, api := range c.APIs {
+		if api.Auth.Type == AuthUser {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// WhatNeedsKeys says why encryption keys are required. It is empty if they are not.
+func (c *Catalog) WhatNeedsKeys() string {
+	if apis := c.PersonalAPIs(); len(apis) > 0 {
+		return "the API " + apis[0] + " takes personal tokens"
+	}
+	for _, tool := range c.Tools {
+		if len(tool.Sensitive) > 0 {
+			return "the tool " + tool.Name + " has sensitive arguments"
+		}
+	}
+	return ""
 }
 
 // Sealed hides a Catalog from programs outside the module.

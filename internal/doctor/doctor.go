@@ -88,7 +88,7 @@ func checkKeys(_ context.Context, compiled *config.Catalog) []Finding {
 		return []Finding{{Subject: name, Problem: err.Error(), Advice: advice}}
 	case keys.Encrypts():
 		return []Finding{{Subject: name}}
-	case app.NeedsKeys(compiled):
+	case app.Declared(compiled).WhatNeedsKeys() != "":
 		return []Finding{{Subject: name, Problem: "It is not set, and personal tokens or sensitive arguments need it.", Advice: advice}}
 	}
 	return []Finding{{Subject: name + " is not set, and this configuration does not need it"}}
