@@ -102,12 +102,7 @@ func TestReleasedDatabasesOpenWhole(t *testing.T) {
 	}
 	for _, dump := range dumps {
 		t.Run(filepath.Dir(dump), func(t *testing.T) {
-			ctx, url, api := t.Context(), pgtest.URL(t), &shop{status: http.StatusOK}
-			conn, err := pgx.Connect(ctx, url)
-			check(t, err)
-			_, err = conn.Exec(ctx, read(t, dump))
-			check(t, err)
-			check(t, conn.Close(ctx))
+			ctx, url, api := t.Context(), restore(t, filepath.Dir(dump)), &shop{status: http.StatusOK}
 			var then recording
 			check(t, json.Unmarshal([]byte(read(t, filepath.Join(filepath.Dir(dump), "recording.json"))), &then))
 			engine := openEngine(t, filepath.Dir(dump), url, api)
@@ -166,15 +161,37 @@ func TestRecordThisRelease(t *testing.T) {
 	now.Pending = waits(engine.Confirm(ctx, core.ConfirmRequest{Caller: user("fay"), Confirmation: waits(refund("600.50")).Confirmation.ID})).Confirmation
 	now.AuditEvents = verifiedEvents(t, engine)
 
-	dump, err := exec.CommandContext(ctx, "pg_dump", "--inserts", "--no-owner", "--no-privileges", "--no-comments", url).Output()
-	check(t, err)
-	commentsAndPsqlCommands := regexp.MustCompile(`(?m)^(--.*|\\.*|)\n`)
-	check(t, os.WriteFile(filepath.Join(*record, "database.sql"), commentsAndPsqlCommands.ReplaceAll(dump, nil), 0o600))
+	dump(t, url, *record)
 
 	api.status = http.StatusOK
 	expecting(t, core.StatusCompleted)(engine.Confirm(ctx, core.ConfirmRequest{Caller: user("finn"), Confirmation: now.Pending.ID}))
 	now.Write = api.requests[1]
-	encoded, err := json.MarshalIndent(now, "", "  ")
+	keep(t, *record, now)
+}
+
+func dump(t *testing.T, url, folder string) {
+	t.Helper()
+	sql, err := exec.CommandContext(t.Context(), "pg_dump", "--inserts", "--no-owner", "--no-privileges", "--no-comments", url).Output()
 	check(t, err)
-	check(t, os.WriteFile(filepath.Join(*record, "recording.json"), append(encoded, '\n'), 0o600))
+	commentsAndPsqlCommands := regexp.MustCompile(`(?m)^(--.*|\\.*|)\n`)
+	check(t, os.WriteFile(filepath.Join(folder, "database.sql"), commentsAndPsqlCommands.ReplaceAll(sql, nil), 0o600))
+}
+
+// restore loads a folder's dump into a new database, and returns its URL.
+func restore(t *testing.T, folder string) string {
+	t.Helper()
+	url := pgtest.URL(t)
+	conn, err := pgx.Connect(t.Context(), url)
+	check(t, err)
+	_, err = conn.Exec(t.Context(), read(t, filepath.Join(folder, "database.sql")))
+	check(t, err)
+	check(t, conn.Close(t.Context()))
+	return url
+}
+
+func keep[T recording | outcomes](t *testing.T, folder string, said T) {
+	t.Helper()
+	encoded, err := json.MarshalIndent(said, "", "  ")
+	check(t, err)
+	check(t, os.WriteFile(filepath.Join(folder, "recording.json"), append(encoded, '\n'), 0o600))
 }
