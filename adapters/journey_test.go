@@ -19,8 +19,8 @@ import (
 	"github.com/countersign-bot/countersign/adapters/slack"
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/core/config"
-	discordstandin "github.com/countersign-bot/countersign/internal/standin/discord"
-	slackstandin "github.com/countersign-bot/countersign/internal/standin/slack"
+	discordstandin "github.com/countersign-bot/countersign/internal/testkit/standin/discord"
+	slackstandin "github.com/countersign-bot/countersign/internal/testkit/standin/slack"
 	"github.com/countersign-bot/countersign/store/memory"
 )
 

@@ -12,7 +12,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/countersign-bot/countersign/core/config"
-	"github.com/countersign-bot/countersign/internal/transcript"
+	"github.com/countersign-bot/countersign/internal/app/transcript"
 )
 
 func pages(t *testing.T) []string {

@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/countersign-bot/countersign/core"
-	"github.com/countersign-bot/countersign/internal/pgtest"
+	"github.com/countersign-bot/countersign/internal/testkit/pgtest"
 )
 
 // outcomes are cards that a release stored after they had been sent, edited or tried again.
@@ -30,8 +30,8 @@ func (o outcomes) all() []*core.Confirmation {
 	return []*core.Confirmation{o.Accepted, o.MarkedNotDone, o.Edited, o.Edit, o.Failed, o.Unknown, o.Retry, o.Done, o.RetryOfDone}
 }
 
-func naming(name string, card *core.Confirmation) core.ConfirmationRequest {
-	return core.ConfirmationRequest{Caller: user(name), Confirmation: card.ID}
+func byDana(card *core.Confirmation) core.ConfirmationRequest {
+	return core.ConfirmationRequest{Caller: user("dana"), Confirmation: card.ID}
 }
 
 func TestReleasedOutcomesGoOn(t *testing.T) {
@@ -66,8 +66,8 @@ func TestReleasedOutcomesGoOn(t *testing.T) {
 			if card := now(then.Accepted); card.State != core.StateSucceeded {
 				t.Errorf("the accepted write is %s: %s", card.State, card.Note)
 			}
-			waits(engine.Retry(ctx, naming("dana", then.Failed)))
-			fails(engine.Retry(ctx, naming("dana", then.Unknown)))
+			waits(engine.Retry(ctx, byDana(then.Failed)))
+			fails(engine.Retry(ctx, byDana(then.Unknown)))
 			fails(approve("dana", then.RetryOfDone))
 			completes(engine.Settle(ctx, core.SettleRequest{Caller: user("dana"), Confirmation: then.Unknown.ID, Outcome: core.StateSucceeded}))
 			fails(approve("dana", then.Retry))
@@ -113,9 +113,9 @@ func TestRecordOutcomesOfThisRelease(t *testing.T) {
 		Failed: send("4", http.StatusUnprocessableEntity), Unknown: send("5", http.StatusBadGateway), Done: send("6", http.StatusBadGateway),
 	}
 	now.Edit = edit("fay", now.Edited, "700")
-	now.Retry = edit("dana", card(engine.Retry(ctx, naming("dana", now.Unknown))), "7")
-	now.RetryOfDone = card(engine.Retry(ctx, naming("dana", now.Done)))
-	card(engine.Cancel(ctx, core.CancelRequest{Caller: dana, Confirmation: card(engine.Retry(ctx, naming("dana", now.Failed))).ID}))
+	now.Retry = edit("dana", card(engine.Retry(ctx, byDana(now.Unknown))), "7")
+	now.RetryOfDone = card(engine.Retry(ctx, byDana(now.Done)))
+	card(engine.Cancel(ctx, core.CancelRequest{Caller: dana, Confirmation: card(engine.Retry(ctx, byDana(now.Failed))).ID}))
 	card(engine.Settle(ctx, core.SettleRequest{Caller: dana, Confirmation: now.MarkedNotDone.ID, Outcome: core.StateFailed}))
 	card(engine.Settle(ctx, core.SettleRequest{Caller: dana, Confirmation: now.Done.ID, Outcome: core.StateSucceeded}))
 	for _, stored := range now.all() {

@@ -18,8 +18,8 @@ import (
 	"github.com/countersign-bot/countersign/internal/backend"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/keyring"
-	"github.com/countersign-bot/countersign/internal/pgtest"
 	"github.com/countersign-bot/countersign/internal/state"
+	"github.com/countersign-bot/countersign/internal/testkit/pgtest"
 	"github.com/countersign-bot/countersign/store/memory"
 	"github.com/countersign-bot/countersign/store/postgres"
 )

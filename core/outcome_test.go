@@ -11,7 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/countersign-bot/countersign/core"
-	"github.com/countersign-bot/countersign/internal/pgtest"
+	"github.com/countersign-bot/countersign/internal/testkit/pgtest"
 )
 
 func TestTwentyClicksOnTwoReplicasSendOnce(t *testing.T) {

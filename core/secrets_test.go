@@ -18,7 +18,7 @@ import (
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/core/model"
 	"github.com/countersign-bot/countersign/internal/keyring"
-	"github.com/countersign-bot/countersign/internal/pgtest"
+	"github.com/countersign-bot/countersign/internal/testkit/pgtest"
 )
 
 const (

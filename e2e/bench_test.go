@@ -26,8 +26,8 @@ import (
 
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/keyring"
-	"github.com/countersign-bot/countersign/internal/pgtest"
-	slack "github.com/countersign-bot/countersign/internal/standin/slack"
+	"github.com/countersign-bot/countersign/internal/testkit/pgtest"
+	slack "github.com/countersign-bot/countersign/internal/testkit/standin/slack"
 )
 
 var (

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	discord "github.com/countersign-bot/countersign/internal/standin/discord"
-	slack "github.com/countersign-bot/countersign/internal/standin/slack"
+	discord "github.com/countersign-bot/countersign/internal/testkit/standin/discord"
+	slack "github.com/countersign-bot/countersign/internal/testkit/standin/slack"
 )
 
 // chat is either platform's stand-in, as its people use it.

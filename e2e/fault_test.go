@@ -21,10 +21,10 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/countersign-bot/countersign/core"
-	"github.com/countersign-bot/countersign/internal/pgtest"
-	"github.com/countersign-bot/countersign/internal/privatepg"
-	discord "github.com/countersign-bot/countersign/internal/standin/discord"
-	slack "github.com/countersign-bot/countersign/internal/standin/slack"
+	"github.com/countersign-bot/countersign/internal/app/privatepg"
+	"github.com/countersign-bot/countersign/internal/testkit/pgtest"
+	discord "github.com/countersign-bot/countersign/internal/testkit/standin/discord"
+	slack "github.com/countersign-bot/countersign/internal/testkit/standin/slack"
 )
 
 var (

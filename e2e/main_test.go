@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/countersign-bot/countersign/internal/pgtest"
+	"github.com/countersign-bot/countersign/internal/testkit/pgtest"
 )
 
 // patience bounds every wait. It is long because the machine may be busy; nothing is timed by it.

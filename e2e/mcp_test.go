@@ -12,7 +12,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/countersign-bot/countersign/core"
-	slack "github.com/countersign-bot/countersign/internal/standin/slack"
+	slack "github.com/countersign-bot/countersign/internal/testkit/standin/slack"
 )
 
 type asCoder struct{}

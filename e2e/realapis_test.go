@@ -15,7 +15,7 @@ import (
 	"testing"
 
 	"github.com/countersign-bot/countersign/core"
-	"github.com/countersign-bot/countersign/internal/pgtest"
+	"github.com/countersign-bot/countersign/internal/testkit/pgtest"
 )
 
 func database(t testing.TB) []string { return []string{"DATABASE_URL=" + pgtest.URL(t)} }

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/core/model"
-	"github.com/countersign-bot/countersign/internal/pgtest"
-	standin "github.com/countersign-bot/countersign/internal/standin/discord"
 	"github.com/countersign-bot/countersign/internal/state"
+	"github.com/countersign-bot/countersign/internal/testkit/pgtest"
+	standin "github.com/countersign-bot/countersign/internal/testkit/standin/discord"
 	"github.com/countersign-bot/countersign/store/postgres"
 )
 

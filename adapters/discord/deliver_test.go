@@ -10,7 +10,7 @@ import (
 
 	"github.com/countersign-bot/countersign/adapters"
 	"github.com/countersign-bot/countersign/core"
-	standin "github.com/countersign-bot/countersign/internal/standin/discord"
+	standin "github.com/countersign-bot/countersign/internal/testkit/standin/discord"
 )
 
 func saying(text string) adapters.Message {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/countersign-bot/countersign/adapters"
-	standin "github.com/countersign-bot/countersign/internal/standin/discord"
+	standin "github.com/countersign-bot/countersign/internal/testkit/standin/discord"
 )
 
 func problems(t *testing.T, findings []adapters.Finding) []string {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	standin "github.com/countersign-bot/countersign/internal/standin/discord"
+	standin "github.com/countersign-bot/countersign/internal/testkit/standin/discord"
 )
 
 type object = map[string]any

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	standin "github.com/countersign-bot/countersign/internal/standin/discord"
+	standin "github.com/countersign-bot/countersign/internal/testkit/standin/discord"
 )
 
 func TestAsksOnlyForTheIntentsItNeeds(t *testing.T) {

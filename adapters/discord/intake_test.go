@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/countersign-bot/countersign/adapters/adaptertest"
-	standin "github.com/countersign-bot/countersign/internal/standin/discord"
+	standin "github.com/countersign-bot/countersign/internal/testkit/standin/discord"
 )
 
 func TestConformance(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/countersign-bot/countersign/adapters"
-	standin "github.com/countersign-bot/countersign/internal/standin/discord"
+	standin "github.com/countersign-bot/countersign/internal/testkit/standin/discord"
 )
 
 var awkward = []string{

@@ -20,9 +20,9 @@ import (
 	"github.com/countersign-bot/countersign/adapters"
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/core/config"
-	"github.com/countersign-bot/countersign/internal/pgtest"
-	standin "github.com/countersign-bot/countersign/internal/standin/discord"
 	"github.com/countersign-bot/countersign/internal/state"
+	"github.com/countersign-bot/countersign/internal/testkit/pgtest"
+	standin "github.com/countersign-bot/countersign/internal/testkit/standin/discord"
 	"github.com/countersign-bot/countersign/store/memory"
 )
 

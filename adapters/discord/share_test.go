@@ -8,7 +8,7 @@ import (
 
 	"github.com/bwmarrin/discordgo"
 
-	standin "github.com/countersign-bot/countersign/internal/standin/discord"
+	standin "github.com/countersign-bot/countersign/internal/testkit/standin/discord"
 )
 
 type redirect struct{ to *url.URL }

@@ -13,7 +13,7 @@ import (
 	"github.com/countersign-bot/countersign/configs"
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/core/config"
-	"github.com/countersign-bot/countersign/internal/shop"
+	"github.com/countersign-bot/countersign/internal/app/shop"
 	"github.com/countersign-bot/countersign/store/memory"
 )
 

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/countersign-bot/countersign/internal/pgtest"
-	standin "github.com/countersign-bot/countersign/internal/standin/slack"
+	"github.com/countersign-bot/countersign/internal/testkit/pgtest"
+	standin "github.com/countersign-bot/countersign/internal/testkit/standin/slack"
 	"github.com/countersign-bot/countersign/store/postgres"
 )
 

@@ -19,7 +19,7 @@ import (
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/core/config"
 	"github.com/countersign-bot/countersign/core/model"
-	standin "github.com/countersign-bot/countersign/internal/standin/slack"
+	standin "github.com/countersign-bot/countersign/internal/testkit/standin/slack"
 	"github.com/countersign-bot/countersign/store/memory"
 )
 

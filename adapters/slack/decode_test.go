@@ -7,7 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/countersign-bot/countersign/adapters"
-	standin "github.com/countersign-bot/countersign/internal/standin/slack"
+	standin "github.com/countersign-bot/countersign/internal/testkit/standin/slack"
 )
 
 var installed = identity{user: standin.BotUser, team: standin.Team}

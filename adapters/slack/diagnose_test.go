@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/countersign-bot/countersign/adapters"
-	standin "github.com/countersign-bot/countersign/internal/standin/slack"
+	standin "github.com/countersign-bot/countersign/internal/testkit/standin/slack"
 )
 
 // wantAdvice fails unless exactly these subjects have a problem, each with these words in its advice.

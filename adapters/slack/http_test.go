@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	standin "github.com/countersign-bot/countersign/internal/standin/slack"
+	standin "github.com/countersign-bot/countersign/internal/testkit/standin/slack"
 )
 
 func TestHTTPRefusals(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/countersign-bot/countersign/adapters"
 	"github.com/countersign-bot/countersign/core"
-	standin "github.com/countersign-bot/countersign/internal/standin/slack"
+	standin "github.com/countersign-bot/countersign/internal/testkit/standin/slack"
 )
 
 func TestEventIsAcknowledgedOnlyOnceStored(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/countersign-bot/countersign/adapters"
 	"github.com/countersign-bot/countersign/core"
-	standin "github.com/countersign-bot/countersign/internal/standin/slack"
+	standin "github.com/countersign-bot/countersign/internal/testkit/standin/slack"
 )
 
 func TestWhoIsExternal(t *testing.T) {

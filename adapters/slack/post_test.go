@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/adapters"
-	standin "github.com/countersign-bot/countersign/internal/standin/slack"
+	standin "github.com/countersign-bot/countersign/internal/testkit/standin/slack"
 )
 
 func TestFailuresTellTheHubWhatToDo(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	standin "github.com/countersign-bot/countersign/internal/standin/slack"
+	standin "github.com/countersign-bot/countersign/internal/testkit/standin/slack"
 )
 
 // sharedData returns a path among Slack's recordings and schemas, which are not part of this repository.

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/adapters"
-	"github.com/countersign-bot/countersign/internal/pgtest"
-	standin "github.com/countersign-bot/countersign/internal/standin/slack"
+	"github.com/countersign-bot/countersign/internal/testkit/pgtest"
+	standin "github.com/countersign-bot/countersign/internal/testkit/standin/slack"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

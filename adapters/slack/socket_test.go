@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/adapters"
-	standin "github.com/countersign-bot/countersign/internal/standin/slack"
+	standin "github.com/countersign-bot/countersign/internal/testkit/standin/slack"
 )
 
 func TestSlowConversationKeepsItsOrderAndStallsNoOther(t *testing.T) {

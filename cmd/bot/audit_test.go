@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/countersign-bot/countersign/internal/shop"
+	"github.com/countersign-bot/countersign/internal/app/shop"
 )
 
 func TestAuditExportFilters(t *testing.T) {

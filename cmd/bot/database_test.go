@@ -10,7 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/countersign-bot/countersign/internal/pgtest"
+	"github.com/countersign-bot/countersign/internal/testkit/pgtest"
 )
 
 func TestMigrateMakesTheTablesThatDoctorLooksFor(t *testing.T) {

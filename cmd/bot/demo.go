@@ -12,7 +12,7 @@ import (
 	"github.com/countersign-bot/countersign/configs"
 	"github.com/countersign-bot/countersign/core/config"
 	"github.com/countersign-bot/countersign/internal/app"
-	"github.com/countersign-bot/countersign/internal/shop"
+	"github.com/countersign-bot/countersign/internal/app/shop"
 )
 
 func demoCommand() *cobra.Command {

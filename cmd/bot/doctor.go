@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/countersign-bot/countersign/internal/doctor"
+	"github.com/countersign-bot/countersign/internal/app/doctor"
 	"github.com/countersign-bot/countersign/internal/visible"
 )
 

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/countersign-bot/countersign/internal/pgtest"
-	discordstandin "github.com/countersign-bot/countersign/internal/standin/discord"
-	slackstandin "github.com/countersign-bot/countersign/internal/standin/slack"
+	"github.com/countersign-bot/countersign/internal/testkit/pgtest"
+	discordstandin "github.com/countersign-bot/countersign/internal/testkit/standin/discord"
+	slackstandin "github.com/countersign-bot/countersign/internal/testkit/standin/slack"
 )
 
 const onBothPlatforms = `version: 1

@@ -14,7 +14,7 @@ import (
 
 	"github.com/countersign-bot/countersign/core/config"
 	"github.com/countersign-bot/countersign/internal/app"
-	"github.com/countersign-bot/countersign/internal/eval"
+	"github.com/countersign-bot/countersign/internal/app/eval"
 )
 
 func evalCommand() *cobra.Command {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/countersign-bot/countersign/internal/openapi"
+	"github.com/countersign-bot/countersign/internal/app/openapi"
 )
 
 func importCommand() *cobra.Command {

@@ -20,7 +20,7 @@ import (
 
 	"github.com/countersign-bot/countersign/configs"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
-	"github.com/countersign-bot/countersign/internal/pgtest"
+	"github.com/countersign-bot/countersign/internal/testkit/pgtest"
 )
 
 const (

@@ -18,7 +18,7 @@ import (
 	"github.com/countersign-bot/countersign/adapters/mcp"
 	"github.com/countersign-bot/countersign/core/config"
 	"github.com/countersign-bot/countersign/internal/app"
-	"github.com/countersign-bot/countersign/internal/telemetry"
+	"github.com/countersign-bot/countersign/internal/app/telemetry"
 )
 
 // service is `bot run`: its flags, and what it has started so far.

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/countersign-bot/countersign/internal/shop"
+	"github.com/countersign-bot/countersign/internal/app/shop"
 )
 
 func TestSIGTERMLetsAWriteInFlightFinish(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/countersign-bot/countersign/core/config"
-	"github.com/countersign-bot/countersign/internal/transcript"
+	"github.com/countersign-bot/countersign/internal/app/transcript"
 )
 
 func testCommand() *cobra.Command {

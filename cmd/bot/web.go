@@ -15,8 +15,8 @@ import (
 
 	"github.com/countersign-bot/countersign/core/config"
 	"github.com/countersign-bot/countersign/internal/app"
-	"github.com/countersign-bot/countersign/internal/web/operator"
-	"github.com/countersign-bot/countersign/internal/web/playground"
+	"github.com/countersign-bot/countersign/internal/app/web/operator"
+	"github.com/countersign-bot/countersign/internal/app/web/playground"
 	"github.com/countersign-bot/countersign/providers"
 )
 

@@ -6,7 +6,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/countersign-bot/countersign/internal/shop"
+	"github.com/countersign-bot/countersign/internal/app/shop"
 )
 
 func TestThePlaygroundEndsWithTheConversation(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"syscall"
 
 	"github.com/countersign-bot/countersign/core"
-	"github.com/countersign-bot/countersign/internal/privatepg"
+	"github.com/countersign-bot/countersign/internal/app/privatepg"
 	"github.com/countersign-bot/countersign/internal/state"
 	"github.com/countersign-bot/countersign/store/memory"
 	"github.com/countersign-bot/countersign/store/postgres"

@@ -15,8 +15,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/countersign-bot/countersign/internal/pgtest"
 	"github.com/countersign-bot/countersign/internal/state"
+	"github.com/countersign-bot/countersign/internal/testkit/pgtest"
 )
 
 // history stores %[1]d finished confirmations, with their audit chains, and a tenth as many sessions.

@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/countersign-bot/countersign/internal/pgtest"
-	"github.com/countersign-bot/countersign/internal/privatepg"
+	"github.com/countersign-bot/countersign/internal/app/privatepg"
 	"github.com/countersign-bot/countersign/internal/state"
+	"github.com/countersign-bot/countersign/internal/testkit/pgtest"
 )
 
 const patience = time.Minute

@@ -14,9 +14,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/countersign-bot/countersign/internal/pgtest"
 	"github.com/countersign-bot/countersign/internal/state"
 	"github.com/countersign-bot/countersign/internal/state/statetest"
+	"github.com/countersign-bot/countersign/internal/testkit/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -14,8 +14,8 @@ import (
 
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/core/internal/route"
+	"github.com/countersign-bot/countersign/internal/app/eval"
 	"github.com/countersign-bot/countersign/internal/catalog"
-	"github.com/countersign-bot/countersign/internal/eval"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
 )
 

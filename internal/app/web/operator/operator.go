@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/app/web"
 	"github.com/countersign-bot/countersign/internal/backend"
-	"github.com/countersign-bot/countersign/internal/web"
 )
 
 // Root is where the view is mounted.

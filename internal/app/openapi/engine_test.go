@@ -13,8 +13,8 @@ import (
 
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/core/config"
+	"github.com/countersign-bot/countersign/internal/app/openapi"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
-	"github.com/countersign-bot/countersign/internal/openapi"
 	"github.com/countersign-bot/countersign/store/memory"
 )
 

@@ -14,10 +14,10 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/app/web/operator"
 	"github.com/countersign-bot/countersign/internal/backend"
-	"github.com/countersign-bot/countersign/internal/pgtest"
 	"github.com/countersign-bot/countersign/internal/state"
-	"github.com/countersign-bot/countersign/internal/web/operator"
+	"github.com/countersign-bot/countersign/internal/testkit/pgtest"
 	"github.com/countersign-bot/countersign/store/memory"
 	"github.com/countersign-bot/countersign/store/postgres"
 )

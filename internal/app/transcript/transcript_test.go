@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/countersign-bot/countersign/core/config"
-	"github.com/countersign-bot/countersign/internal/transcript"
+	"github.com/countersign-bot/countersign/internal/app/transcript"
 )
 
 func read(t *testing.T, path string) string {
@@ -38,7 +38,7 @@ func play(t *testing.T, configuration, conversations string) (failed int, report
 
 func TestEverySampleConfigurationPassesItsConversations(t *testing.T) {
 	t.Parallel()
-	paths, _ := filepath.Glob("../../configs/*.yaml")
+	paths, _ := filepath.Glob("../../../configs/*.yaml")
 	played := 0
 	for _, path := range paths {
 		if strings.HasSuffix(path, ".test.yaml") {
@@ -56,7 +56,7 @@ func TestEverySampleConfigurationPassesItsConversations(t *testing.T) {
 
 func TestConversationsStayCoherentAcrossTurns(t *testing.T) {
 	t.Parallel()
-	refreshing := strings.Replace(read(t, "../../configs/shop.yaml"), "    fills:\n", "    refresh_on: [409]\n    fills:\n", 1)
+	refreshing := strings.Replace(read(t, "../../../configs/shop.yaml"), "    fills:\n", "    refresh_on: [409]\n    fills:\n", 1)
 	if failed, report := play(t, refreshing, read(t, "testdata/turns.test.yaml")); failed > 0 {
 		t.Error(report)
 	}
@@ -66,14 +66,14 @@ func TestQuotesAndCaseDoNotChangeAStatusOrAPick(t *testing.T) {
 	t.Parallel()
 	typed := strings.NewReplacer("status: 201", `status: "201"`, "status: completed", "status: Completed", "error: forbidden", "error: FORBIDDEN",
 		"pick: Keyboard", "pick: KEYBOARD")
-	if failed, report := play(t, read(t, "../../configs/shop.yaml"), typed.Replace(read(t, "../../configs/shop.test.yaml"))); failed > 0 {
+	if failed, report := play(t, read(t, "../../../configs/shop.yaml"), typed.Replace(read(t, "../../../configs/shop.test.yaml"))); failed > 0 {
 		t.Error(report)
 	}
 }
 
 func TestEveryKindOfExpectationCanFail(t *testing.T) {
 	t.Parallel()
-	shop, conversations := read(t, "../../configs/shop.yaml"), read(t, "../../configs/shop.test.yaml")
+	shop, conversations := read(t, "../../../configs/shop.yaml"), read(t, "../../../configs/shop.test.yaml")
 	for _, test := range []struct{ old, mistaken, report string }{
 		{"amount: 12.50,", "amount: 12.5,", "-    \"amount\": 12.5,\n    +    \"amount\": 12.50,"},
 		{"[email, amount]", "[email]", "+  amount"},

@@ -16,7 +16,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/countersign-bot/countersign/internal/privatepg"
+	"github.com/countersign-bot/countersign/internal/app/privatepg"
 )
 
 var (

@@ -13,7 +13,7 @@ import (
 
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/core/model"
-	"github.com/countersign-bot/countersign/internal/eval"
+	"github.com/countersign-bot/countersign/internal/app/eval"
 )
 
 var tools = []string{"a", "b"}

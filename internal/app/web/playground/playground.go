@@ -20,9 +20,9 @@ import (
 	"github.com/countersign-bot/countersign/adapters"
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/core/config"
+	"github.com/countersign-bot/countersign/internal/app/web"
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/keyring"
-	"github.com/countersign-bot/countersign/internal/web"
 	"github.com/countersign-bot/countersign/store/memory"
 )
 

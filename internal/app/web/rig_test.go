@@ -23,7 +23,7 @@ import (
 
 	"github.com/countersign-bot/countersign/configs"
 	"github.com/countersign-bot/countersign/core/config"
-	"github.com/countersign-bot/countersign/internal/web/playground"
+	"github.com/countersign-bot/countersign/internal/app/web/playground"
 )
 
 var screenshots = flag.String("screenshots", "", "write a picture of each view to this `directory`")

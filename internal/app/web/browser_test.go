@@ -15,9 +15,9 @@ import (
 
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/core/model"
-	"github.com/countersign-bot/countersign/internal/shop"
-	"github.com/countersign-bot/countersign/internal/web/operator"
-	"github.com/countersign-bot/countersign/internal/web/playground"
+	"github.com/countersign-bot/countersign/internal/app/shop"
+	"github.com/countersign-bot/countersign/internal/app/web/operator"
+	"github.com/countersign-bot/countersign/internal/app/web/playground"
 	"github.com/countersign-bot/countersign/store/memory"
 )
 

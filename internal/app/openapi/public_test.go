@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/countersign-bot/countersign/internal/openapi"
+	"github.com/countersign-bot/countersign/internal/app/openapi"
 )
 
 // publicDocuments are those of real APIs, with their numbers of operations.
@@ -23,7 +23,7 @@ var publicDocuments = []struct {
 
 func publicDocument(tb testing.TB, name string) string {
 	tb.Helper()
-	file, err := os.Open(filepath.Join("../../../shared/data/openapi", name+".gz"))
+	file, err := os.Open(filepath.Join("../../../../shared/data/openapi", name+".gz"))
 	if err != nil {
 		tb.Skipf("the public documents are not beside the repository: %v", err)
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/countersign-bot/countersign/internal/web"
+	"github.com/countersign-bot/countersign/internal/app/web"
 )
 
 //go:embed index.html assets

@@ -10,7 +10,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/countersign-bot/countersign/core/config"
-	"github.com/countersign-bot/countersign/internal/web/playground"
+	"github.com/countersign-bot/countersign/internal/app/web/playground"
 )
 
 const parcels = `

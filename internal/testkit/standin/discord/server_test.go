@@ -63,7 +63,7 @@ func TestRefusesWhatDiscordRefuses(t *testing.T) {
 }
 
 func TestChecksBodiesAgainstTheDocument(t *testing.T) {
-	document, err := LoadOpenAPI("../../../../shared/data/platforms/discord/openapi/openapi.json")
+	document, err := LoadOpenAPI("../../../../../shared/data/platforms/discord/openapi/openapi.json")
 	if err != nil {
 		t.Skip("Discord's OpenAPI document is not beside the repository: ", err)
 	}

@@ -12,7 +12,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/countersign-bot/countersign/core/config"
-	"github.com/countersign-bot/countersign/internal/openapi"
+	"github.com/countersign-bot/countersign/internal/app/openapi"
 )
 
 var local = openapi.Options{BaseURL: "http://127.0.0.1:1"}

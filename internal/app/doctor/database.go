@@ -14,7 +14,7 @@ import (
 
 	"github.com/countersign-bot/countersign/core/config"
 	"github.com/countersign-bot/countersign/internal/app"
-	"github.com/countersign-bot/countersign/internal/privatepg"
+	"github.com/countersign-bot/countersign/internal/app/privatepg"
 	"github.com/countersign-bot/countersign/store/postgres"
 )
 
