@@ -26,7 +26,9 @@ import (
 	"github.com/countersign-bot/countersign/core/model"
 	"github.com/countersign-bot/countersign/internal/backend"
 	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/clock"
 	"github.com/countersign-bot/countersign/internal/keyring"
+	"github.com/countersign-bot/countersign/internal/random"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
@@ -36,6 +38,7 @@ var ErrOutdated = errors.New("the card was made under a newer configuration than
 
 // Options are what an [Engine] is made from.
 type Options struct {
+	injected
 	// Catalog and Store are required.
 	Catalog *config.Catalog
 	Store   *Store
@@ -61,7 +64,11 @@ type Models struct {
 	Presentation model.Model
 }
 
-type handle = backend.Handle
+// These let this module reach inside an engine, and add nothing to its API.
+type (
+	handle   = backend.Handle
+	injected = backend.Injected
+)
 
 // Engine runs conversations and approvals. It is safe for concurrent use, and
 // any number of engines may share one Postgres store.
@@ -103,13 +110,14 @@ func New(ctx context.Context, options Options) (*Engine, error) {
 	if err != nil {
 		return nil, fmt.Errorf("BOT_CREDENTIAL_KEYS: %w", err)
 	}
-	store := options.Store.open()
+	store, sources := options.Store.open(), *backend.SourcesOf(&options.injected)
+	sources.Clock, sources.Random = cmp.Or(sources.Clock, clock.System), cmp.Or(sources.Random, random.New())
 	e := &Engine{
 		store: store, keys: keys, transport: options.Transport, hooks: options.Hooks,
 		log: cmp.Or(options.Logger, slog.Default()), limiter: newLimiter(store),
 	}
 	e.handle = backend.NewHandle(backend.Parts{
-		Store: store, Keys: keys, Catalog: func() *catalog.Catalog { return e.current.Load().catalog },
+		Sources: sources, Store: store, Keys: keys, Catalog: func() *catalog.Catalog { return e.current.Load().catalog },
 	})
 	if err := e.Reload(ctx, options.Catalog, options.Models); err != nil {
 		return nil, err
