@@ -34,6 +34,8 @@ func byDana(card *core.Confirmation) core.ConfirmationRequest {
 	return core.ConfirmationRequest{Caller: user("dana"), Confirmation: card.ID}
 }
 
+var addedSince = cmpopts.IgnoreFields(core.Confirmation{}, "Actions", "Reason")
+
 func TestReleasedOutcomesGoOn(t *testing.T) {
 	t.Parallel()
 	folders, _ := filepath.Glob("testdata/*/outcomes")
@@ -57,7 +59,7 @@ func TestReleasedOutcomesGoOn(t *testing.T) {
 			}
 
 			for _, card := range then.all() {
-				if diff := cmp.Diff(card, now(card), cmpopts.EquateApproxTime(0)); diff != "" {
+				if diff := cmp.Diff(card, now(card), cmpopts.EquateApproxTime(0), addedSince); diff != "" {
 					t.Errorf("a card reads differently (-then +now):\n%s", diff)
 				}
 			}

@@ -22,6 +22,22 @@ const (
 	StateSuperseded State = "superseded"
 )
 
+// Action is something that can be done to a [Confirmation].
+type Action string
+
+// The actions, in the order in which they are listed. Leave out one that you do not know.
+const (
+	// ActionApprove is [Engine.Confirm].
+	ActionApprove Action = "approve"
+	ActionReject  Action = "reject"
+	ActionEdit    Action = "edit"
+	// ActionWithdraw is [Engine.Cancel].
+	ActionWithdraw Action = "withdraw"
+	ActionReveal   Action = "reveal"
+	ActionSettle   Action = "settle"
+	ActionRetry    Action = "retry"
+)
+
 // Confirmation is a write and its approval, as a card shows them. Secrets are masked.
 type Confirmation struct {
 	// ID is opaque and at most 32 ASCII characters.
@@ -52,11 +68,15 @@ type Confirmation struct {
 	Waiting []string `json:"waiting,omitempty"`
 	// VotesOn is the platform whose people can vote.
 	VotesOn string `json:"votes_on"`
+	// Actions are what the caller can do to it now or, with no caller, what anyone can.
+	Actions []Action `json:"actions"`
 
 	// DecidedBy rejected, withdrew, edited or settled it.
 	DecidedBy *Person `json:"decided_by,omitempty"`
 	// Note is the result, or the reason for the state, in plain text.
 	Note string `json:"note,omitempty"`
+	// Reason is Note without the words that only repeat State, for showing beside it.
+	Reason string `json:"reason,omitempty"`
 	// Successor is the confirmation that took its place.
 	Successor string    `json:"successor,omitempty"`
 	CreatedAt time.Time `json:"created_at"`

@@ -49,6 +49,20 @@ func (t *turn) view(c *card) *Confirmation {
 	} else if c.Status.Phase == state.Pending {
 		view.Waiting = t.waiting(c)
 	}
+	view.Actions, view.Reason = []Action{}, strings.TrimSpace(strings.TrimPrefix(strings.TrimPrefix(view.Note, "Done."), "Withdrawn."))
+	offer := func(action Action, when bool) {
+		if when {
+			view.Actions = append(view.Actions, action)
+		}
+	}
+	pending := view.State == StatePending
+	offer(ActionApprove, pending)
+	offer(ActionReject, pending)
+	offer(ActionEdit, pending && c.Editable)
+	offer(ActionWithdraw, pending)
+	offer(ActionReveal, pending && c.Masked)
+	offer(ActionSettle, view.State == StateUnknown || view.State == StateAccepted)
+	offer(ActionRetry, (view.State == StateUnknown || view.State == StateFailed) && view.Successor == "")
 	return view
 }
 
