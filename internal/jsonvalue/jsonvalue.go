@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 )
 
@@ -44,6 +45,18 @@ func Marshal(value any) ([]byte, error) {
 	}
 	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), nil
 }
+
+// Encode is [Marshal] for this module's own structs and for checked values, which always encode.
+func Encode(value any) []byte {
+	encoded, err := Marshal(value)
+	if err != nil {
+		panic(fmt.Sprintf("encoding %T: %v", value, err))
+	}
+	return encoded
+}
+
+// Same reports whether two objects are written the same. A nil one is empty.
+func Same(a, b Object) bool { return len(a)+len(b) == 0 || bytes.Equal(Encode(a), Encode(b)) }
 
 // Text is a string itself, nothing for null, and JSON for any other value.
 func Text(value any) string {

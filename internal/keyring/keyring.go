@@ -11,6 +11,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
 )
 
 // A sealed value starts with its format. An encrypted one goes on with its
@@ -92,6 +94,20 @@ func (r *Keyring) Open(sealed []byte, owner string) ([]byte, error) {
 		}
 	}
 	return nil, ErrUnreadable
+}
+
+// SealJSON is [Keyring.Seal] for a value that always encodes.
+func (r *Keyring) SealJSON(value any, owner string) []byte {
+	return r.Seal(jsonvalue.Encode(value), owner)
+}
+
+// OpenJSON is the inverse of [Keyring.SealJSON].
+func (r *Keyring) OpenJSON(sealed []byte, owner string, target any) error {
+	encoded, err := r.Open(sealed, owner)
+	if err != nil {
+		return err
+	}
+	return jsonvalue.Unmarshal(encoded, target)
 }
 
 // Current reports whether a value is sealed under the newest key.
