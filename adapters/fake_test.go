@@ -197,7 +197,7 @@ func startRig(t *testing.T, f *fake, adjust ...func(*bridge)) *rig {
 	r.must(err)
 	r.hub, err = New(engine, Options{Logger: logger}, f)
 	r.must(err)
-	r.hub.bridges[0].pace = pace{eventAttempts: 2, deliveryAttempts: 3, slow: time.Hour}
+	r.hub.bridges[0].timing = timing{eventAttempts: 2, deliveryAttempts: 3, slow: time.Hour}
 	for _, adjust := range adjust {
 		adjust(r.hub.bridges[0])
 	}

@@ -51,7 +51,7 @@ func New(engine *core.Engine, options Options, platforms ...Platform) (*Hub, err
 			store:    parts.Store,
 			keys:     parts.Keys,
 			log:      cmp.Or(options.Logger, slog.Default()).With("platform", traits.Name),
-			pace:     usualPace,
+			timing:   defaultTiming,
 			layout: layout{platform: traits.Name, limits: limits, markup: platform.Markup, zone: func() *time.Location {
 				return cmp.Or(parts.Catalog().Assistant.Timezone, time.UTC)
 			}},
@@ -93,15 +93,15 @@ func (h *Hub) Ready() error {
 
 var errNotConnected = errors.New("not connected")
 
-// pace holds what tests must shorten.
-type pace struct {
+// timing holds what tests must shorten.
+type timing struct {
 	eventAttempts, deliveryAttempts int
 	// slow is how long work may take before it shows progress.
 	slow time.Duration
 }
 
 // With the queue's backoff, an event is tried for about four minutes and a delivery for six hours.
-var usualPace = pace{eventAttempts: 12, deliveryAttempts: 370, slow: 3 * time.Second}
+var defaultTiming = timing{eventAttempts: 12, deliveryAttempts: 370, slow: 3 * time.Second}
 
 // A waiting event costs only a goroutine, so conversations behind a slow model leave room for clicks.
 const (
@@ -118,10 +118,10 @@ type bridge struct {
 	store    state.Store
 	keys     *keyring.Keyring
 	log      *slog.Logger
-	pace     pace
+	timing   timing
 	health   atomic.Pointer[error]
-	// onTheSpot is read-locked by each answer that bypasses the queue, so that shutdown can wait for them.
-	onTheSpot sync.RWMutex
+	// immediate is read-locked by each answer that bypasses the queue, so that shutdown can wait for them.
+	immediate sync.RWMutex
 }
 
 // start stops deliveries last, so that the answers to events in hand can still go out.
@@ -132,20 +132,20 @@ func (b *bridge) start(ctx context.Context, group *errgroup.Group) {
 	group.Go(func() error {
 		defer intake.Done()
 		return b.store.Work(ctx, state.EventQueue(b.traits.Name), state.Worker{
-			Concurrency: eventConcurrency, Attempts: b.pace.eventAttempts, Handle: b.handleEvent, GiveUp: b.giveUpEvent,
+			Concurrency: eventConcurrency, Attempts: b.timing.eventAttempts, Handle: b.handleEvent, GiveUp: b.giveUpEvent,
 		})
 	})
 	delivering, stop := context.WithCancel(context.WithoutCancel(ctx))
 	group.Go(func() error {
 		intake.Wait()
-		b.onTheSpot.Lock()
-		defer b.onTheSpot.Unlock()
+		b.immediate.Lock()
+		defer b.immediate.Unlock()
 		stop()
 		return nil
 	})
 	group.Go(func() error {
 		return b.store.Work(delivering, state.DeliveryQueue(b.traits.Name), state.Worker{
-			Concurrency: deliveryConcurrency, Attempts: b.pace.deliveryAttempts, Handle: b.handleDelivery, GiveUp: b.giveUpDelivery,
+			Concurrency: deliveryConcurrency, Attempts: b.timing.deliveryAttempts, Handle: b.handleDelivery, GiveUp: b.giveUpDelivery,
 		})
 	})
 }

@@ -134,7 +134,7 @@ func TestMessagesKeepTheirOrderWhileClicksAndOthersPass(t *testing.T) {
 }
 
 func TestSlowWorkShowsProgressUntilItEnds(t *testing.T) {
-	r := startRig(t, &fake{}, func(b *bridge) { b.pace.slow = time.Millisecond })
+	r := startRig(t, &fake{}, func(b *bridge) { b.timing.slow = time.Millisecond })
 	r.say("ops", "slow report")
 	r.see("Working on it")
 	r.release()
@@ -221,11 +221,11 @@ func (s *spy) record(value any) {
 	s.stored = append(s.stored, string(encode(value)))
 }
 
-func (s *spy) Enqueue(ctx context.Context, job state.Job) (bool, error) {
+func (s *spy) Enqueue(ctx context.Context, queued state.Job) (bool, error) {
 	var payload any
-	err := s.bridge.open(job.Payload, job.Queue, &payload)
+	err := s.bridge.open(queued.Payload, queued.Queue, &payload)
 	s.record(payload)
-	added, failed := s.Store.Enqueue(ctx, job)
+	added, failed := s.Store.Enqueue(ctx, queued)
 	return added, errors.Join(err, failed)
 }
 
@@ -285,7 +285,7 @@ func TestHomeButtonsWork(t *testing.T) {
 func TestAFormIsJudgedByTheRolesHeldWhenItIsSent(t *testing.T) {
 	opened, sent := event(EventPress, "fay", "ops", ""), event(EventSubmit, "fay", "", "")
 	opened.From.Groups, sent.From.Groups = []string{"finance"}, []string{}
-	if got := (draft{Task: newTask(opened)}).submitted(sent).Event; len(got.From.Groups) > 0 || got.Place != opened.Place || got.ID != sent.ID {
+	if got := (draft{Job: newJob(opened)}).submitted(sent).Event; len(got.From.Groups) > 0 || got.Place != opened.Place || got.ID != sent.ID {
 		t.Errorf("the form was sent as %+v", got)
 	}
 }
@@ -294,12 +294,12 @@ func TestRetiringAKeyForgetsDraftsButNotPosts(t *testing.T) {
 	r := startRig(t, &fake{})
 	old := r.hub.bridges[0]
 	r.must(old.remember(t.Context(), "draft", draft{Submit: "Save"}))
-	r.must(old.remember(t.Context(), "post", &posting{ID: "7"}))
+	r.must(old.remember(t.Context(), "post", &postNote{ID: "7"}))
 	keys, err := keyring.Parse(keyring.Generate())
 	r.must(err)
 
 	var d draft
-	var p posting
+	var p postNote
 	rekeyed := &bridge{store: old.store, keys: keys}
 	r.must(errors.Join(rekeyed.recall(t.Context(), "draft", &d), rekeyed.recall(t.Context(), "post", &p)))
 	if d.Submit != "" || p.ID != "7" {
@@ -308,7 +308,7 @@ func TestRetiringAKeyForgetsDraftsButNotPosts(t *testing.T) {
 }
 
 func TestAnOutdatedReplicaUsesNoAttempt(t *testing.T) {
-	if _, later := errors.AsType[state.Later](new(bridge).rescheduled(core.ErrOutdated, "")); !later {
+	if _, later := errors.AsType[state.Later](new(bridge).queueError(core.ErrOutdated, "")); !later {
 		t.Error("a click that an older replica cannot judge would be given up on")
 	}
 }

@@ -40,24 +40,24 @@ func (in *Inlet) Receive(ctx context.Context, event Event, ack func(Ack) error) 
 	if next.ignore {
 		return ack(Ack{})
 	}
-	// What is answered on the spot stores an empty task, so that only one replica answers.
-	queued := next.task
+	// What is answered on the spot stores an empty job, so that only one replica answers.
+	queued := next.job
 	if next.now {
-		queued = task{}
+		queued = job{}
 	}
 	switch claimed, err := b.enqueue(ctx, digest(event.ID), queued); {
 	case err != nil:
 		return fmt.Errorf("storing event %s: %w", event.ID, err)
 	case !claimed:
 		return ack(Ack{Duplicate: true})
-	case next.task.token != "":
+	case next.job.token != "":
 		select {
-		case <-b.performNow(ctx, next.task):
+		case <-b.runNow(ctx, next.job):
 		case <-time.After(tokenWait):
 		case <-ctx.Done():
 		}
 	case next.now:
-		defer b.performNow(ctx, next.task)
+		defer b.runNow(ctx, next.job)
 	}
 	return ack(next.ack)
 }
@@ -83,28 +83,28 @@ func (in *Inlet) Hold(ctx context.Context, run func(context.Context) error) erro
 // Logger returns the hub's logger, with the platform's name.
 func (in *Inlet) Logger() *slog.Logger { return in.bridge.log }
 
-func (b *bridge) enqueue(ctx context.Context, id string, t task) (bool, error) {
+func (b *bridge) enqueue(ctx context.Context, id string, j job) (bool, error) {
 	queue := state.EventQueue(b.traits.Name)
-	return b.store.Enqueue(ctx, state.Job{Queue: queue, ID: id, Lane: t.lane(), Payload: b.seal(t, queue)})
+	return b.store.Enqueue(ctx, state.Job{Queue: queue, ID: id, Lane: j.lane(), Payload: b.seal(j, queue)})
 }
 
-// performNow does a task ahead of the queue, and leaves it to the queue only if that fails.
-func (b *bridge) performNow(ctx context.Context, t task) <-chan struct{} {
+// runNow does a job ahead of the queue, and leaves it to the queue only if that fails.
+func (b *bridge) runNow(ctx context.Context, j job) <-chan struct{} {
 	ctx, done := context.WithoutCancel(ctx), make(chan struct{})
-	b.onTheSpot.RLock()
+	b.immediate.RLock()
 	go func() {
-		defer b.onTheSpot.RUnlock()
+		defer b.immediate.RUnlock()
 		defer close(done)
-		err := contained(func() error { return b.perform(ctx, t, 1) })
+		err := catchPanic(func() error { return b.run(ctx, j, 1) })
 		if err == nil {
 			return
 		}
-		b.log.Warn("could not answer on the spot", "event", t.Event.ID, "error", err)
-		if t.token != "" {
-			t = t.saying("I could not finish connecting. Please connect again.")
+		b.log.Warn("could not answer on the spot", "event", j.Event.ID, "error", err)
+		if j.token != "" {
+			j = j.saying("I could not finish connecting. Please connect again.")
 		}
-		if _, err := b.enqueue(ctx, "", t); err != nil {
-			b.log.Error("an answer was lost", "event", t.Event.ID, "error", err)
+		if _, err := b.enqueue(ctx, "", j); err != nil {
+			b.log.Error("an answer was lost", "event", j.Event.ID, "error", err)
 		}
 	}()
 	return done
@@ -112,8 +112,8 @@ func (b *bridge) performNow(ctx context.Context, t task) <-chan struct{} {
 
 var errPanic = errors.New("panic")
 
-// contained turns a panic into an error, as the queue does for the work that it runs.
-func contained(do func() error) (err error) {
+// catchPanic turns a panic into an error, as the queue does for the work that it runs.
+func catchPanic(do func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%w: %v", errPanic, cause)

@@ -11,56 +11,56 @@ import (
 
 // Input past these sizes, in bytes, is refused before it is stored.
 const (
-	mostText   = 64 << 10
-	mostValues = 256 << 10
+	maxTextBytes   = 64 << 10
+	maxValuesBytes = 256 << 10
 )
 
 const noLongerWorks = "That no longer works. Please ask again."
 
 // plan is what to do about an event.
 type plan struct {
-	ack  Ack
-	task task
-	// now does the task right after the acknowledgement, instead of queueing it.
+	ack Ack
+	job job
+	// now does the job right after the acknowledgement, instead of queueing it.
 	now bool
 	// ignore stores nothing.
 	ignore bool
 }
 
-func queued(t task) (plan, error) { return plan{task: t}, nil }
+func queued(j job) (plan, error) { return plan{job: j}, nil }
 
-func atOnce(t task) (plan, error) { return plan{task: t, now: true}, nil }
+func immediate(j job) (plan, error) { return plan{job: j, now: true}, nil }
 
-// refusal passes on what a read-only call of the engine had to say against t.
-func refusal(t task, result core.Result, err error) (plan, error) {
+// refusal passes on what a read-only call of the engine had to say against j.
+func refusal(j job, result core.Result, err error) (plan, error) {
 	if err != nil {
 		return plan{}, err
 	}
 	if result.Error == nil {
-		return atOnce(t.saying(noLongerWorks))
+		return immediate(j.saying(noLongerWorks))
 	}
-	return atOnce(t.saying(result.Error.Message))
+	return immediate(j.saying(result.Error.Message))
 }
 
 // plan calls no model or API. Only a role check can reach the platform, through its directory.
 func (b *bridge) plan(ctx context.Context, event Event) (plan, error) {
-	t := newTask(event)
+	j := newJob(event)
 	if event.Kind == EventMessage {
 		if joined, err := b.joinThread(ctx, event); err != nil || !joined {
 			return plan{ignore: true}, err
 		}
 	}
 	if event.Unreadable {
-		return queued(t.saying("I could not read that message. Mention me by name, or reply with the mention on."))
+		return queued(j.saying("I could not read that message. Mention me by name, or reply with the mention on."))
 	}
 	if oversized(event) {
-		return queued(t.saying("That is too long for me to take. Please send something shorter."))
+		return queued(j.saying("That is too long for me to take. Please send something shorter."))
 	}
 	switch event.Kind {
 	case EventMessage:
-		return b.planMessage(ctx, t, strings.TrimSpace(event.Text))
+		return b.planMessage(ctx, j, strings.TrimSpace(event.Text))
 	case EventCommand:
-		return b.planCommand(ctx, t, strings.TrimSpace(event.Text))
+		return b.planCommand(ctx, j, strings.TrimSpace(event.Text))
 	case EventSuggest:
 		return b.planSuggestions(ctx, event)
 	case EventPress:
@@ -68,7 +68,7 @@ func (b *bridge) plan(ctx context.Context, event Event) (plan, error) {
 	case EventSubmit:
 		return b.planSubmit(ctx, event)
 	case EventHome:
-		return queued(t.calling(callHome, ""))
+		return queued(j.calling(callHome, ""))
 	}
 	return plan{ignore: true}, nil
 }
@@ -78,7 +78,7 @@ func oversized(event Event) bool {
 	for id, value := range event.Values {
 		size += len(id) + len(value)
 	}
-	return len(event.Text) > mostText || size > mostValues
+	return len(event.Text) > maxTextBytes || size > maxValuesBytes
 }
 
 // joinThread notes who has addressed the bot in a thread, and reports whether the message is for the bot.
@@ -96,7 +96,7 @@ func (b *bridge) joinThread(ctx context.Context, event Event) (joined bool, err 
 
 // planMessage takes the commands that cannot be mistaken for a request, because a
 // slash command cannot be run everywhere that a message can be sent.
-func (b *bridge) planMessage(ctx context.Context, t task, text string) (plan, error) {
+func (b *bridge) planMessage(ctx context.Context, j job, text string) (plan, error) {
 	word, rest := firstWord(text)
 	api, token := firstWord(rest)
 	apis := b.engine.PersonalAPIs()
@@ -104,23 +104,23 @@ func (b *bridge) planMessage(ctx context.Context, t task, text string) (plan, er
 	personal := namesAPI || rest == "" && len(apis) > 0
 	switch {
 	case text == "" || word == "help" && rest == "":
-		return queued(t.calling(callHelp, ""))
+		return queued(j.calling(callHelp, ""))
 	case word == "pending" && rest == "":
-		return queued(t.calling(callPending, ""))
+		return queued(j.calling(callPending, ""))
 	case word == "connect" && personal:
-		return b.planConnect(ctx, t, api, token != "")
+		return b.planConnect(ctx, j, api, token != "")
 	case word == "disconnect" && personal && token == "":
-		return b.planDisconnect(t, api)
+		return b.planDisconnect(j, api)
 	}
 	if len(apis) > 0 {
-		if api, likely, err := b.typedToken(ctx, t.Event, text); err != nil {
+		if api, likely, err := b.looksLikeToken(ctx, j.Event, text); err != nil {
 			return plan{}, err
 		} else if likely {
-			return b.planConnect(ctx, t, api, true)
+			return b.planConnect(ctx, j, api, true)
 		}
 	}
-	t.Text = text
-	return queued(t.calling(callChat, ""))
+	j.Text = text
+	return queued(j.calling(callChat, ""))
 }
 
 // firstWord returns the first word in lower case, and the rest as it is.
@@ -139,8 +139,8 @@ func (b *bridge) caller(event Event) core.Caller {
 	}
 }
 
-// anywhere leaves it to the engine to find the conversation in which a prompt was asked.
-func anywhere(caller core.Caller) core.Caller {
+// withoutChannel leaves it to the engine to find the conversation in which a prompt was asked.
+func withoutChannel(caller core.Caller) core.Caller {
 	caller.Channel, caller.Thread = "", ""
 	return caller
 }

@@ -109,7 +109,7 @@ func TestAnyCardFitsAndCanBeReadInFull(t *testing.T) {
 		if unspaced(textOf(card)) != unspaced(textOf(whole...)) && !slices.Contains(labelsOf(card), "Full request") {
 			t.Fatal("a shortened card has no way to the rest")
 		}
-		if words, _ := stateWords(c); !strings.Contains(textOf(card), words) {
+		if words, _ := stateLabel(c); !strings.Contains(textOf(card), words) {
 			t.Fatal("the card lost its state")
 		}
 	})
@@ -204,7 +204,7 @@ func TestHomeFitsAndCountsWhatIsLeftOut(t *testing.T) {
 
 func TestEditKeepsWhatAFormCannotShow(t *testing.T) {
 	l := testLayout(Limits{})
-	d := draft{Task: task{Call: callEdit}, Form: core.Form{Fields: []core.Field{
+	d := draft{Job: job{Call: callEdit}, Form: core.Form{Fields: []core.Field{
 		{Name: "essay", Kind: core.FieldText, Required: true, Value: strings.Repeat("x", 5000)},
 		{Name: "secret", Kind: core.FieldText, Sensitive: true},
 		{Name: "padded", Kind: core.FieldText, Value: " a\r\nb "},
@@ -217,7 +217,7 @@ func TestEditKeepsWhatAFormCannotShow(t *testing.T) {
 		}
 	}
 	l.readPage(&d, 0, map[string]string{"padded": "a\nb", "3": "", "size": "s"})
-	if got := fmt.Sprint(d.Task.Typed); got != "map[a note:]" {
+	if got := fmt.Sprint(d.Job.Typed); got != "map[a note:]" {
 		t.Errorf("the edit is %s, want only the note cleared", got)
 	}
 }

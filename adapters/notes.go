@@ -40,10 +40,10 @@ func (b *bridge) noteKey(kind string, parts ...any) string {
 }
 
 // remember stores a note that any replica can read. It is encrypted, because it may hold
-// what a person typed. A posting holds nothing of the kind, and must outlast a change of keys.
+// what a person typed. A postNote holds nothing of the kind, and must outlast a change of keys.
 func (b *bridge) remember(ctx context.Context, key string, note any) error {
 	keys := b.keys
-	if _, ok := note.(*posting); ok {
+	if _, ok := note.(*postNote); ok {
 		keys = &keyring.Keyring{}
 	}
 	return b.store.SetPosted(ctx, key, base64.StdEncoding.EncodeToString(keys.Seal(encode(note), key)))

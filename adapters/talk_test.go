@@ -148,7 +148,7 @@ func TestSomeoneWhoCannotBeReachedInPrivateIsToldSo(t *testing.T) {
 func TestADeliveryOutlastsAnOutageOfHours(t *testing.T) {
 	// The stores wait a quarter of a second at first, and double that up to a minute.
 	var tried time.Duration
-	for attempt := range usualPace.deliveryAttempts - 1 {
+	for attempt := range defaultTiming.deliveryAttempts - 1 {
 		tried += min(250*time.Millisecond<<min(attempt, 10), time.Minute)
 	}
 	if tried < 3*time.Hour {
@@ -162,7 +162,7 @@ func TestADeliveryThatPanicsDoesNotHoldItsLaneLikeAnOutage(t *testing.T) {
 			panic("a bug")
 		}
 		return nil
-	}}, func(b *bridge) { b.pace.deliveryAttempts = usualPace.deliveryAttempts })
+	}}, func(b *bridge) { b.timing.deliveryAttempts = defaultTiming.deliveryAttempts })
 	r.say("ops", "quick look")
 	r.say("ops", "help")
 	r.see("Repeat a word")
@@ -172,7 +172,7 @@ func TestADeliveryThatPanicsDoesNotHoldItsLaneLikeAnOutage(t *testing.T) {
 func TestAnUnreadableEventIsSetAside(t *testing.T) {
 	r := startRig(t, &fake{})
 	b := r.hub.bridges[0]
-	lane := newTask(event(EventMessage, "ada", "ops", "")).calling(callChat, "").lane()
+	lane := newJob(event(EventMessage, "ada", "ops", "")).calling(callChat, "").lane()
 	_, err := b.store.Enqueue(t.Context(), state.Job{Queue: state.EventQueue("fake"), Lane: lane, Payload: []byte("\x00junk")})
 	r.must(err)
 	r.say("ops", "quick look")
@@ -212,7 +212,7 @@ func TestACardSaysHowItStandsOnce(t *testing.T) {
 		"Failed\nMarked as not done by Ada.":   {State: core.StateFailed, DecidedBy: ada, Note: "Marked as not done by Ada."},
 		"Rejected by Ada\nReason: ask Ada why": {State: core.StateRejected, DecidedBy: ada, Note: "Reason: ask Ada why"},
 	} {
-		if got := standing(&c).Text(); got != want {
+		if got := statusBlock(&c).Text(); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -15,55 +15,55 @@ const (
 	noTokens   = "No API here takes a personal token."
 )
 
-func (b *bridge) planCommand(ctx context.Context, t task, text string) (plan, error) {
+func (b *bridge) planCommand(ctx context.Context, j job, text string) (plan, error) {
 	word, rest := firstWord(text)
 	argument, more := firstWord(rest)
 	switch {
 	case word == "run" && more == "":
-		return b.planRun(ctx, t, argument)
+		return b.planRun(ctx, j, argument)
 	case word == "cancel" && rest == "":
-		return queued(t.calling(callCancel, ""))
+		return queued(j.calling(callCancel, ""))
 	case word == "connect":
-		return b.planConnect(ctx, t, argument, more != "")
+		return b.planConnect(ctx, j, argument, more != "")
 	case word == "disconnect" && more == "":
-		return b.planDisconnect(t, argument)
+		return b.planDisconnect(j, argument)
 	case word == "ask":
 		text = rest
 	}
-	return b.planMessage(ctx, t, text)
+	return b.planMessage(ctx, j, text)
 }
 
-func (b *bridge) planRun(ctx context.Context, t task, tool string) (plan, error) {
+func (b *bridge) planRun(ctx context.Context, j job, tool string) (plan, error) {
 	if tool == "" {
-		return queued(t.calling(callHelp, ""))
+		return queued(j.calling(callHelp, ""))
 	}
-	result, err := b.engine.StartForm(ctx, core.InvokeRequest{Caller: b.caller(t.Event), Tool: tool})
+	result, err := b.engine.StartForm(ctx, core.InvokeRequest{Caller: b.caller(j.Event), Tool: tool})
 	if err != nil || result.Form == nil {
-		return refusal(t, result, err)
+		return refusal(j, result, err)
 	}
-	if t = t.calling(callInvoke, tool); len(result.Form.Fields) == 0 {
-		return queued(t)
+	if j = j.calling(callInvoke, tool); len(result.Form.Fields) == 0 {
+		return queued(j)
 	}
-	return b.openForm(ctx, t, *result.Form, "Continue")
+	return b.openForm(ctx, j, *result.Form, "Continue")
 }
 
 // planConnect never repeats the words that it was given, since one may be a token.
-func (b *bridge) planConnect(ctx context.Context, t task, word string, withToken bool) (plan, error) {
+func (b *bridge) planConnect(ctx context.Context, j job, word string, withToken bool) (plan, error) {
 	apis := b.engine.PersonalAPIs()
 	if len(apis) == 0 {
-		return queued(t.saying(noTokens))
+		return queued(j.saying(noTokens))
 	}
 	api := chosenAPI(apis, word)
-	if t.Event.Kind == EventCommand && !withToken {
-		next, err := b.openForm(ctx, t.calling(callConnect, api), connectForm(api, apis), "Connect")
-		return next, cmp.Or(err, b.noteOffer(ctx, t.Event, api))
+	if j.Event.Kind == EventCommand && !withToken {
+		next, err := b.openForm(ctx, j.calling(callConnect, api), connectForm(api, apis), "Connect")
+		return next, cmp.Or(err, b.noteOffer(ctx, j.Event, api))
 	}
-	id, err := b.connectDraft(ctx, t.Event, api)
+	id, err := b.connectDraft(ctx, j.Event, api)
 	text := "Give your token in this private form."
 	if withToken {
 		text = "I never take a token from a message. If you sent one, delete the message and revoke that token. " + text
 	}
-	return plan{task: t.saying(text).offering("Connect", id, 0)}, err
+	return plan{job: j.saying(text).withFormButton("Connect", id, 0)}, err
 }
 
 // connectDraft stores the form behind a Connect button. It is the same form each time that an event is handled.
@@ -73,7 +73,7 @@ func (b *bridge) connectDraft(ctx context.Context, event Event, api string) (str
 		return "", err
 	}
 	return id, b.saveDraft(ctx, id, draft{
-		Task: newTask(event).calling(callConnect, api), Form: connectForm(api, b.engine.PersonalAPIs()), Submit: "Connect",
+		Job: newJob(event).calling(callConnect, api), Form: connectForm(api, b.engine.PersonalAPIs()), Submit: "Connect",
 	})
 }
 
@@ -89,15 +89,15 @@ func connectForm(api string, apis []string) core.Form {
 	return form
 }
 
-func (b *bridge) planDisconnect(t task, word string) (plan, error) {
+func (b *bridge) planDisconnect(j job, word string) (plan, error) {
 	apis := b.engine.PersonalAPIs()
 	switch api := chosenAPI(apis, word); {
 	case len(apis) == 0:
-		return queued(t.saying(noTokens))
+		return queued(j.saying(noTokens))
 	case api == "":
-		return queued(t.saying("Say which to disconnect: " + strings.Join(apis, ", ") + "."))
+		return queued(j.saying("Say which to disconnect: " + strings.Join(apis, ", ") + "."))
 	default:
-		return queued(t.calling(callDisconnect, api))
+		return queued(j.calling(callDisconnect, api))
 	}
 }
 

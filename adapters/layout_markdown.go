@@ -42,9 +42,9 @@ func (d document) blocks(node ast.Node, depth int) []Block {
 		if units.Len(line) > headingLimit {
 			return []Block{paragraph(line)}
 		}
-		return []Block{plain(BlockHeading, units.Line(line, headingLimit))}
+		return []Block{textBlock(BlockHeading, units.Line(line, headingLimit))}
 	case *ast.CodeBlock, *ast.FencedCodeBlock:
-		return []Block{plain(BlockCode, strings.TrimRight(string(node.Lines().Value(d)), "\n"))}
+		return []Block{textBlock(BlockCode, strings.TrimRight(string(node.Lines().Value(d)), "\n"))}
 	case *ast.HTMLBlock:
 		html := string(node.Lines().Value(d))
 		if node.HasClosure() {
@@ -106,7 +106,7 @@ func (d document) table(table *extast.Table) Block {
 		_, _ = columns.Write([]byte(strings.Join(cells, "\t") + "\n")) // A Builder never fails.
 	}
 	_ = columns.Flush()
-	return plain(BlockCode, strings.TrimRight(out.String(), "\n"))
+	return textBlock(BlockCode, strings.TrimRight(out.String(), "\n"))
 }
 
 func (d document) spans(parent ast.Node, style Span) []Span {

@@ -17,8 +17,8 @@ var finalCodes = []core.Code{core.CodeStale, core.CodeForbidden, core.CodeNotFou
 type reply struct {
 	key    string
 	result core.Result
-	// origin is the task that it answers. News has the zero task.
-	origin task
+	// origin is the job that it answers. News has the zero job.
+	origin job
 	// to is the person and the conversation.
 	to Event
 }
@@ -44,21 +44,21 @@ func (r reply) private() bool {
 		r.to.Kind == EventCommand && (r.origin.Call == callHelp || r.origin.Call == callCancel)
 }
 
-// expendable reports a refused press, which pressing again would explain again.
-func (r reply) expendable() bool {
+// atMostOnce reports a refused press, which pressing again would explain again.
+func (r reply) atMostOnce() bool {
 	return r.result.Error != nil && r.to.Kind == EventPress && len(r.result.Data) == 0 && r.result.Connect == ""
 }
 
-// addressee names the person where others could not tell whom an answer is for:
+// addresseeOf names the person where others could not tell whom an answer is for:
 // it is neither in their thread nor a reply to their message.
-func addressee(to Event) string {
+func addresseeOf(to Event) string {
 	if to.Kind == EventMessage || to.Direct || to.Private || to.Place.Thread != "" {
 		return ""
 	}
 	return nameOf(core.Person{User: to.From.User, Name: to.From.Name})
 }
 
-func (r reply) ways() []Audience {
+func (r reply) audiences() []Audience {
 	switch {
 	case r.to.Place.Channel == "":
 		return []Audience{AudienceDirect}
@@ -66,9 +66,9 @@ func (r reply) ways() []Audience {
 		// Nobody is waiting for news, and a private message in a channel would be missed.
 		return []Audience{AudienceDirect, AudiencePrivate}
 	case r.private():
-		return privately(r.to)
+		return privateAudiences(r.to)
 	}
-	return openly
+	return publicAudiences
 }
 
 // deliverReply is safe to repeat: each post has a key, and each update says the same again.
@@ -77,8 +77,8 @@ func (b *bridge) deliverReply(ctx context.Context, delivery state.Delivery) erro
 	if err != nil {
 		return err
 	}
-	var worthIt bool
-	if r.result, worthIt = r.muted(); !worthIt {
+	var send bool
+	if r.result, send = r.filterOverheard(); !send {
 		return nil
 	}
 	if r.origin.Call == callConnect && r.result.Error == nil {
@@ -93,7 +93,7 @@ func (b *bridge) deliverReply(ctx context.Context, delivery state.Delivery) erro
 	if a, err = b.searchInPlace(ctx, r, a); err != nil {
 		return err
 	}
-	last, err := b.send(ctx, outgoing{key: r.key, to: r.to, ways: r.ways(), messages: a.messages, expendable: r.expendable()})
+	last, err := b.send(ctx, outgoing{key: r.key, to: r.to, audiences: r.audiences(), messages: a.messages, atMostOnce: r.atMostOnce()})
 	if err != nil {
 		return err
 	}
@@ -105,25 +105,25 @@ func (b *bridge) deliverReply(ctx context.Context, delivery state.Delivery) erro
 	if r.origin.Call.onCard() {
 		return b.refreshPressedCard(ctx, r)
 	}
-	return b.retirePrompts(ctx, r, a, last)
+	return b.closePrompts(ctx, r, a, last)
 }
 
 // compose lays the result out, with the button that lets the person go on.
 func (b *bridge) compose(ctx context.Context, r reply) (answer, error) {
 	if r.result.AskAgain && r.result.Confirmation != nil {
-		return answer{messages: []Message{b.layout.secondThought(r.result.Confirmation)}}, nil
+		return answer{messages: []Message{b.layout.destructiveWarning(r.result.Confirmation)}}, nil
 	}
 	if r.origin.Call == callHelp && r.result.Error == nil && b.traits.Command != "" {
-		r.result.Parts = append(spoken(r.result), b.commandHelp())
+		r.result.Parts = append(textParts(r.result), b.commandHelp())
 	}
 	if r.origin.Call == callDrop && r.result.Status == core.StatusCancelled {
-		return answer{ending: partBlocks(spoken(r.result))}, nil
+		return answer{ending: partBlocks(textParts(r.result))}, nil
 	}
-	whom := ""
+	addressee := ""
 	if !r.private() {
-		whom = addressee(r.to)
+		addressee = addresseeOf(r.to)
 	}
-	a := b.layout.answer(r.result, 0, whom)
+	a := b.layout.answer(r.result, 0, addressee)
 	var button Button
 	switch failure := r.result.Error; {
 	case r.result.Connect != "":
@@ -148,19 +148,19 @@ func (b *bridge) compose(ctx context.Context, r reply) (answer, error) {
 // refreshPressedCard updates what the engine does not know of: the bot's own page,
 // a card shown in private, and the question before a destructive tool.
 func (b *bridge) refreshPressedCard(ctx context.Context, r reply) error {
-	t := r.origin
-	if t.Event.Home {
-		return b.showHome(ctx, t.Event)
+	j := r.origin
+	if j.Event.Home {
+		return b.showHome(ctx, j.Event)
 	}
-	if t.Pressed == nil || !t.Pressed.Snapshot && t.Call != callSure {
+	if j.Pressed == nil || !j.Pressed.Snapshot && j.Call != callSure {
 		return nil
 	}
-	result, err := b.engine.Confirmation(ctx, core.ConfirmationRequest{Confirmation: t.Target})
+	result, err := b.engine.Confirmation(ctx, core.ConfirmationRequest{Confirmation: j.Target})
 	switch {
 	case err != nil || result.Confirmation == nil:
 		return err
-	case t.Call == callSure:
-		return b.update(ctx, t.pressedRef(), b.layout.message(subject(result.Confirmation), standing(result.Confirmation)))
+	case j.Call == callSure:
+		return b.update(ctx, j.pressedRef(), b.layout.message(summaryBlock(result.Confirmation), statusBlock(result.Confirmation)))
 	}
-	return b.update(ctx, t.pressedRef(), b.layout.snapshot(result.Confirmation))
+	return b.update(ctx, j.pressedRef(), b.layout.snapshot(result.Confirmation))
 }

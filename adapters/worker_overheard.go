@@ -18,27 +18,27 @@ func mentionsSomeone(text string) bool {
 	})
 }
 
-// overhear notes what the conversation waits for, so that the reply to an overheard
+// checkOverheard notes what the conversation waits for, so that the reply to an overheard
 // message can tell whether it changed anything. It reports whether the engine should hear it.
-func (b *bridge) overhear(ctx context.Context, t *task) (hear bool, err error) {
-	waiting, err := b.waitingFor(ctx, t.Event)
+func (b *bridge) checkOverheard(ctx context.Context, j *job) (forEngine bool, err error) {
+	waiting, err := b.openPrompt(ctx, j.Event)
 	if err != nil {
 		return false, err
 	}
-	t.Waiting = awaited(waiting)
-	if len(waiting.Missing) == 0 || !mentionsSomeone(t.Text) || namesField(t.Text, waiting.Form) {
+	j.Waiting = promptKey(waiting)
+	if len(waiting.Missing) == 0 || !mentionsSomeone(j.Text) || namesField(j.Text, waiting.Form) {
 		return true, nil
 	}
-	return false, b.say(ctx, t.saying("I did not take that as your answer, because it mentions someone else. If it was for me, mention me too, or use the form."))
+	return false, b.say(ctx, j.saying("I did not take that as your answer, because it mentions someone else. If it was for me, mention me too, or use the form."))
 }
 
-// waitingFor returns the menu or question of the sender's conversation, or else a failure.
-func (b *bridge) waitingFor(ctx context.Context, event Event) (core.Result, error) {
+// openPrompt returns the menu or question of the sender's conversation, or else a failure.
+func (b *bridge) openPrompt(ctx context.Context, event Event) (core.Result, error) {
 	return b.engine.Prompt(ctx, core.PromptRequest{Caller: b.caller(event)})
 }
 
-// awaited names what a result asks for, and is empty if it asks for nothing.
-func awaited(result core.Result) string {
+// promptKey names what a result asks for, and is empty if it asks for nothing.
+func promptKey(result core.Result) string {
 	switch {
 	case result.Selection != nil:
 		return result.Selection.ID
@@ -56,13 +56,13 @@ func namesField(text string, form *core.Form) bool {
 	})
 }
 
-// muted returns what is worth saying about a message that the bot only overheard.
-func (r reply) muted() (said core.Result, worthIt bool) {
+// filterOverheard returns what is worth saying about a message that the bot only overheard.
+func (r reply) filterOverheard() (said core.Result, send bool) {
 	result := r.result
 	if !r.to.Overheard || r.origin.Call != callChat {
 		return result, true
 	}
-	if unmoved := r.origin.Waiting != "" && r.origin.Waiting == awaited(result); !unmoved || result.Error != nil {
+	if unchanged := r.origin.Waiting != "" && r.origin.Waiting == promptKey(result); !unchanged || result.Error != nil {
 		byModel := slices.ContainsFunc(result.Parts, func(part core.Part) bool { return part.Kind == core.PartMarkdown })
 		return result, result.Status != core.StatusReplied || byModel
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/countersign-bot/countersign/core"
 )
 
-// mostMessages bounds one answer, so that a result cannot flood a channel.
-const mostMessages = 8
+// maxMessages bounds one answer, so that a result cannot flood a channel.
+const maxMessages = 8
 
 // answer is a result, laid out. Cards are no part of it: the engine has them delivered.
 type answer struct {
@@ -28,9 +28,9 @@ type answer struct {
 }
 
 // answer puts a menu or a question in a message of its own, so that turning its
-// pages or retiring it takes nothing else away. whom, if set, is named at the end.
-func (l layout) answer(result core.Result, page int, whom string) answer {
-	parts := spoken(result)
+// pages or closing it takes nothing else away. addressee, if set, is named at the end.
+func (l layout) answer(result core.Result, page int, addressee string) answer {
+	parts := textParts(result)
 	var a answer
 	switch {
 	case result.Selection != nil:
@@ -43,22 +43,22 @@ func (l layout) answer(result core.Result, page int, whom string) answer {
 		lead, parts = parts[last].Text, parts[:last]
 	}
 
-	blocks, signed := partBlocks(parts), Block{}
-	if whom != "" {
-		signed = plain(BlockNote, "For "+whom)
+	blocks, footer := partBlocks(parts), Block{}
+	if addressee != "" {
+		footer = textBlock(BlockNote, "For "+addressee)
 	}
 	if a.prompt == "" && len(blocks) > 0 {
-		blocks = append(blocks, signed)
+		blocks = append(blocks, footer)
 	}
 	a.messages = l.messages(blocks...)
-	if len(a.messages) > mostMessages {
-		a.messages = append(a.messages[:mostMessages-1], l.message(plain(BlockNote, "The rest is too long to show here.")))
+	if len(a.messages) > maxMessages {
+		a.messages = append(a.messages[:maxMessages-1], l.message(textBlock(BlockNote, "The rest is too long to show here.")))
 	}
 	switch {
 	case result.Selection != nil:
-		a.messages = append(a.messages, l.menu(result, page, paragraph(lead), paragraph(a.question), signed))
+		a.messages = append(a.messages, l.menu(result, page, paragraph(lead), paragraph(a.question), footer))
 	case a.prompt != "":
-		message := l.message(paragraph(cmp.Or(lead, a.question)), signed)
+		message := l.message(paragraph(cmp.Or(lead, a.question)), footer)
 		if len(result.Missing) > 0 {
 			a.question += ": asked for " + titles(result.Missing) + "."
 		}
@@ -79,8 +79,8 @@ func titles(fields []core.Field) string {
 	return strings.Join(names, ", ")
 }
 
-// spoken returns the parts that no card or menu repeats.
-func spoken(result core.Result) []core.Part {
+// textParts returns the parts that no card or menu repeats.
+func textParts(result core.Result) []core.Part {
 	switch {
 	case len(result.Parts) > 0:
 		return slices.DeleteFunc(slices.Clone(result.Parts), func(part core.Part) bool { return part.Kind == core.PartEcho })
@@ -99,7 +99,7 @@ func partBlocks(parts []core.Part) []Block {
 		case core.PartMarkdown:
 			blocks = append(blocks, fromMarkdown(part.Text)...)
 		case core.PartTable:
-			blocks = append(blocks, plain(BlockCode, part.Text))
+			blocks = append(blocks, textBlock(BlockCode, part.Text))
 		default:
 			blocks = append(blocks, paragraph(part.Text))
 		}
@@ -115,7 +115,7 @@ func (l layout) menu(result core.Result, page int, words ...Block) Message {
 
 	var notes []string
 	if selection.Query != "" {
-		notes = append(notes, "Search: "+units.Line(shown(selection.Query), 80)+".")
+		notes = append(notes, "Search: "+units.Line(visibleText(selection.Query), 80)+".")
 	}
 	if pages > 1 {
 		notes = append(notes, fmt.Sprintf("Showing %d to %d of %d.", first+1, end, len(selection.Options)))
@@ -123,7 +123,7 @@ func (l layout) menu(result core.Result, page int, words ...Block) Message {
 	if selection.Partial {
 		notes = append(notes, "There are more: search to find them.")
 	}
-	message := l.message(append(words, plain(BlockNote, strings.Join(notes, " ")))...)
+	message := l.message(append(words, textBlock(BlockNote, strings.Join(notes, " ")))...)
 	if first < end {
 		message.Menu = &Menu{
 			ID:          control.ID{Verb: control.Pick, Target: selection.ID}.String(),
@@ -154,5 +154,5 @@ func (l layout) options(options []core.Option) []core.Option {
 }
 
 func (l layout) label(text string) string {
-	return units.Cut(cmp.Or(units.Line(shown(text), l.limits.Label), "(no name)"), l.limits.Label)
+	return units.Cut(cmp.Or(units.Line(visibleText(text), l.limits.Label), "(no name)"), l.limits.Label)
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/countersign-bot/countersign/core"
 )
 
-// tallFrom is the allowed length from which a text field gets a tall box.
-const tallFrom = 200
+// multilineFrom is the allowed length from which a text field gets a tall box.
+const multilineFrom = 200
 
 const keepHint = "Leave blank to keep the current value."
 
@@ -53,7 +53,7 @@ func (l layout) field(index int, source core.Field, value string) (field Field, 
 		return field, kept
 	}
 	field.Multiline = source.Kind == core.FieldList || source.Kind == core.FieldJSON ||
-		source.MaxLength >= tallFrom || strings.Contains(value, "\n")
+		source.MaxLength >= multilineFrom || strings.Contains(value, "\n")
 	return field, kept
 }
 

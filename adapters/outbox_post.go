@@ -20,9 +20,9 @@ func attempted(ctx context.Context, call func(context.Context) error) error {
 	return err
 }
 
-// posting is the note of one message. The intent is noted before the post, so that
+// postNote is the note of one message. The intent is noted before the post, so that
 // whoever tries again knows that it may already be there.
-type posting struct {
+type postNote struct {
 	// Round counts the times that the message was deleted. Each round has a key of its own.
 	Round    int       `json:"round,omitempty"`
 	Tried    time.Time `json:"tried,omitzero"`
@@ -35,7 +35,7 @@ type posting struct {
 }
 
 // postOnce posts unless the note, which was recalled from key, says that it is done.
-func (b *bridge) postOnce(ctx context.Context, key string, note *posting, post Post) error {
+func (b *bridge) postOnce(ctx context.Context, key string, note *postNote, post Post) error {
 	if note.Done {
 		return nil
 	}
@@ -71,7 +71,7 @@ func (b *bridge) postOnce(ctx context.Context, key string, note *posting, post P
 
 // update changes a message that matters less than the answer, so one that cannot be changed is left.
 func (b *bridge) update(ctx context.Context, ref Ref, message Message) error {
-	return unlessFutile(b.replace(ctx, ref, message))
+	return ifRetryable(b.replace(ctx, ref, message))
 }
 
 func (b *bridge) replace(ctx context.Context, ref Ref, message Message) error {
@@ -81,7 +81,7 @@ func (b *bridge) replace(ctx context.Context, ref Ref, message Message) error {
 	return attempted(ctx, func(ctx context.Context) error { return b.platform.Update(ctx, ref, message) })
 }
 
-func unlessFutile(err error) error {
+func ifRetryable(err error) error {
 	if isPermanent(err) || errors.Is(err, ErrMessageGone) {
 		return nil
 	}

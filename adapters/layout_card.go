@@ -12,8 +12,8 @@ import (
 	"github.com/countersign-bot/countersign/internal/visible"
 )
 
-// shown is a value as a card shows it, with nothing hidden.
-func shown(text string) string { return visible.Text(strings.ToValidUTF8(text, "\uFFFD")) }
+// visibleText is a value as a card shows it, with nothing hidden.
+func visibleText(text string) string { return visible.Text(strings.ToValidUTF8(text, "\uFFFD")) }
 
 // card is the message that the engine keeps up to date.
 func (l layout) card(c *core.Confirmation) Message { return l.cardIn(l.limits.Blocks, c, false) }
@@ -24,20 +24,20 @@ func (l layout) snapshot(c *core.Confirmation) Message { return l.cardIn(l.limit
 // cardIn gives the state and the people their room first, so that a long request never hides them.
 func (l layout) cardIn(blocks int, c *core.Confirmation, snapshot bool) Message {
 	space := room{l.limits.Card, blocks}
-	foot := []Block{standing(c), l.people(c)}
-	content, rest := l.fill(space, append(proposal(c), foot...))
+	foot := []Block{statusBlock(c), l.people(c)}
+	content, rest := l.fill(space, append(proposalBlocks(c), foot...))
 	if len(rest) > 0 {
 		for i := range foot {
 			foot[i] = l.shorten(foot[i], l.limits.Card/4)
 			space.units -= l.size(foot[i]) + blockGap
 			space.blocks--
 		}
-		mark := plain(BlockNote, "Shortened. Press Full request to read all of it.")
-		content = append(l.within(space, proposal(c), mark), foot...)
+		mark := textBlock(BlockNote, "Shortened. Press Full request to read all of it.")
+		content = append(l.within(space, proposalBlocks(c), mark), foot...)
 	}
-	words, tone := stateWords(c)
+	words, tone := stateLabel(c)
 	return Message{
-		Summary: units.Line(words+": "+shown(cmp.Or(c.Summary, c.Title)), summaryLimit),
+		Summary: units.Line(words+": "+visibleText(cmp.Or(c.Summary, c.Title)), summaryLimit),
 		Tone:    tone,
 		Blocks:  content,
 		Buttons: cardButtons(c, len(rest) > 0, snapshot),
@@ -46,12 +46,12 @@ func (l layout) cardIn(blocks int, c *core.Confirmation, snapshot bool) Message 
 
 // wholeCard is everything on a card, in as many messages as it needs.
 func (l layout) wholeCard(c *core.Confirmation) []Message {
-	return l.messages(append(proposal(c), standing(c), l.people(c))...)
+	return l.messages(append(proposalBlocks(c), statusBlock(c), l.people(c))...)
 }
 
-// proposal is the part of a card that never changes.
-func proposal(c *core.Confirmation) []Block {
-	title, summary := shown(cmp.Or(c.Title, c.Tool)), shown(c.Summary)
+// proposalBlocks is the part of a card that never changes.
+func proposalBlocks(c *core.Confirmation) []Block {
+	title, summary := visibleText(cmp.Or(c.Title, c.Tool)), visibleText(c.Summary)
 	if summary == title {
 		summary = ""
 	}
@@ -60,15 +60,15 @@ func proposal(c *core.Confirmation) []Block {
 	}
 	notices, details := Block{Kind: BlockQuote}, Block{Kind: BlockParagraph}
 	for _, notice := range c.Notices {
-		notices.addLine(Span{Text: shown(notice)})
+		notices.addLine(Span{Text: visibleText(notice)})
 	}
 	for _, detail := range c.Details {
 		// The indent keeps a value's second line from passing for another field.
-		value := strings.ReplaceAll(shown(detail.Value), "\n", "\n    ")
-		details.addLine(Span{Text: shown(detail.Name) + ":", Bold: true}, Span{Text: " " + value})
+		value := strings.ReplaceAll(visibleText(detail.Value), "\n", "\n    ")
+		details.addLine(Span{Text: visibleText(detail.Name) + ":", Bold: true}, Span{Text: " " + value})
 	}
 	return []Block{
-		plain(BlockHeading, units.Line(title, headingLimit)),
+		textBlock(BlockHeading, units.Line(title, headingLimit)),
 		paragraph(summary), notices, details, requestBlock(c.Request),
 	}
 }
@@ -88,10 +88,10 @@ func requestBlock(request core.Request) Block {
 	if request.Body != "" {
 		lines = append(lines, "", request.Body)
 	}
-	return plain(BlockCode, shown(strings.Join(lines, "\n")))
+	return textBlock(BlockCode, visibleText(strings.Join(lines, "\n")))
 }
 
-func stateWords(c *core.Confirmation) (string, Tone) {
+func stateLabel(c *core.Confirmation) (string, Tone) {
 	switch c.State {
 	case core.StatePending:
 		if c.Destructive {
@@ -120,9 +120,9 @@ func stateWords(c *core.Confirmation) (string, Tone) {
 	return string(c.State), ToneNeutral
 }
 
-// standing says where a confirmation stands, and why.
-func standing(c *core.Confirmation) Block {
-	words, _ := stateWords(c)
+// statusBlock says where a confirmation stands, and why.
+func statusBlock(c *core.Confirmation) Block {
+	words, _ := stateLabel(c)
 	block := Block{Kind: BlockParagraph, Spans: []Span{{Text: words, Bold: true}}}
 	// The engine's note is written to stand alone, so it may repeat the state or the name.
 	note := strings.TrimSpace(strings.TrimPrefix(c.Note, words+"."))
@@ -137,10 +137,10 @@ func standing(c *core.Confirmation) Block {
 		block.Spans = append(block.Spans, Span{Text: verb + nameOf(*c.DecidedBy)})
 	}
 	if c.State == core.StatePending && len(c.Waiting) > 0 {
-		block.addLine(Span{Text: "Still needed: " + shown(strings.Join(c.Waiting, "; "))})
+		block.addLine(Span{Text: "Still needed: " + visibleText(strings.Join(c.Waiting, "; "))})
 	}
 	if note != "" {
-		block.addLine(Span{Text: shown(note)})
+		block.addLine(Span{Text: visibleText(note)})
 	}
 	return block
 }
@@ -148,17 +148,17 @@ func standing(c *core.Confirmation) Block {
 func (l layout) people(c *core.Confirmation) Block {
 	asked := "Asked by " + nameOf(c.RequestedBy)
 	if c.Agent != "" {
-		asked += " through the agent " + shown(c.Agent)
+		asked += " through the agent " + visibleText(c.Agent)
 	}
-	block := plain(BlockNote, asked)
+	block := textBlock(BlockNote, asked)
 	switch c.State {
 	case core.StatePending:
 		if c.VotesOn != "" && c.VotesOn != l.platform {
 			block.addLine(Span{Text: "Approvers vote on " + c.VotesOn})
 		}
-		block.addLine(Span{Text: "Expires "}, l.moment(c.ExpiresAt))
+		block.addLine(Span{Text: "Expires "}, l.timeSpan(c.ExpiresAt))
 	case core.StateExpired:
-		block.addLine(Span{Text: "Expired "}, l.moment(c.ExpiresAt))
+		block.addLine(Span{Text: "Expired "}, l.timeSpan(c.ExpiresAt))
 	}
 	if len(c.Approvers) > 0 {
 		names := make([]string, len(c.Approvers))
@@ -171,7 +171,7 @@ func (l layout) people(c *core.Confirmation) Block {
 }
 
 func nameOf(person core.Person) string {
-	return units.Line(shown(cmp.Or(person.Name, person.User)), 80)
+	return units.Line(visibleText(cmp.Or(person.Name, person.User)), 80)
 }
 
 func cardButtons(c *core.Confirmation, shortened, snapshot bool) []Button {
@@ -202,13 +202,15 @@ func cardButtons(c *core.Confirmation, shortened, snapshot bool) []Button {
 	return buttons
 }
 
-func subject(c *core.Confirmation) Block { return paragraph(shown(cmp.Or(c.Summary, c.Title))) }
+func summaryBlock(c *core.Confirmation) Block {
+	return paragraph(visibleText(cmp.Or(c.Summary, c.Title)))
+}
 
-// secondThought asks once more about a destructive tool.
-func (l layout) secondThought(c *core.Confirmation) Message {
+// destructiveWarning asks once more about a destructive tool.
+func (l layout) destructiveWarning(c *core.Confirmation) Message {
 	message := l.message(
 		Block{Kind: BlockParagraph, Spans: []Span{{Text: "Are you sure?", Bold: true}, {Text: " This is destructive."}}},
-		subject(c),
+		summaryBlock(c),
 	)
 	message.Buttons = []Button{{ID: control.ID{Verb: control.Sure, Target: c.ID}.String(), Label: "Yes, approve", Style: StyleDanger}}
 	return message

@@ -28,11 +28,11 @@ type layout struct {
 // room is what a message can still take.
 type room struct{ units, blocks int }
 
-func plain(kind BlockKind, text string) Block {
+func textBlock(kind BlockKind, text string) Block {
 	return Block{Kind: kind, Spans: []Span{{Text: strings.ToValidUTF8(text, "\uFFFD")}}}
 }
 
-func paragraph(text string) Block { return plain(BlockParagraph, text) }
+func paragraph(text string) Block { return textBlock(BlockParagraph, text) }
 
 func (b Block) blank() bool { return strings.TrimSpace(b.Text()) == "" }
 
@@ -138,7 +138,7 @@ func (l layout) within(space room, blocks []Block, mark Block) []Block {
 
 // message is one message, which loses the end of its blocks if they do not fit.
 func (l layout) message(blocks ...Block) Message {
-	kept := l.within(room{l.limits.Message, l.limits.Blocks}, blocks, plain(BlockNote, "Shortened."))
+	kept := l.within(room{l.limits.Message, l.limits.Blocks}, blocks, textBlock(BlockNote, "Shortened."))
 	if len(kept) == 0 {
 		kept = []Block{paragraph(units.Ellipsis)}
 	}
@@ -160,6 +160,6 @@ func (l layout) shorten(block Block, limit int) Block {
 	}
 }
 
-func (l layout) moment(t time.Time) Span {
+func (l layout) timeSpan(t time.Time) Span {
 	return Span{Text: t.In(l.zone()).Format("2 Jan 2006, 15:04 MST"), Time: t}
 }

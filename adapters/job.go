@@ -64,10 +64,10 @@ func (c call) inConversation() bool {
 	return c.onPrompt()
 }
 
-// task is an event and what it asks for. It is the payload of an event's job and,
+// job is an event and what it asks for. It is what the event queue stores and,
 // without what the person typed, the note that comes back beside the reply.
-// The zero task does nothing.
-type task struct {
+// The zero job does nothing.
+type job struct {
 	Call call `json:"call,omitempty"`
 	// Event has no Text or Values: what is wanted of them is below.
 	Event Event `json:"event,omitzero"`
@@ -100,38 +100,38 @@ type pressed struct {
 	Picked   string `json:"picked,omitempty"`
 }
 
-func newTask(event Event) task {
+func newJob(event Event) job {
 	event.Text, event.Values, event.Option = "", nil, ""
-	return task{Event: event}
+	return job{Event: event}
 }
 
-func (t task) calling(c call, target string) task {
-	t.Call, t.Target = c, target
-	return t
+func (j job) calling(c call, target string) job {
+	j.Call, j.Target = c, target
+	return j
 }
 
-// saying is a private word to the person who sent t.
-func (t task) saying(text string) task { return task{Call: callSay, Event: t.Event, Text: text} }
+// saying is the job of telling j's sender something in private.
+func (j job) saying(text string) job { return job{Call: callSay, Event: j.Event, Text: text} }
 
-// offering adds a button that opens a page of a form.
-func (t task) offering(label, draft string, page int) task {
-	t.Label, t.Draft, t.Page = label, draft, page
-	return t
+// withFormButton adds a button that opens a page of a form.
+func (j job) withFormButton(label, draft string, page int) job {
+	j.Label, j.Draft, j.Page = label, draft, page
+	return j
 }
 
-func (t task) pressedRef() Ref {
-	return Ref{Place: t.Event.Place, ID: t.Pressed.Message, Interaction: t.Pressed.Interaction}
+func (j job) pressedRef() Ref {
+	return Ref{Place: j.Event.Place, ID: j.Pressed.Message, Interaction: j.Pressed.Interaction}
 }
 
 // lane keeps one person's messages in order, and their clicks on a card out from behind them.
-func (t task) lane() string {
+func (j job) lane() string {
 	switch {
-	case t.Call.onCard():
-		return digest(t.Event.From.User, t.Target)
-	case t.Call.inConversation():
-		return digest(t.Event.From.User, t.Event.Place)
-	case t.Call == callHome:
-		return digest(t.Event.From.User)
+	case j.Call.onCard():
+		return digest(j.Event.From.User, j.Target)
+	case j.Call.inConversation():
+		return digest(j.Event.From.User, j.Event.Place)
+	case j.Call == callHome:
+		return digest(j.Event.From.User)
 	}
 	return ""
 }

@@ -46,8 +46,8 @@ func (l layout) pending(inbox core.Inbox, page int) Message {
 			if count++; (count-1)/size != page {
 				continue
 			}
-			summary := fmt.Sprintf("%d. %s", count, units.Line(shown(cmp.Or(c.Summary, c.Title)), 120))
-			words, _ := stateWords(&c)
+			summary := fmt.Sprintf("%d. %s", count, units.Line(visibleText(cmp.Or(c.Summary, c.Title)), 120))
+			words, _ := stateLabel(&c)
 			list.addLine(Span{Text: summary + " · " + nameOf(c.RequestedBy) + " · " + words})
 			options = append(options, core.Option{ID: c.ID, Label: summary})
 		}
@@ -85,7 +85,7 @@ func (l layout) home(inbox core.Inbox) []Message {
 		return left >= 0
 	}
 	for _, s := range sections(inbox) {
-		add(l.message(plain(BlockHeading, fmt.Sprintf("%s (%d)", s.title, len(s.confirmations)))))
+		add(l.message(textBlock(BlockHeading, fmt.Sprintf("%s (%d)", s.title, len(s.confirmations)))))
 		for i := range s.confirmations {
 			if left < 0 || !add(l.cardIn(homeCardBlocks, &s.confirmations[i], false)) {
 				omitted++
@@ -93,7 +93,7 @@ func (l layout) home(inbox core.Inbox) []Message {
 		}
 	}
 	if omitted > 0 {
-		return append(page, l.message(plain(BlockNote, fmt.Sprintf("%d more will show here as these are decided.", omitted))))
+		return append(page, l.message(textBlock(BlockNote, fmt.Sprintf("%d more will show here as these are decided.", omitted))))
 	}
 	if len(page) == 0 {
 		return []Message{l.message(paragraph(emptyInbox))}

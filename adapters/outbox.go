@@ -10,26 +10,26 @@ import (
 )
 
 // handleDelivery waits hours for a platform, but only minutes for a fault of its own.
-func (b *bridge) handleDelivery(ctx context.Context, job state.Job, attempt int) error {
-	err := contained(func() error { return b.deliver(ctx, job, attempt) })
+func (b *bridge) handleDelivery(ctx context.Context, queued state.Job, attempt int) error {
+	err := catchPanic(func() error { return b.deliver(ctx, queued, attempt) })
 	if !errors.Is(err, errPanic) {
 		return err
 	}
 	b.log.Error("could not deliver", "attempt", attempt, "error", err)
-	if attempt < b.pace.eventAttempts {
+	if attempt < b.timing.eventAttempts {
 		return err
 	}
-	b.giveUpDelivery(ctx, job)
+	b.giveUpDelivery(ctx, queued)
 	return nil
 }
 
-func (b *bridge) deliver(ctx context.Context, job state.Job, attempt int) error {
+func (b *bridge) deliver(ctx context.Context, queued state.Job, attempt int) error {
 	var delivery state.Delivery
-	if err := b.open(job.Payload, job.Queue, &delivery); err != nil {
-		return b.rescheduled(err, "could not read a delivery", "attempt", attempt)
+	if err := b.open(queued.Payload, queued.Queue, &delivery); err != nil {
+		return b.queueError(err, "could not read a delivery", "attempt", attempt)
 	}
 	if delivery.Card == "" {
-		return b.rescheduled(b.deliverReply(ctx, delivery), "could not deliver a reply", "channel", delivery.Place.Channel, "attempt", attempt)
+		return b.queueError(b.deliverReply(ctx, delivery), "could not deliver a reply", "channel", delivery.Place.Channel, "attempt", attempt)
 	}
 	err := b.deliverCard(ctx, delivery)
 	if permanent, ok := errors.AsType[*PermanentError](err); ok {
@@ -37,17 +37,17 @@ func (b *bridge) deliver(ctx context.Context, job state.Job, attempt int) error 
 			return err
 		}
 	}
-	return b.rescheduled(err, "could not deliver a card", "confirmation", delivery.Card, "channel", delivery.Place.Channel, "attempt", attempt)
+	return b.queueError(err, "could not deliver a card", "confirmation", delivery.Card, "channel", delivery.Place.Channel, "attempt", attempt)
 }
 
-func (b *bridge) giveUpDelivery(ctx context.Context, job state.Job) {
+func (b *bridge) giveUpDelivery(ctx context.Context, queued state.Job) {
 	var delivery state.Delivery
-	err := b.open(job.Payload, job.Queue, &delivery)
+	err := b.open(queued.Payload, queued.Queue, &delivery)
 	if err == nil && delivery.Card != "" {
 		err = b.reportUnposted(ctx, delivery, "")
 	} else if r, _ := readReply(delivery); r.to.From.User != "" {
 		const text = "I could not show you one of my answers. Check what is pending before you ask again."
-		_, err = b.enqueue(ctx, digest("set aside", r.key), task{Event: r.to}.saying(text))
+		_, err = b.enqueue(ctx, digest("set aside", r.key), job{Event: r.to}.saying(text))
 	}
 	b.log.Error("a delivery kept failing and was set aside", "confirmation", delivery.Card, "channel", delivery.Place.Channel, "error", err)
 }
@@ -68,7 +68,7 @@ func (b *bridge) deliverCard(ctx context.Context, delivery state.Delivery) error
 		return err
 	}
 	key, place, card := cardKey(delivery), placeOf(delivery.Place), b.layout.card(result.Confirmation)
-	var note posting
+	var note postNote
 	if err := b.recall(ctx, key, &note); err != nil {
 		return err
 	}
@@ -79,7 +79,7 @@ func (b *bridge) deliverCard(ctx context.Context, delivery state.Delivery) error
 	}
 	switch err := b.replace(ctx, Ref{Place: place, ID: note.ID}, card); {
 	case errors.Is(err, ErrMessageGone):
-		return b.postOnce(ctx, key, &posting{Round: note.Round + 1}, post)
+		return b.postOnce(ctx, key, &postNote{Round: note.Round + 1}, post)
 	case err != nil:
 		return err
 	}
@@ -90,7 +90,7 @@ func (b *bridge) deliverCard(ctx context.Context, delivery state.Delivery) error
 // reportUnposted tells the requester, once, that a card which waits for people is not
 // there for them to see. The confirmation stays open.
 func (b *bridge) reportUnposted(ctx context.Context, delivery state.Delivery, advice string) error {
-	var note posting
+	var note postNote
 	if err := b.recall(ctx, cardKey(delivery), &note); err != nil || note.Done {
 		return err
 	}

@@ -9,11 +9,11 @@ import (
 	"sync/atomic"
 )
 
-// openly lists the ways to give an answer that all may see, best first.
-var openly = []Audience{AudienceEveryone, AudiencePrivate, AudienceDirect}
+// publicAudiences lists the ways to give an answer that all may see, best first.
+var publicAudiences = []Audience{AudienceEveryone, AudiencePrivate, AudienceDirect}
 
-// privately lists the ways to reach only the event's sender, best first.
-func privately(event Event) []Audience {
+// privateAudiences lists the ways to reach only the event's sender, best first.
+func privateAudiences(event Event) []Audience {
 	switch {
 	case event.Place.Channel == "":
 		return []Audience{AudienceDirect}
@@ -27,39 +27,39 @@ func privately(event Event) []Audience {
 
 // outgoing is one answer to one person.
 type outgoing struct {
-	key      string
-	to       Event
-	ways     []Audience
-	messages []Message
-	// expendable means that the person can get it again by pressing again.
-	expendable bool
+	key       string
+	to        Event
+	audiences []Audience
+	messages  []Message
+	// atMostOnce means that the person can get it again by pressing again.
+	atMostOnce bool
 }
 
 // send posts the messages of an answer, and returns the note of the last.
-func (b *bridge) send(ctx context.Context, out outgoing) (last posting, err error) {
+func (b *bridge) send(ctx context.Context, out outgoing) (last postNote, err error) {
 	placeholder := out.to.Interaction != ""
 	for part := range out.messages {
 		if last, err = b.sendPart(ctx, &out, part); err != nil {
-			return last, b.reportUnreached(ctx, out, err)
+			return last, b.reportUnreachable(ctx, out, err)
 		}
 		placeholder = placeholder && last.Audience != AudiencePrivate
 	}
 	if dismisser, ok := b.platform.(Dismisser); ok && placeholder {
 		err = attempted(ctx, func(ctx context.Context) error { return dismisser.Dismiss(ctx, out.to.Interaction) })
 	}
-	return last, unlessFutile(err)
+	return last, ifRetryable(err)
 }
 
 // sendPart posts one message by the first of the ways that works, and drops those that do not.
-func (b *bridge) sendPart(ctx context.Context, out *outgoing, part int) (note posting, err error) {
+func (b *bridge) sendPart(ctx context.Context, out *outgoing, part int) (note postNote, err error) {
 	key, to := b.noteKey("reply", out.key, part), out.to
 	if err := b.recall(ctx, key, &note); err != nil {
 		return note, err
 	}
 	// An earlier try has already found that the ways before its own do not work.
-	out.ways = out.ways[max(0, slices.Index(out.ways, note.Audience)):]
-	for ; ; out.ways = out.ways[1:] {
-		post := Post{Place: to.Place, Audience: out.ways[0], User: to.From.User, Message: out.messages[part], Part: part}
+	out.audiences = out.audiences[max(0, slices.Index(out.audiences, note.Audience)):]
+	for ; ; out.audiences = out.audiences[1:] {
+		post := Post{Place: to.Place, Audience: out.audiences[0], User: to.From.User, Message: out.messages[part], Part: part}
 		if post.Audience == AudiencePrivate {
 			post.Interaction = to.Interaction
 		} else if post.Audience == AudienceEveryone && to.Kind == EventMessage && part == 0 {
@@ -68,11 +68,11 @@ func (b *bridge) sendPart(ctx context.Context, out *outgoing, part int) (note po
 		watched, unanswered := watchRequests(ctx)
 		err = b.postOnce(watched, key, &note, post)
 		// No platform can look for a private message, and one that was sent in full has most likely arrived.
-		if err != nil && out.expendable && post.Audience == AudiencePrivate && unanswered() {
+		if err != nil && out.atMostOnce && post.Audience == AudiencePrivate && unanswered() {
 			note.Done = true
 			return note, b.remember(ctx, key, &note)
 		}
-		if !isPermanent(err) || len(out.ways) == 1 {
+		if !isPermanent(err) || len(out.audiences) == 1 {
 			return note, err
 		}
 	}
@@ -91,11 +91,11 @@ func watchRequests(ctx context.Context) (watched context.Context, unanswered fun
 	}), func() bool { return open.Load() > 0 }
 }
 
-// reportUnreached answers, for all to see, a message whose private answer has no way
+// reportUnreachable answers, for all to see, a message whose private answer has no way
 // to its sender. It returns the cause unless the report should be tried again.
-func (b *bridge) reportUnreached(ctx context.Context, out outgoing, cause error) error {
+func (b *bridge) reportUnreachable(ctx context.Context, out outgoing, cause error) error {
 	permanent, ok := errors.AsType[*PermanentError](cause)
-	if !ok || out.to.Kind != EventMessage || out.to.Overheard || out.ways[0] != AudienceDirect {
+	if !ok || out.to.Kind != EventMessage || out.to.Overheard || out.audiences[0] != AudienceDirect {
 		return cause
 	}
 	text := "My answer is for you alone, and I could not send you a direct message. " + permanent.Advice
@@ -103,7 +103,7 @@ func (b *bridge) reportUnreached(ctx context.Context, out outgoing, cause error)
 		text += " With " + b.traits.Command + " ask, I can answer here in private."
 	}
 	_, err := b.sendPart(ctx, &outgoing{
-		key: digest("unreached", out.key), to: out.to, ways: []Audience{AudienceEveryone}, messages: []Message{b.layout.message(paragraph(text))},
+		key: digest("unreached", out.key), to: out.to, audiences: []Audience{AudienceEveryone}, messages: []Message{b.layout.message(paragraph(text))},
 	}, 0)
-	return cmp.Or(unlessFutile(err), cause)
+	return cmp.Or(ifRetryable(err), cause)
 }

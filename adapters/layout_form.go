@@ -13,7 +13,7 @@ import (
 
 // value is what the field holds now.
 func (d draft) value(field core.Field) string {
-	if typed, ok := d.Task.Typed[field.Name]; ok {
+	if typed, ok := d.Job.Typed[field.Name]; ok {
 		return typed
 	}
 	return field.Value
@@ -51,7 +51,7 @@ func (l layout) formPage(id string, d draft, page int) *Form {
 	for index := range l.onPage(d, page) {
 		source := d.Form.Fields[index]
 		field, _ := l.field(index, source, d.value(source))
-		if source.Sensitive && d.Task.Call == callEdit {
+		if source.Sensitive && d.Job.Call == callEdit {
 			field.Hint = units.Cut(keepHint, l.limits.FieldHint)
 		}
 		form.Fields = append(form.Fields, field)
@@ -62,18 +62,20 @@ func (l layout) formPage(id string, d draft, page int) *Form {
 // readPage takes a page's values into the draft. An edit takes only what was changed,
 // so that a platform's trimming of the others cannot alter the request.
 func (l layout) readPage(d *draft, page int, values map[string]string) {
-	if d.Task.Typed == nil {
-		d.Task.Typed = map[string]string{}
+	if d.Job.Typed == nil {
+		d.Job.Typed = map[string]string{}
 	}
 	for index := range l.onPage(*d, page) {
 		source := d.Form.Fields[index]
 		field, kept := l.field(index, source, d.value(source))
 		given := values[field.ID]
-		untouched := tidied(given) == tidied(field.Value)
-		if !untouched || !kept && d.Task.Call != callEdit {
-			d.Task.Typed[source.Name] = given
+		untouched := normalized(given) == normalized(field.Value)
+		if !untouched || !kept && d.Job.Call != callEdit {
+			d.Job.Typed[source.Name] = given
 		}
 	}
 }
 
-func tidied(value string) string { return strings.TrimSpace(strings.ReplaceAll(value, "\r\n", "\n")) }
+func normalized(value string) string {
+	return strings.TrimSpace(strings.ReplaceAll(value, "\r\n", "\n"))
+}

@@ -16,8 +16,8 @@ const formClosed = "That form is closed. Please start again."
 
 // draft is a form being filled in. It is in the store, so that any replica can take the next page.
 type draft struct {
-	// Task is what to do with the values. Its Typed holds those given so far.
-	Task   task      `json:"task"`
+	// Job is what to do with the values. Its Typed holds those given so far.
+	Job    job       `json:"task"`
 	Form   core.Form `json:"form"`
 	Submit string    `json:"submit"`
 }
@@ -29,35 +29,35 @@ func (b *bridge) saveDraft(ctx context.Context, id string, d draft) error {
 }
 
 // loadDraft returns a sentence instead if the person cannot go on with that page.
-func (b *bridge) loadDraft(ctx context.Context, event Event, id control.ID) (d draft, objection string, err error) {
+func (b *bridge) loadDraft(ctx context.Context, event Event, id control.ID) (d draft, problem string, err error) {
 	err = b.recall(ctx, b.draftKey(id.Target), &d)
 	switch {
 	case id.Page >= b.layout.pages(d):
-		objection = formClosed
-	case d.Task.Event.From.User != event.From.User:
-		objection = "That form is for someone else."
+		problem = formClosed
+	case d.Job.Event.From.User != event.From.User:
+		problem = "That form is for someone else."
 	}
-	return d, objection, err
+	return d, problem, err
 }
 
-func (b *bridge) openForm(ctx context.Context, t task, form core.Form, submit string) (plan, error) {
-	id, d := rand.Text(), draft{Task: t, Form: form, Submit: submit}
+func (b *bridge) openForm(ctx context.Context, j job, form core.Form, submit string) (plan, error) {
+	id, d := rand.Text(), draft{Job: j, Form: form, Submit: submit}
 	return plan{ack: Ack{Form: b.layout.formPage(id, d, 0)}}, b.saveDraft(ctx, id, d)
 }
 
-func (b *bridge) planReopen(ctx context.Context, t task, id control.ID) (plan, error) {
-	d, objection, err := b.loadDraft(ctx, t.Event, id)
-	if err != nil || objection != "" {
-		return plan{task: t.saying(objection), now: true}, err
+func (b *bridge) planReopen(ctx context.Context, j job, id control.ID) (plan, error) {
+	d, problem, err := b.loadDraft(ctx, j.Event, id)
+	if err != nil || problem != "" {
+		return plan{job: j.saying(problem), now: true}, err
 	}
 	return plan{ack: Ack{Form: b.layout.formPage(id.Target, d, id.Page)}}, nil
 }
 
 func (b *bridge) planSubmit(ctx context.Context, event Event) (plan, error) {
 	id, _ := control.Parse(event.Control)
-	d, objection, err := b.loadDraft(ctx, event, id)
-	if err != nil || objection != "" {
-		return plan{task: newTask(event).saying(objection), now: true}, err
+	d, problem, err := b.loadDraft(ctx, event, id)
+	if err != nil || problem != "" {
+		return plan{job: newJob(event).saying(problem), now: true}, err
 	}
 	b.layout.readPage(&d, id.Page, event.Values)
 	problems, err := b.checkPage(ctx, d, id.Page)
@@ -68,58 +68,58 @@ func (b *bridge) planSubmit(ctx context.Context, event Event) (plan, error) {
 		return plan{ack: Ack{FieldErrors: problems}}, nil
 	}
 
-	t := d.submitted(event)
-	if t.Call == callConnect {
-		t.token = d.Task.Typed[tokenField]
-		delete(d.Task.Typed, tokenField)
+	j := d.submitted(event)
+	if j.Call == callConnect {
+		j.token = d.Job.Typed[tokenField]
+		delete(d.Job.Typed, tokenField)
 	}
 	if err := b.saveDraft(ctx, id.Target, d); err != nil {
 		return plan{}, err
 	}
 	switch pages := b.layout.pages(d); {
 	case len(problems) > 0:
-		return atOnce(t.saying(inOrder(d.Form, problems)).offering("Correct it", id.Target, id.Page))
+		return immediate(j.saying(listProblems(d.Form, problems)).withFormButton("Correct it", id.Target, id.Page))
 	case id.Page+1 < pages:
 		text := fmt.Sprintf("%s: page %d of %d is saved.", d.Form.Title, id.Page+1, pages)
-		return atOnce(t.saying(text).offering("Next page", id.Target, id.Page+1))
+		return immediate(j.saying(text).withFormButton("Next page", id.Target, id.Page+1))
 	}
-	t.Draft = id.Target
-	return plan{task: t.with(d.Task.Typed), now: t.Call == callConnect}, nil
+	j.Draft = id.Target
+	return plan{job: j.with(d.Job.Typed), now: j.Call == callConnect}, nil
 }
 
-// submitted is the draft's task, as asked by this event in the place where the form was opened.
-func (d draft) submitted(event Event) task {
-	t := d.Task
-	t.Event.ID = event.ID
-	t.Event.Interaction = cmp.Or(event.Interaction, t.Event.Interaction)
+// submitted is the draft's job, as asked by this event in the place where the form was opened.
+func (d draft) submitted(event Event) job {
+	j := d.Job
+	j.Event.ID = event.ID
+	j.Event.Interaction = cmp.Or(event.Interaction, j.Event.Interaction)
 	// Roles may have changed since the form was opened.
-	t.Event.From.Groups = event.From.Groups
-	t.Event.From.External = t.Event.From.External || event.From.External
-	t.Event.Overheard = false
-	t.Typed = nil
-	return t
+	j.Event.From.Groups = event.From.Groups
+	j.Event.From.External = j.Event.From.External || event.From.External
+	j.Event.Overheard = false
+	j.Typed = nil
+	return j
 }
 
 // with hands the values to the call, in the shape that it takes.
-func (t task) with(typed map[string]string) task {
-	switch t.Call {
+func (j job) with(typed map[string]string) job {
+	switch j.Call {
 	case callReject:
-		t.Text = typed[reasonField]
+		j.Text = typed[reasonField]
 	case callSearch:
-		t.Text = typed[queryField]
+		j.Text = typed[queryField]
 	case callConnect:
-		t.Target = cmp.Or(t.Target, strings.TrimSpace(typed[apiField]))
+		j.Target = cmp.Or(j.Target, strings.TrimSpace(typed[apiField]))
 	default:
-		t.Typed = typed
+		j.Typed = typed
 	}
-	return t
+	return j
 }
 
 // checkPage returns a sentence for each bad value on the page, by the field's id.
 func (b *bridge) checkPage(ctx context.Context, d draft, page int) (map[string]string, error) {
 	var faults map[string]string
 	if d.Form.Tool != "" {
-		result, err := b.engine.CheckForm(ctx, core.InvokeRequest{Caller: b.caller(d.Task.Event), Tool: d.Form.Tool, Typed: d.Task.Typed})
+		result, err := b.engine.CheckForm(ctx, core.InvokeRequest{Caller: b.caller(d.Job.Event), Tool: d.Form.Tool, Typed: d.Job.Typed})
 		if err != nil {
 			return nil, err
 		}
@@ -140,7 +140,7 @@ func (b *bridge) checkPage(ctx context.Context, d draft, page int) (map[string]s
 	return problems, nil
 }
 
-func inOrder(form core.Form, problems map[string]string) string {
+func listProblems(form core.Form, problems map[string]string) string {
 	var lines []string
 	for index, field := range form.Fields {
 		if problem, ok := problems[fieldID(index, field)]; ok {
