@@ -16,6 +16,7 @@ import (
 
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/core/config"
+	"github.com/countersign-bot/countersign/internal/backend"
 	"github.com/countersign-bot/countersign/internal/keyring"
 	"github.com/countersign-bot/countersign/store/memory"
 )
@@ -175,7 +176,7 @@ type rig struct {
 	stop    func()
 }
 
-func startRig(t *testing.T, f *fake, adjust ...func(*bridge)) *rig {
+func startRig(t *testing.T, f *fake, adjust ...func(*settings)) *rig {
 	t.Parallel()
 	r := &rig{fake: f, t: t, slow: make(chan struct{}, 16)}
 	released := make(chan struct{})
@@ -195,12 +196,12 @@ func startRig(t *testing.T, f *fake, adjust ...func(*bridge)) *rig {
 	logger := slog.New(slog.NewTextHandler(t.Output(), nil))
 	engine, err := core.New(t.Context(), core.Options{Catalog: catalog, Store: memory.New(memory.Options{}), CredentialKeys: keyring.Generate(), Logger: logger})
 	r.must(err)
-	r.hub, err = New(engine, Options{Logger: logger}, f)
-	r.must(err)
-	r.hub.bridges[0].timing = timing{eventAttempts: 2, deliveryAttempts: 3, slow: time.Hour}
+	with := settings{backend.Of(engine), logger, timing{eventAttempts: 2, deliveryAttempts: 3, slow: time.Hour}}
 	for _, adjust := range adjust {
-		adjust(r.hub.bridges[0])
+		adjust(&with)
 	}
+	r.hub, err = newHub(engine, with, []Platform{f})
+	r.must(err)
 
 	f.inlets = make(chan *Inlet, 1)
 	ctx, cancel := context.WithCancel(context.Background())

@@ -3,6 +3,7 @@ package adapters
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"slices"
 	"strings"
 	"sync"
@@ -134,7 +135,7 @@ func TestMessagesKeepTheirOrderWhileClicksAndOthersPass(t *testing.T) {
 }
 
 func TestSlowWorkShowsProgressUntilItEnds(t *testing.T) {
-	r := startRig(t, &fake{}, func(b *bridge) { b.timing.slow = time.Millisecond })
+	r := startRig(t, &fake{}, func(s *settings) { s.timing.slow = time.Millisecond })
 	r.say("ops", "slow report")
 	r.see("Working on it")
 	r.release()
@@ -178,7 +179,7 @@ type fullStore struct{ state.Store }
 func (fullStore) Enqueue(context.Context, state.Job) (bool, error) { return false, errReset }
 
 func TestAnEventThatCannotBeStoredIsNotAcknowledged(t *testing.T) {
-	r := startRig(t, &fake{}, func(b *bridge) { b.store = fullStore{b.store} })
+	r := startRig(t, &fake{}, func(s *settings) { s.Store = fullStore{s.Store} })
 	acknowledged := false
 	err := r.inlet.Receive(t.Context(), event(EventMessage, "ada", "ops", "quick look"), func(Ack) error {
 		acknowledged = true
@@ -210,10 +211,12 @@ func TestThreadFollowUps(t *testing.T) {
 // spy records what reaches the store, as someone with the keys could read it.
 type spy struct {
 	state.Store
-	bridge *bridge
+	keys   *keyring.Keyring
 	mu     sync.Mutex
 	stored []string
 }
+
+func (s *spy) watch(with *settings) { s.Store, s.keys, with.Store = with.Store, with.Keys, s }
 
 func (s *spy) record(value any) {
 	s.mu.Lock()
@@ -223,7 +226,7 @@ func (s *spy) record(value any) {
 
 func (s *spy) Enqueue(ctx context.Context, queued state.Job) (bool, error) {
 	var payload any
-	err := s.bridge.open(queued.Payload, queued.Queue, &payload)
+	err := s.keys.OpenJSON(queued.Payload, queued.Queue, &payload)
 	s.record(payload)
 	added, failed := s.Store.Enqueue(ctx, queued)
 	return added, errors.Join(err, failed)
@@ -231,7 +234,7 @@ func (s *spy) Enqueue(ctx context.Context, queued state.Job) (bool, error) {
 
 func (s *spy) SetPosted(ctx context.Context, key, note string) error {
 	var read any
-	err := errors.Join(s.Store.SetPosted(ctx, key, note), s.bridge.recall(ctx, key, &read))
+	err := errors.Join(s.Store.SetPosted(ctx, key, note), notes{store: s.Store, keys: s.keys}.load(ctx, key, &read))
 	s.record(read)
 	return err
 }
@@ -239,7 +242,7 @@ func (s *spy) SetPosted(ctx context.Context, key, note string) error {
 func TestTokensAndOversizedTextNeverReachTheQueue(t *testing.T) {
 	const token = "tok-93b1d07c55aa"
 	seen := &spy{}
-	r := startRig(t, &fake{}, func(b *bridge) { seen.Store, seen.bridge, b.store = b.store, b, seen })
+	r := startRig(t, &fake{}, seen.watch)
 	r.say("ops", "Connect Tracker "+token)
 	r.receive(event(EventCommand, "ada", "ops", "connect "+token))
 	r.say("ops", strings.Repeat(token, 5000))
@@ -292,23 +295,23 @@ func TestAFormIsJudgedByTheRolesHeldWhenItIsSent(t *testing.T) {
 
 func TestRetiringAKeyForgetsDraftsButNotPosts(t *testing.T) {
 	r := startRig(t, &fake{})
-	old := r.hub.bridges[0]
-	r.must(old.remember(t.Context(), "draft", draft{Submit: "Save"}))
-	r.must(old.remember(t.Context(), "post", &postNote{ID: "7"}))
+	old := r.hub.bridges[0].outbox.notes
+	r.must(old.save(t.Context(), "draft", draft{Submit: "Save"}))
+	r.must(old.save(t.Context(), "post", &postNote{ID: "7"}))
 	keys, err := keyring.Parse(keyring.Generate())
 	r.must(err)
 
 	var d draft
 	var p postNote
-	rekeyed := &bridge{store: old.store, keys: keys}
-	r.must(errors.Join(rekeyed.recall(t.Context(), "draft", &d), rekeyed.recall(t.Context(), "post", &p)))
+	rekeyed := notes{store: old.store, keys: keys}
+	r.must(errors.Join(rekeyed.load(t.Context(), "draft", &d), rekeyed.load(t.Context(), "post", &p)))
 	if d.Submit != "" || p.ID != "7" {
 		t.Errorf("recalled %+v and %+v", d, p)
 	}
 }
 
 func TestAnOutdatedReplicaUsesNoAttempt(t *testing.T) {
-	if _, later := errors.AsType[state.Later](new(bridge).queueError(core.ErrOutdated, "")); !later {
+	if _, later := errors.AsType[state.Later](queueError(slog.Default(), core.ErrOutdated, "")); !later {
 		t.Error("a click that an older replica cannot judge would be given up on")
 	}
 }

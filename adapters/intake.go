@@ -2,145 +2,104 @@ package adapters
 
 import (
 	"context"
-	"slices"
-	"strings"
-	"unicode"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/clock"
+	"github.com/countersign-bot/countersign/internal/random"
 )
 
-// Input past these sizes, in bytes, is refused before it is stored.
 const (
-	maxTextBytes   = 64 << 10
-	maxValuesBytes = 256 << 10
+	// ackWithin leaves time for the acknowledgement itself within the platforms' three seconds.
+	ackWithin = 2500 * time.Millisecond
+	// tokenWait is how long an acknowledgement waits for a token to be stored. What
+	// takes longer is the operation that the token resumed.
+	tokenWait = 1500 * time.Millisecond
 )
 
-const noLongerWorks = "That no longer works. Please ask again."
-
-// plan is what to do about an event.
-type plan struct {
-	ack Ack
-	job job
-	// now does the job right after the acknowledgement, instead of queueing it.
-	now bool
-	// ignore stores nothing.
-	ignore bool
+// intake decides what an event asks for, stores that as a [job] and acknowledges the event.
+// It acknowledges nothing that it has not stored, lets only one replica answer each event,
+// and keeps tokens out of the queue. It changes nothing in the engine: the [worker] does that.
+type intake struct {
+	name   string
+	engine *core.Engine
+	worker *worker
+	notes  notes
+	events eventQueue
+	layout layout
+	clock  clock.Clock
+	random *random.Source
+	log    *slog.Logger
+	// running is read-locked by each job that bypasses the queue, so that shutdown can wait for them.
+	running sync.RWMutex
 }
 
-func queued(j job) (plan, error) { return plan{job: j}, nil }
+// receive is [Inlet.Receive].
+func (in *intake) receive(ctx context.Context, event Event, ack func(Ack) error) error {
+	if event.ID == "" || event.From.User == "" {
+		return errors.New("an event needs an ID and a sender")
+	}
+	ctx, cancel := in.clock.WithTimeout(ctx, ackWithin)
+	defer cancel()
 
-func immediate(j job) (plan, error) { return plan{job: j, now: true}, nil }
-
-// refusal passes on what a read-only call of the engine had to say against j.
-func refusal(j job, result core.Result, err error) (plan, error) {
+	next, err := in.plan(ctx, event)
 	if err != nil {
-		return plan{}, err
+		return fmt.Errorf("reading event %s: %w", event.ID, err)
 	}
-	if result.Error == nil {
-		return immediate(j.saying(noLongerWorks))
+	if next.ignore {
+		return ack(Ack{})
 	}
-	return immediate(j.saying(result.Error.Message))
-}
-
-// plan calls no model or API. Only a role check can reach the platform, through its directory.
-func (b *bridge) plan(ctx context.Context, event Event) (plan, error) {
-	j := newJob(event)
-	if event.Kind == EventMessage {
-		if joined, err := b.joinThread(ctx, event); err != nil || !joined {
-			return plan{ignore: true}, err
+	// What is answered on the spot stores an empty job, so that only one replica answers.
+	queued := next.job
+	if next.now {
+		queued = job{}
+	}
+	switch claimed, err := in.events.add(ctx, digest(event.ID), queued); {
+	case err != nil:
+		return fmt.Errorf("storing event %s: %w", event.ID, err)
+	case !claimed:
+		return ack(Ack{Duplicate: true})
+	case next.job.token != "":
+		select {
+		case <-in.runNow(ctx, next.job):
+		case <-in.clock.After(tokenWait):
+		case <-ctx.Done():
 		}
+	case next.now:
+		defer in.runNow(ctx, next.job)
 	}
-	if event.Unreadable {
-		return queued(j.saying("I could not read that message. Mention me by name, or reply with the mention on."))
-	}
-	if oversized(event) {
-		return queued(j.saying("That is too long for me to take. Please send something shorter."))
-	}
-	switch event.Kind {
-	case EventMessage:
-		return b.planMessage(ctx, j, strings.TrimSpace(event.Text))
-	case EventCommand:
-		return b.planCommand(ctx, j, strings.TrimSpace(event.Text))
-	case EventSuggest:
-		return b.planSuggestions(ctx, event)
-	case EventPress:
-		return b.planPress(ctx, event)
-	case EventSubmit:
-		return b.planSubmit(ctx, event)
-	case EventHome:
-		return queued(j.calling(callHome, ""))
-	}
-	return plan{ignore: true}, nil
+	return ack(next.ack)
 }
 
-func oversized(event Event) bool {
-	size := 0
-	for id, value := range event.Values {
-		size += len(id) + len(value)
-	}
-	return len(event.Text) > maxTextBytes || size > maxValuesBytes
-}
-
-// joinThread notes who has addressed the bot in a thread, and reports whether the message is for the bot.
-func (b *bridge) joinThread(ctx context.Context, event Event) (joined bool, err error) {
-	key := b.noteKey("thread", event.From.User, event.Place)
-	switch {
-	case event.Overheard:
-		err = b.recall(ctx, key, &joined)
-		return joined && strings.TrimSpace(event.Text) != "", err
-	case event.Place.Thread != "":
-		err = b.remember(ctx, key, true)
-	}
-	return true, err
-}
-
-// planMessage takes the commands that cannot be mistaken for a request, because a
-// slash command cannot be run everywhere that a message can be sent.
-func (b *bridge) planMessage(ctx context.Context, j job, text string) (plan, error) {
-	word, rest := firstWord(text)
-	api, token := firstWord(rest)
-	apis := b.engine.PersonalAPIs()
-	namesAPI := slices.ContainsFunc(apis, func(name string) bool { return strings.EqualFold(name, api) })
-	personal := namesAPI || rest == "" && len(apis) > 0
-	switch {
-	case text == "" || word == "help" && rest == "":
-		return queued(j.calling(callHelp, ""))
-	case word == "pending" && rest == "":
-		return queued(j.calling(callPending, ""))
-	case word == "connect" && personal:
-		return b.planConnect(ctx, j, api, token != "")
-	case word == "disconnect" && personal && token == "":
-		return b.planDisconnect(j, api)
-	}
-	if len(apis) > 0 {
-		if api, likely, err := b.looksLikeToken(ctx, j.Event, text); err != nil {
-			return plan{}, err
-		} else if likely {
-			return b.planConnect(ctx, j, api, true)
+// runNow does a job ahead of the queue, and leaves it to the queue only if that fails.
+func (in *intake) runNow(ctx context.Context, j job) <-chan struct{} {
+	ctx, done := context.WithoutCancel(ctx), make(chan struct{})
+	in.running.RLock()
+	go func() {
+		defer in.running.RUnlock()
+		defer close(done)
+		err := catchPanic(func() error { return in.worker.run(ctx, j, 1) })
+		if err == nil {
+			return
 		}
-	}
-	j.Text = text
-	return queued(j.calling(callChat, ""))
+		in.log.Warn("could not answer on the spot", "event", j.Event.ID, "error", err)
+		if j.token != "" {
+			j = j.saying("I could not finish connecting. Please connect again.")
+		}
+		if _, err := in.events.add(ctx, "", j); err != nil {
+			in.log.Error("an answer was lost", "event", j.Event.ID, "error", err)
+		}
+	}()
+	return done
 }
 
-// firstWord returns the first word in lower case, and the rest as it is.
-func firstWord(text string) (word, rest string) {
-	if at := strings.IndexFunc(text, unicode.IsSpace); at >= 0 {
-		text, rest = text[:at], strings.TrimSpace(text[at:])
-	}
-	return strings.ToLower(text), rest
-}
-
-func (b *bridge) caller(event Event) core.Caller {
-	return core.Caller{
-		Platform: b.traits.Name,
-		User:     event.From.User, Name: event.From.Name, Groups: event.From.Groups, External: event.From.External,
-		Workspace: event.Place.Workspace, Channel: event.Place.Channel, Thread: event.Place.Thread,
-	}
-}
-
-// withoutChannel leaves it to the engine to find the conversation in which a prompt was asked.
-func withoutChannel(caller core.Caller) core.Caller {
-	caller.Channel, caller.Thread = "", ""
-	return caller
+// whenIdle calls do while no job is running ahead of the queue.
+func (in *intake) whenIdle(do func()) {
+	in.running.Lock()
+	defer in.running.Unlock()
+	do()
 }

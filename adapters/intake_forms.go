@@ -3,7 +3,6 @@ package adapters
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"strings"
 
@@ -14,25 +13,11 @@ import (
 
 const formClosed = "That form is closed. Please start again."
 
-// draft is a form being filled in. It is in the store, so that any replica can take the next page.
-type draft struct {
-	// Job is what to do with the values. Its Typed holds those given so far.
-	Job    job       `json:"task"`
-	Form   core.Form `json:"form"`
-	Submit string    `json:"submit"`
-}
-
-func (b *bridge) draftKey(id string) string { return b.noteKey("form", id) }
-
-func (b *bridge) saveDraft(ctx context.Context, id string, d draft) error {
-	return b.remember(ctx, b.draftKey(id), d)
-}
-
 // loadDraft returns a sentence instead if the person cannot go on with that page.
-func (b *bridge) loadDraft(ctx context.Context, event Event, id control.ID) (d draft, problem string, err error) {
-	err = b.recall(ctx, b.draftKey(id.Target), &d)
+func (in *intake) loadDraft(ctx context.Context, event Event, id control.ID) (d draft, problem string, err error) {
+	err = in.notes.load(ctx, in.notes.draftKey(id.Target), &d)
 	switch {
-	case id.Page >= b.layout.pages(d):
+	case id.Page >= in.layout.pages(d):
 		problem = formClosed
 	case d.Job.Event.From.User != event.From.User:
 		problem = "That form is for someone else."
@@ -40,31 +25,31 @@ func (b *bridge) loadDraft(ctx context.Context, event Event, id control.ID) (d d
 	return d, problem, err
 }
 
-func (b *bridge) openForm(ctx context.Context, j job, form core.Form, submit string) (plan, error) {
-	id, d := rand.Text(), draft{Job: j, Form: form, Submit: submit}
-	return plan{ack: Ack{Form: b.layout.formPage(id, d, 0)}}, b.saveDraft(ctx, id, d)
+func (in *intake) openForm(ctx context.Context, j job, form core.Form, submit string) (plan, error) {
+	id, d := in.random.Text(), draft{Job: j, Form: form, Submit: submit}
+	return plan{ack: Ack{Form: in.layout.formPage(id, d, 0)}}, in.notes.save(ctx, in.notes.draftKey(id), d)
 }
 
-func (b *bridge) planReopen(ctx context.Context, j job, id control.ID) (plan, error) {
-	d, problem, err := b.loadDraft(ctx, j.Event, id)
+func (in *intake) planReopen(ctx context.Context, j job, id control.ID) (plan, error) {
+	d, problem, err := in.loadDraft(ctx, j.Event, id)
 	if err != nil || problem != "" {
 		return plan{job: j.saying(problem), now: true}, err
 	}
-	return plan{ack: Ack{Form: b.layout.formPage(id.Target, d, id.Page)}}, nil
+	return plan{ack: Ack{Form: in.layout.formPage(id.Target, d, id.Page)}}, nil
 }
 
-func (b *bridge) planSubmit(ctx context.Context, event Event) (plan, error) {
+func (in *intake) planSubmit(ctx context.Context, event Event) (plan, error) {
 	id, _ := control.Parse(event.Control)
-	d, problem, err := b.loadDraft(ctx, event, id)
+	d, problem, err := in.loadDraft(ctx, event, id)
 	if err != nil || problem != "" {
 		return plan{job: newJob(event).saying(problem), now: true}, err
 	}
-	b.layout.readPage(&d, id.Page, event.Values)
-	problems, err := b.checkPage(ctx, d, id.Page)
+	in.layout.readPage(&d, id.Page, event.Values)
+	problems, err := in.checkPage(ctx, d, id.Page)
 	if err != nil {
 		return plan{}, err
 	}
-	if len(problems) > 0 && b.traits.Limits.FieldErrors {
+	if len(problems) > 0 && in.layout.limits.FieldErrors {
 		return plan{ack: Ack{FieldErrors: problems}}, nil
 	}
 
@@ -73,10 +58,10 @@ func (b *bridge) planSubmit(ctx context.Context, event Event) (plan, error) {
 		j.token = d.Job.Typed[tokenField]
 		delete(d.Job.Typed, tokenField)
 	}
-	if err := b.saveDraft(ctx, id.Target, d); err != nil {
+	if err := in.notes.save(ctx, in.notes.draftKey(id.Target), d); err != nil {
 		return plan{}, err
 	}
-	switch pages := b.layout.pages(d); {
+	switch pages := in.layout.pages(d); {
 	case len(problems) > 0:
 		return immediate(j.saying(listProblems(d.Form, problems)).withFormButton("Correct it", id.Target, id.Page))
 	case id.Page+1 < pages:
@@ -85,19 +70,6 @@ func (b *bridge) planSubmit(ctx context.Context, event Event) (plan, error) {
 	}
 	j.Draft = id.Target
 	return plan{job: j.with(d.Job.Typed), now: j.Call == callConnect}, nil
-}
-
-// submitted is the draft's job, as asked by this event in the place where the form was opened.
-func (d draft) submitted(event Event) job {
-	j := d.Job
-	j.Event.ID = event.ID
-	j.Event.Interaction = cmp.Or(event.Interaction, j.Event.Interaction)
-	// Roles may have changed since the form was opened.
-	j.Event.From.Groups = event.From.Groups
-	j.Event.From.External = j.Event.From.External || event.From.External
-	j.Event.Overheard = false
-	j.Typed = nil
-	return j
 }
 
 // with hands the values to the call, in the shape that it takes.
@@ -116,10 +88,10 @@ func (j job) with(typed map[string]string) job {
 }
 
 // checkPage returns a sentence for each bad value on the page, by the field's id.
-func (b *bridge) checkPage(ctx context.Context, d draft, page int) (map[string]string, error) {
+func (in *intake) checkPage(ctx context.Context, d draft, page int) (map[string]string, error) {
 	var faults map[string]string
 	if d.Form.Tool != "" {
-		result, err := b.engine.CheckForm(ctx, core.InvokeRequest{Caller: b.caller(d.Job.Event), Tool: d.Form.Tool, Typed: d.Job.Typed})
+		result, err := in.engine.CheckForm(ctx, core.InvokeRequest{Caller: d.Job.Event.caller(in.name), Tool: d.Form.Tool, Typed: d.Job.Typed})
 		if err != nil {
 			return nil, err
 		}
@@ -129,7 +101,7 @@ func (b *bridge) checkPage(ctx context.Context, d draft, page int) (map[string]s
 		}
 	}
 	problems := map[string]string{}
-	for index := range b.layout.onPage(d, page) {
+	for index := range in.layout.onPage(d, page) {
 		source := d.Form.Fields[index]
 		if fault := faults[source.Name]; fault != "" {
 			problems[fieldID(index, source)] = units.Cut(fault, 150)

@@ -11,8 +11,6 @@ import (
 const (
 	reasonField = "reason"
 	queryField  = "query"
-	// maxQuestion bounds what is kept of a question, for showing once it is answered.
-	maxQuestion = 1000
 )
 
 // decisions are the buttons of a card that need nothing but the press.
@@ -26,7 +24,7 @@ var decisions = map[control.Verb]job{
 	control.DidNot:   {Call: callSettle, Text: string(core.StateFailed)},
 }
 
-func (b *bridge) planPress(ctx context.Context, event Event) (plan, error) {
+func (in *intake) planPress(ctx context.Context, event Event) (plan, error) {
 	id, _ := control.Parse(event.Control)
 	j := newJob(event)
 	j.Page, j.Pressed = id.Page, &pressed{Message: event.Message, Snapshot: id.Snapshot}
@@ -39,9 +37,9 @@ func (b *bridge) planPress(ctx context.Context, event Event) (plan, error) {
 	}
 	switch id.Verb {
 	case control.Reason:
-		return b.planReason(ctx, j.calling(callReject, id.Target))
+		return in.planReason(ctx, j.calling(callReject, id.Target))
 	case control.Edit:
-		return b.planEdit(ctx, j.calling(callEdit, id.Target))
+		return in.planEdit(ctx, j.calling(callEdit, id.Target))
 	case control.Reveal:
 		return immediate(j.calling(callReveal, id.Target))
 	case control.Full:
@@ -53,60 +51,56 @@ func (b *bridge) planPress(ctx context.Context, event Event) (plan, error) {
 			return immediate(j.calling(callSnapshot, listed.Target))
 		}
 	case control.Reopen:
-		return b.planReopen(ctx, j, id)
+		return in.planReopen(ctx, j, id)
 	case control.Pick, control.Turn, control.Search, control.Back, control.Cancel, control.Answer:
-		return b.planPrompt(ctx, j, id, event.Option)
+		return in.planPrompt(ctx, j, id, event.Option)
 	}
 	return immediate(j.saying(noLongerWorks))
 }
 
-func (b *bridge) planReason(ctx context.Context, j job) (plan, error) {
-	return b.openForm(ctx, j, core.Form{Title: "Reject with reason", Fields: []core.Field{{
+func (in *intake) planReason(ctx context.Context, j job) (plan, error) {
+	return in.openForm(ctx, j, core.Form{Title: "Reject with reason", Fields: []core.Field{{
 		Name: reasonField, Title: "Reason", Kind: core.FieldText, MaxLength: 500, Description: "Everyone who sees the card can read it.",
 	}}}, "Reject")
 }
 
-func (b *bridge) planEdit(ctx context.Context, j job) (plan, error) {
-	result, err := b.engine.EditForm(ctx, core.ConfirmationRequest{Caller: b.caller(j.Event), Confirmation: j.Target})
+func (in *intake) planEdit(ctx context.Context, j job) (plan, error) {
+	result, err := in.engine.EditForm(ctx, core.ConfirmationRequest{Caller: j.Event.caller(in.name), Confirmation: j.Target})
 	if err != nil || result.Form == nil || len(result.Form.Fields) == 0 {
 		return refusal(j, result, err)
 	}
-	return b.openForm(ctx, j, *result.Form, "Save")
+	return in.openForm(ctx, j, *result.Form, "Save")
 }
 
 // planPrompt refuses at once anyone who was not asked, and a prompt that is over.
-func (b *bridge) planPrompt(ctx context.Context, j job, id control.ID, option string) (plan, error) {
-	result, err := b.prompt(ctx, j.Event, id.Target)
+func (in *intake) planPrompt(ctx context.Context, j job, id control.ID, option string) (plan, error) {
+	result, err := promptByID(ctx, in.engine, j.Event.caller(in.name), id.Target)
 	if err != nil || result.Error != nil {
 		return refusal(j, result, err)
 	}
-	j.Pressed.Question = units.Cut(b.layout.answer(result, 0, "").question, maxQuestion)
+	j.Pressed.Question = units.Cut(in.layout.answer(result, 0, "").question, maxQuestion)
 	switch {
 	case id.Verb == control.Cancel:
 		return queued(j.calling(callDrop, id.Target))
 	case id.Verb == control.Back:
 		return queued(j.calling(callBack, id.Target))
 	case id.Verb == control.Answer && result.Form != nil && len(result.Form.Fields) > 0:
-		return b.openForm(ctx, j.calling(callAnswer, id.Target), *result.Form, "Continue")
+		return in.openForm(ctx, j.calling(callAnswer, id.Target), *result.Form, "Continue")
 	case id.Verb == control.Answer || result.Selection == nil:
 		return immediate(j.saying(noLongerWorks))
 	case id.Verb == control.Turn:
 		return immediate(j.calling(callTurn, id.Target))
 	case id.Verb == control.Search:
-		return b.openForm(ctx, j.calling(callSearch, id.Target), core.Form{Title: "Search", Fields: []core.Field{{
+		return in.openForm(ctx, j.calling(callSearch, id.Target), core.Form{Title: "Search", Fields: []core.Field{{
 			Name: queryField, Title: "Search for", Kind: core.FieldText, MaxLength: 100,
 			Description: "Leave blank to list everything.", Value: result.Selection.Query,
 		}}}, "Search")
 	}
 	for _, offered := range result.Selection.Options {
 		if offered.ID == option {
-			j.Text, j.Pressed.Picked = option, b.layout.label(offered.Label)
+			j.Text, j.Pressed.Picked = option, in.layout.label(offered.Label)
 			return queued(j.calling(callSelect, id.Target))
 		}
 	}
 	return immediate(j.saying("That is no longer on the menu."))
-}
-
-func (b *bridge) prompt(ctx context.Context, event Event, id string) (core.Result, error) {
-	return b.engine.Prompt(ctx, core.PromptRequest{Caller: withoutChannel(b.caller(event)), ID: id})
 }

@@ -17,7 +17,7 @@ const (
 	summaryLimit = 150
 )
 
-// layout makes messages and forms that fit one platform. It does no I/O.
+// layout makes messages and forms that fit one platform. It does no I/O and reads no clock.
 type layout struct {
 	platform string
 	limits   Limits

@@ -8,16 +8,7 @@ import (
 
 	"github.com/countersign-bot/countersign/adapters/internal/control"
 	"github.com/countersign-bot/countersign/adapters/internal/units"
-	"github.com/countersign-bot/countersign/core"
 )
-
-// value is what the field holds now.
-func (d draft) value(field core.Field) string {
-	if typed, ok := d.Job.Typed[field.Name]; ok {
-		return typed
-	}
-	return field.Value
-}
 
 func (l layout) pages(d draft) int {
 	return (len(d.Form.Fields) + l.limits.FormFields - 1) / l.limits.FormFields
@@ -78,4 +69,8 @@ func (l layout) readPage(d *draft, page int, values map[string]string) {
 
 func normalized(value string) string {
 	return strings.TrimSpace(strings.ReplaceAll(value, "\r\n", "\n"))
+}
+
+func reopenButton(label, draft string, page int) Button {
+	return Button{ID: control.ID{Verb: control.Reopen, Target: draft, Page: page}.String(), Label: label, Style: StylePrimary}
 }

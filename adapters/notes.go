@@ -2,56 +2,43 @@ package adapters
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/base64"
-	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 
+	"github.com/countersign-bot/countersign/internal/clock"
 	"github.com/countersign-bot/countersign/internal/keyring"
+	"github.com/countersign-bot/countersign/internal/state"
 )
 
-// digest names anything in 24 characters that suit a key, a lane or a nonce.
-func digest(parts ...any) string {
-	sum := sha256.Sum256(encode(parts))
-	return hex.EncodeToString(sum[:12])
+// notes are what the hub must remember about one platform between events: what it has posted,
+// forms half filled in, and who talks to it in a thread. They are in the store, so every
+// replica reads the same ones. Their keys and JSON are stored formats.
+type notes struct {
+	platform string
+	store    state.Store
+	keys     *keyring.Keyring
+	clock    clock.Clock
 }
 
-// encode is for this package's own types, which always marshal.
-func encode(value any) []byte {
-	data, _ := json.Marshal(value)
-	return data
+// key names a note of this platform.
+func (n notes) key(kind string, parts ...any) string {
+	return kind + ":" + digest(n.platform, parts)
 }
 
-func (b *bridge) seal(value any, owner string) []byte { return b.keys.Seal(encode(value), owner) }
-
-func (b *bridge) open(sealed []byte, owner string, value any) error {
-	data, err := b.keys.Open(sealed, owner)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(data, value)
-}
-
-// noteKey names a note of this platform.
-func (b *bridge) noteKey(kind string, parts ...any) string {
-	return kind + ":" + digest(b.traits.Name, parts)
-}
-
-// remember stores a note that any replica can read. It is encrypted, because it may hold
-// what a person typed. A postNote holds nothing of the kind, and must outlast a change of keys.
-func (b *bridge) remember(ctx context.Context, key string, note any) error {
-	keys := b.keys
+// save encrypts a note, because it may hold what a person typed.
+// A [postNote] holds nothing of the kind, and must outlast a change of keys.
+func (n notes) save(ctx context.Context, key string, note any) error {
+	keys := n.keys
 	if _, ok := note.(*postNote); ok {
 		keys = &keyring.Keyring{}
 	}
-	return b.store.SetPosted(ctx, key, base64.StdEncoding.EncodeToString(keys.Seal(encode(note), key)))
+	return n.store.SetPosted(ctx, key, base64.StdEncoding.EncodeToString(keys.SealJSON(note, key)))
 }
 
-// recall leaves note as it is if there is none, or if its key has been retired.
-func (b *bridge) recall(ctx context.Context, key string, note any) error {
-	text, err := b.store.Posted(ctx, key)
+// load leaves note as it is if there is none, or if its key has been retired.
+func (n notes) load(ctx context.Context, key string, note any) error {
+	text, err := n.store.Posted(ctx, key)
 	if err != nil || text == "" {
 		return err
 	}
@@ -59,12 +46,12 @@ func (b *bridge) recall(ctx context.Context, key string, note any) error {
 	if err != nil {
 		return fmt.Errorf("note %s: %w", key, err)
 	}
-	if err := b.open(sealed, key, note); !errors.Is(err, keyring.ErrUnreadable) {
+	if err := n.keys.OpenJSON(sealed, key, note); !errors.Is(err, keyring.ErrUnreadable) {
 		return err
 	}
 	return nil
 }
 
-func (b *bridge) forget(ctx context.Context, key string) error {
-	return b.store.SetPosted(ctx, key, "")
+func (n notes) delete(ctx context.Context, key string) error {
+	return n.store.SetPosted(ctx, key, "")
 }

@@ -15,10 +15,10 @@ type promptNote struct {
 	Question string `json:"question,omitempty"`
 }
 
-func (b *bridge) promptNoteKey(to Event) string { return b.noteKey("asked", to.From.User, to.Place) }
+func (o *outbox) promptNoteKey(to Event) string { return o.notes.key("asked", to.From.User, to.Place) }
 
 // searchInPlace shows a search's result in the menu that was searched, and returns what is left to post.
-func (b *bridge) searchInPlace(ctx context.Context, r reply, a answer) (answer, error) {
+func (o *outbox) searchInPlace(ctx context.Context, r reply, a answer) (answer, error) {
 	j := r.origin
 	if j.Call != callSearch || r.result.Selection == nil || r.result.Error != nil {
 		return a, nil
@@ -27,7 +27,7 @@ func (b *bridge) searchInPlace(ctx context.Context, r reply, a answer) (answer, 
 		return a, nil
 	}
 	last := len(a.messages) - 1
-	if err := b.replace(ctx, j.pressedRef(), a.messages[last]); err != nil {
+	if err := o.update(ctx, j.pressedRef(), a.messages[last]); err != nil {
 		return a, ifRetryable(err)
 	}
 	a.messages, a.inPlace = a.messages[:last], true
@@ -36,10 +36,10 @@ func (b *bridge) searchInPlace(ctx context.Context, r reply, a answer) (answer, 
 
 // closePrompts takes the controls from the message that was pressed and from the
 // conversation's last prompt, if they are over, and notes the new one.
-func (b *bridge) closePrompts(ctx context.Context, r reply, a answer, posted postNote) error {
-	key, j := b.promptNoteKey(r.to), r.origin
+func (o *outbox) closePrompts(ctx context.Context, r reply, a answer, posted postNote) error {
+	key, j := o.promptNoteKey(r.to), r.origin
 	var before, now promptNote
-	if err := b.recall(ctx, key, &before); err != nil {
+	if err := o.notes.load(ctx, key, &before); err != nil {
 		return err
 	}
 	if a.inPlace {
@@ -47,7 +47,7 @@ func (b *bridge) closePrompts(ctx context.Context, r reply, a answer, posted pos
 			return nil
 		}
 		before.Prompt = a.prompt
-		return b.remember(ctx, key, before)
+		return o.notes.save(ctx, key, before)
 	}
 	if a.prompt != "" && posted.Audience == AudienceEveryone {
 		now = promptNote{Prompt: a.prompt, Message: posted.ID, Question: units.Cut(a.question, maxQuestion)}
@@ -59,7 +59,7 @@ func (b *bridge) closePrompts(ctx context.Context, r reply, a answer, posted pos
 			a.ending = []Block{{Kind: BlockParagraph, Spans: []Span{{Text: "Picked: "}, {Text: j.Pressed.Picked, Bold: true}}}}
 		}
 		old := promptNote{Prompt: j.Target, Question: j.Pressed.Question}
-		closed, err := b.closePrompt(ctx, r.to, old, j.pressedRef(), a.ending, now)
+		closed, err := o.closePrompt(ctx, r.to, old, j.pressedRef(), a.ending, now)
 		if err != nil {
 			return err
 		}
@@ -72,7 +72,7 @@ func (b *bridge) closePrompts(ctx context.Context, r reply, a answer, posted pos
 		if current.Prompt != j.Target {
 			a.ending = nil
 		}
-		closed, err := b.closePrompt(ctx, r.to, current, Ref{Place: r.to.Place, ID: current.Message}, a.ending, now)
+		closed, err := o.closePrompt(ctx, r.to, current, Ref{Place: r.to.Place, ID: current.Message}, a.ending, now)
 		if err != nil {
 			return err
 		}
@@ -86,16 +86,16 @@ func (b *bridge) closePrompts(ctx context.Context, r reply, a answer, posted pos
 	if current == before {
 		return nil
 	}
-	return b.remember(ctx, key, current)
+	return o.notes.save(ctx, key, current)
 }
 
 // closePrompt leaves a message alone while its prompt is open and has not been posted again.
-func (b *bridge) closePrompt(ctx context.Context, person Event, old promptNote, ref Ref, ending []Block, now promptNote) (bool, error) {
+func (o *outbox) closePrompt(ctx context.Context, person Event, old promptNote, ref Ref, ending []Block, now promptNote) (bool, error) {
 	if old.Prompt != now.Prompt {
-		result, err := b.prompt(ctx, person, old.Prompt)
+		result, err := promptByID(ctx, o.engine, person.caller(o.name), old.Prompt)
 		if err != nil || result.Status != core.StatusFailed {
 			return false, err
 		}
 	}
-	return true, b.update(ctx, ref, b.layout.message(append([]Block{paragraph(old.Question)}, ending...)...))
+	return true, o.updateIfPossible(ctx, ref, o.layout.message(append([]Block{paragraph(old.Question)}, ending...)...))
 }

@@ -36,24 +36,33 @@ type outgoing struct {
 }
 
 // send posts the messages of an answer, and returns the note of the last.
-func (b *bridge) send(ctx context.Context, out outgoing) (last postNote, err error) {
+func (o *outbox) send(ctx context.Context, out outgoing) (last postNote, err error) {
 	placeholder := out.to.Interaction != ""
 	for part := range out.messages {
-		if last, err = b.sendPart(ctx, &out, part); err != nil {
-			return last, b.reportUnreachable(ctx, out, err)
+		if last, err = o.sendPart(ctx, &out, part); err != nil {
+			return last, o.reportUnreachable(ctx, out, err)
 		}
 		placeholder = placeholder && last.Audience != AudiencePrivate
 	}
-	if dismisser, ok := b.platform.(Dismisser); ok && placeholder {
-		err = attempted(ctx, func(ctx context.Context) error { return dismisser.Dismiss(ctx, out.to.Interaction) })
+	if dismisser, ok := o.platform.(Dismisser); ok && placeholder {
+		err = withTimeout(ctx, o.clock, func(ctx context.Context) error { return dismisser.Dismiss(ctx, out.to.Interaction) })
 	}
 	return last, ifRetryable(err)
 }
 
+// sendPrivate answers a job so that only its sender sees.
+func (o *outbox) sendPrivate(ctx context.Context, j job, messages ...Message) error {
+	_, err := o.send(ctx, outgoing{
+		key: digest(j.Call, j.Event.ID), to: j.Event, audiences: privateAudiences(j.Event), messages: messages,
+		atMostOnce: j.Event.Kind == EventPress,
+	})
+	return err
+}
+
 // sendPart posts one message by the first of the ways that works, and drops those that do not.
-func (b *bridge) sendPart(ctx context.Context, out *outgoing, part int) (note postNote, err error) {
-	key, to := b.noteKey("reply", out.key, part), out.to
-	if err := b.recall(ctx, key, &note); err != nil {
+func (o *outbox) sendPart(ctx context.Context, out *outgoing, part int) (note postNote, err error) {
+	key, to := o.notes.key("reply", out.key, part), out.to
+	if err := o.notes.load(ctx, key, &note); err != nil {
 		return note, err
 	}
 	// An earlier try has already found that the ways before its own do not work.
@@ -66,11 +75,11 @@ func (b *bridge) sendPart(ctx context.Context, out *outgoing, part int) (note po
 			post.Answers = to.Message
 		}
 		watched, unanswered := watchRequests(ctx)
-		err = b.postOnce(watched, key, &note, post)
+		err = o.postOnce(watched, key, &note, post)
 		// No platform can look for a private message, and one that was sent in full has most likely arrived.
 		if err != nil && out.atMostOnce && post.Audience == AudiencePrivate && unanswered() {
 			note.Done = true
-			return note, b.remember(ctx, key, &note)
+			return note, o.notes.save(ctx, key, &note)
 		}
 		if !isPermanent(err) || len(out.audiences) == 1 {
 			return note, err
@@ -93,17 +102,17 @@ func watchRequests(ctx context.Context) (watched context.Context, unanswered fun
 
 // reportUnreachable answers, for all to see, a message whose private answer has no way
 // to its sender. It returns the cause unless the report should be tried again.
-func (b *bridge) reportUnreachable(ctx context.Context, out outgoing, cause error) error {
+func (o *outbox) reportUnreachable(ctx context.Context, out outgoing, cause error) error {
 	permanent, ok := errors.AsType[*PermanentError](cause)
 	if !ok || out.to.Kind != EventMessage || out.to.Overheard || out.audiences[0] != AudienceDirect {
 		return cause
 	}
 	text := "My answer is for you alone, and I could not send you a direct message. " + permanent.Advice
-	if b.traits.Command != "" {
-		text += " With " + b.traits.Command + " ask, I can answer here in private."
+	if o.command != "" {
+		text += " With " + o.command + " ask, I can answer here in private."
 	}
-	_, err := b.sendPart(ctx, &outgoing{
-		key: digest("unreached", out.key), to: out.to, audiences: []Audience{AudienceEveryone}, messages: []Message{b.layout.message(paragraph(text))},
+	_, err := o.sendPart(ctx, &outgoing{
+		key: digest("unreached", out.key), to: out.to, audiences: []Audience{AudienceEveryone}, messages: []Message{o.layout.message(paragraph(text))},
 	}, 0)
 	return cmp.Or(ifRetryable(err), cause)
 }

@@ -109,7 +109,7 @@ func TestAnAnswerToACommandSaysWhomItIsFor(t *testing.T) {
 func TestATokenTypedInsteadOfTheFormIsNotStored(t *testing.T) {
 	const token = "tok-93b1d07c55aa"
 	seen := &spy{}
-	r := startRig(t, &fake{}, func(b *bridge) { seen.Store, seen.bridge, b.store = b.store, b, seen })
+	r := startRig(t, &fake{}, seen.watch)
 	r.say("ops", "show tickets")
 	r.see("needs your own token")
 	// The offer may have come in a direct message, which is another conversation.
@@ -162,7 +162,7 @@ func TestADeliveryThatPanicsDoesNotHoldItsLaneLikeAnOutage(t *testing.T) {
 			panic("a bug")
 		}
 		return nil
-	}}, func(b *bridge) { b.timing.deliveryAttempts = defaultTiming.deliveryAttempts })
+	}}, func(s *settings) { s.timing.deliveryAttempts = defaultTiming.deliveryAttempts })
 	r.say("ops", "quick look")
 	r.say("ops", "help")
 	r.see("Repeat a word")

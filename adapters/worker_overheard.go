@@ -20,8 +20,8 @@ func mentionsSomeone(text string) bool {
 
 // checkOverheard notes what the conversation waits for, so that the reply to an overheard
 // message can tell whether it changed anything. It reports whether the engine should hear it.
-func (b *bridge) checkOverheard(ctx context.Context, j *job) (forEngine bool, err error) {
-	waiting, err := b.openPrompt(ctx, j.Event)
+func (w *worker) checkOverheard(ctx context.Context, j *job) (forEngine bool, err error) {
+	waiting, err := openPrompt(ctx, w.engine, j.Event.caller(w.name))
 	if err != nil {
 		return false, err
 	}
@@ -29,23 +29,7 @@ func (b *bridge) checkOverheard(ctx context.Context, j *job) (forEngine bool, er
 	if len(waiting.Missing) == 0 || !mentionsSomeone(j.Text) || namesField(j.Text, waiting.Form) {
 		return true, nil
 	}
-	return false, b.say(ctx, j.saying("I did not take that as your answer, because it mentions someone else. If it was for me, mention me too, or use the form."))
-}
-
-// openPrompt returns the menu or question of the sender's conversation, or else a failure.
-func (b *bridge) openPrompt(ctx context.Context, event Event) (core.Result, error) {
-	return b.engine.Prompt(ctx, core.PromptRequest{Caller: b.caller(event)})
-}
-
-// promptKey names what a result asks for, and is empty if it asks for nothing.
-func promptKey(result core.Result) string {
-	switch {
-	case result.Selection != nil:
-		return result.Selection.ID
-	case result.Form != nil && len(result.Missing) > 0:
-		return digest(result.Form.ID, titles(result.Missing))
-	}
-	return ""
+	return false, w.say(ctx, j.saying("I did not take that as your answer, because it mentions someone else. If it was for me, mention me too, or use the form."))
 }
 
 // namesField reports a message such as "assignee: @bob".
@@ -54,18 +38,4 @@ func namesField(text string, form *core.Form) bool {
 	return slices.ContainsFunc(form.Fields, func(field core.Field) bool {
 		return strings.EqualFold(label, field.Name) || strings.EqualFold(label, field.Title)
 	})
-}
-
-// filterOverheard returns what is worth saying about a message that the bot only overheard.
-func (r reply) filterOverheard() (said core.Result, send bool) {
-	result := r.result
-	if !r.to.Overheard || r.origin.Call != callChat {
-		return result, true
-	}
-	if unchanged := r.origin.Waiting != "" && r.origin.Waiting == promptKey(result); !unchanged || result.Error != nil {
-		byModel := slices.ContainsFunc(result.Parts, func(part core.Part) bool { return part.Kind == core.PartMarkdown })
-		return result, result.Status != core.StatusReplied || byModel
-	}
-	// The prompt is still on screen. A bad answer cannot be told from chatter, so only its sender hears why it will not do.
-	return core.Result{Status: core.StatusReplied, Parts: result.Parts, Private: true}, result.Selection == nil
 }

@@ -9,7 +9,7 @@ const typingEvery = 8 * time.Second
 
 // showProgress shows that slow work goes on, until stop is called. It is a courtesy,
 // so its failures are only logged. A card shows its own progress.
-func (b *bridge) showProgress(ctx context.Context, j job, attempt int) (stop func()) {
+func (w *worker) showProgress(ctx context.Context, j job, attempt int) (stop func()) {
 	if j.Call.onCard() || j.Event.Overheard || j.Event.Place.Channel == "" {
 		return func() {}
 	}
@@ -17,13 +17,13 @@ func (b *bridge) showProgress(ctx context.Context, j job, attempt int) (stop fun
 	go func() {
 		defer close(stopped)
 		err := catchPanic(func() error {
-			if typist, ok := b.platform.(Typist); ok {
-				return b.keepTyping(ctx, typist, j.Event.Place, finished)
+			if typist, ok := w.platform.(Typist); ok {
+				return w.keepTyping(ctx, typist, j.Event.Place, finished)
 			}
-			return b.postProgress(ctx, j.Event, attempt, finished)
+			return w.postProgress(ctx, j.Event, attempt, finished)
 		})
 		if err != nil {
-			b.log.Debug("could not show progress", "event", j.Event.ID, "error", err)
+			w.log.Debug("could not show progress", "event", j.Event.ID, "error", err)
 		}
 	}()
 	return func() {
@@ -32,9 +32,9 @@ func (b *bridge) showProgress(ctx context.Context, j job, attempt int) (stop fun
 	}
 }
 
-func (b *bridge) keepTyping(ctx context.Context, typist Typist, place Place, finished <-chan struct{}) error {
-	for wait := b.timing.slow / 3; stillRunning(finished, wait); wait = typingEvery {
-		if err := attempted(ctx, func(ctx context.Context) error { return typist.Typing(ctx, place) }); err != nil {
+func (w *worker) keepTyping(ctx context.Context, typist Typist, place Place, finished <-chan struct{}) error {
+	for wait := w.slow / 3; w.stillRunning(finished, wait); wait = typingEvery {
+		if err := withTimeout(ctx, w.clock, func(ctx context.Context) error { return typist.Typing(ctx, place) }); err != nil {
 			return err
 		}
 	}
@@ -42,18 +42,18 @@ func (b *bridge) keepTyping(ctx context.Context, typist Typist, place Place, fin
 }
 
 // postProgress posts a message and later deletes it, or the one that an attempt which died left behind.
-func (b *bridge) postProgress(ctx context.Context, event Event, attempt int, finished <-chan struct{}) error {
-	key := b.noteKey("progress", event.ID)
+func (w *worker) postProgress(ctx context.Context, event Event, attempt int, finished <-chan struct{}) error {
+	key := w.notes.key("progress", event.ID)
 	var note postNote
 	if attempt > 1 {
-		if err := b.recall(ctx, key, &note); err != nil {
+		if err := w.notes.load(ctx, key, &note); err != nil {
 			return err
 		}
 	}
-	if !note.Done && stillRunning(finished, b.timing.slow) {
-		message := b.layout.message(textBlock(BlockNote, "Working on it…"))
+	if !note.Done && w.stillRunning(finished, w.slow) {
+		message := w.layout.message(textBlock(BlockNote, "Working on it…"))
 		post := Post{Place: event.Place, Audience: AudienceEveryone, User: event.From.User, Message: message}
-		if err := b.postOnce(ctx, key, &note, post); err != nil {
+		if err := w.outbox.postOnce(ctx, key, &note, post); err != nil {
 			return err
 		}
 	}
@@ -61,18 +61,18 @@ func (b *bridge) postProgress(ctx context.Context, event Event, attempt int, fin
 		return nil
 	}
 	<-finished
-	if err := attempted(ctx, func(ctx context.Context) error { return b.platform.Delete(ctx, Ref{Place: event.Place, ID: note.ID}) }); err != nil {
+	if err := withTimeout(ctx, w.clock, func(ctx context.Context) error { return w.platform.Delete(ctx, Ref{Place: event.Place, ID: note.ID}) }); err != nil {
 		return err
 	}
-	return b.remember(ctx, key, &postNote{Round: note.Round + 1})
+	return w.notes.save(ctx, key, &postNote{Round: note.Round + 1})
 }
 
 // stillRunning reports whether the work is still going on after the wait.
-func stillRunning(finished <-chan struct{}, wait time.Duration) bool {
+func (w *worker) stillRunning(finished <-chan struct{}, wait time.Duration) bool {
 	select {
 	case <-finished:
 		return false
-	case <-time.After(wait):
+	case <-w.clock.After(wait):
 		return true
 	}
 }

@@ -1,0 +1,18 @@
+package adapters
+
+import "github.com/countersign-bot/countersign/core"
+
+// caller is the event's sender, as the engine knows them on the named platform.
+func (e Event) caller(platform string) core.Caller {
+	return core.Caller{
+		Platform: platform,
+		User:     e.From.User, Name: e.From.Name, Groups: e.From.Groups, External: e.From.External,
+		Workspace: e.Place.Workspace, Channel: e.Place.Channel, Thread: e.Place.Thread,
+	}
+}
+
+// withoutChannel leaves it to the engine to find the conversation in which a prompt was asked.
+func withoutChannel(caller core.Caller) core.Caller {
+	caller.Channel, caller.Thread = "", ""
+	return caller
+}

@@ -1,0 +1,80 @@
+package adapters
+
+import (
+	"context"
+	"strings"
+
+	"github.com/countersign-bot/countersign/core"
+)
+
+// Input past these sizes, in bytes, is refused before it is stored.
+const (
+	maxTextBytes   = 64 << 10
+	maxValuesBytes = 256 << 10
+)
+
+const noLongerWorks = "That no longer works. Please ask again."
+
+// plan is what to do about an event.
+type plan struct {
+	ack Ack
+	job job
+	// now does the job right after the acknowledgement, instead of queueing it.
+	now bool
+	// ignore stores nothing.
+	ignore bool
+}
+
+func queued(j job) (plan, error) { return plan{job: j}, nil }
+
+func immediate(j job) (plan, error) { return plan{job: j, now: true}, nil }
+
+// refusal passes on what a read-only call of the engine had to say against j.
+func refusal(j job, result core.Result, err error) (plan, error) {
+	if err != nil {
+		return plan{}, err
+	}
+	if result.Error == nil {
+		return immediate(j.saying(noLongerWorks))
+	}
+	return immediate(j.saying(result.Error.Message))
+}
+
+// plan calls no model or API. Only a role check can reach the platform, through its directory.
+func (in *intake) plan(ctx context.Context, event Event) (plan, error) {
+	j := newJob(event)
+	if event.Kind == EventMessage {
+		if joined, err := in.joinThread(ctx, event); err != nil || !joined {
+			return plan{ignore: true}, err
+		}
+	}
+	if event.Unreadable {
+		return queued(j.saying("I could not read that message. Mention me by name, or reply with the mention on."))
+	}
+	if oversized(event) {
+		return queued(j.saying("That is too long for me to take. Please send something shorter."))
+	}
+	switch event.Kind {
+	case EventMessage:
+		return in.planMessage(ctx, j, strings.TrimSpace(event.Text))
+	case EventCommand:
+		return in.planCommand(ctx, j, strings.TrimSpace(event.Text))
+	case EventSuggest:
+		return in.planSuggestions(ctx, event)
+	case EventPress:
+		return in.planPress(ctx, event)
+	case EventSubmit:
+		return in.planSubmit(ctx, event)
+	case EventHome:
+		return queued(j.calling(callHome, ""))
+	}
+	return plan{ignore: true}, nil
+}
+
+func oversized(event Event) bool {
+	size := 0
+	for id, value := range event.Values {
+		size += len(id) + len(value)
+	}
+	return len(event.Text) > maxTextBytes || size > maxValuesBytes
+}

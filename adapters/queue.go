@@ -1,0 +1,26 @@
+package adapters
+
+import (
+	"context"
+
+	"github.com/countersign-bot/countersign/internal/keyring"
+	"github.com/countersign-bot/countersign/internal/state"
+)
+
+// eventQueue holds one platform's jobs, sealed, until a [worker] on any replica takes them.
+// It takes each id once, and keeps the order within a job's lane.
+type eventQueue struct {
+	name  string
+	store state.Store
+	keys  *keyring.Keyring
+}
+
+// add reports false if a job with this id was added before. An empty id is always new.
+func (q eventQueue) add(ctx context.Context, id string, j job) (bool, error) {
+	return q.store.Enqueue(ctx, state.Job{Queue: q.name, ID: id, Lane: j.lane(), Payload: q.keys.SealJSON(j, q.name)})
+}
+
+func (q eventQueue) read(queued state.Job) (j job, err error) {
+	err = q.keys.OpenJSON(queued.Payload, queued.Queue, &j)
+	return j, err
+}
