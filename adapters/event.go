@@ -1,6 +1,9 @@
 package adapters
 
-import "github.com/countersign-bot/countersign/core"
+import (
+	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/messages"
+)
 
 // EventKind is the sort of thing that a person did.
 type EventKind string
@@ -108,12 +111,12 @@ type Command struct {
 // Commands lists the commands, for a platform that registers them.
 func Commands() []Command {
 	return []Command{
-		{Name: "help", Description: "See what you can do here"},
-		{Name: "ask", Description: "Ask for something in your own words", Argument: "text", Required: true},
-		{Name: "run", Description: "Fill in a tool's form", Argument: "tool", Suggests: true},
-		{Name: "pending", Description: "See what waits for you and what you asked for"},
-		{Name: "cancel", Description: "Drop what you started here"},
-		{Name: "connect", Description: "Give your own token for an API, in private", Argument: "api", Suggests: true},
-		{Name: "disconnect", Description: "Delete your token for an API", Argument: "api", Suggests: true},
+		{Name: "help", Description: messages.CommandHelp.String()},
+		{Name: "ask", Description: messages.CommandAsk.String(), Argument: "text", Required: true},
+		{Name: "run", Description: messages.CommandRun.String(), Argument: "tool", Suggests: true},
+		{Name: "pending", Description: messages.CommandPending.String()},
+		{Name: "cancel", Description: messages.CommandCancel.String()},
+		{Name: "connect", Description: messages.CommandConnect.String(), Argument: "api", Suggests: true},
+		{Name: "disconnect", Description: messages.CommandDisconnect.String(), Argument: "api", Suggests: true},
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/keyring"
+	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
@@ -282,7 +283,7 @@ func TestHomeButtonsWork(t *testing.T) {
 	press.Home, press.Control = true, r.shownHome()[1].Buttons[0].ID
 	r.receive(press)
 	r.see("Done")
-	r.until("the page to empty", func() bool { return textOf(r.shownHome()...) == emptyInbox })
+	r.until("the page to empty", func() bool { return textOf(r.shownHome()...) == messages.InboxEmpty.String() })
 }
 
 func TestAFormIsJudgedByTheRolesHeldWhenItIsSent(t *testing.T) {

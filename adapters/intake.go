@@ -10,6 +10,7 @@ import (
 
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/clock"
+	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/random"
 )
 
@@ -88,7 +89,7 @@ func (in *intake) runNow(ctx context.Context, j job) <-chan struct{} {
 		}
 		in.log.Warn("could not answer on the spot", "event", j.Event.ID, "error", err)
 		if j.token != "" {
-			j = j.saying("I could not finish connecting. Please connect again.")
+			j = j.saying(messages.ChatConnectFailed)
 		}
 		if _, err := in.events.add(ctx, "", j); err != nil {
 			in.log.Error("an answer was lost", "event", j.Event.ID, "error", err)

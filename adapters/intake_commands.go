@@ -7,9 +7,8 @@ import (
 	"strings"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
-
-const noTokens = "No API here takes a personal token."
 
 func (in *intake) planCommand(ctx context.Context, j job, text string) (plan, error) {
 	word, rest := firstWord(text)
@@ -40,35 +39,35 @@ func (in *intake) planRun(ctx context.Context, j job, tool string) (plan, error)
 	if j = j.calling(callInvoke, tool); len(result.Form.Fields) == 0 {
 		return queued(j)
 	}
-	return in.openForm(ctx, j, *result.Form, "Continue")
+	return in.openForm(ctx, j, *result.Form, messages.ButtonContinue)
 }
 
 // planConnect never repeats the words that it was given, since one may be a token.
 func (in *intake) planConnect(ctx context.Context, j job, word string, withToken bool) (plan, error) {
 	apis := in.engine.PersonalAPIs()
 	if len(apis) == 0 {
-		return queued(j.saying(noTokens))
+		return queued(j.saying(messages.ChatNoPersonalAPIs))
 	}
 	api := chosenAPI(apis, word)
 	if j.Event.Kind == EventCommand && !withToken {
-		next, err := in.openForm(ctx, j.calling(callConnect, api), connectForm(api, apis), "Connect")
+		next, err := in.openForm(ctx, j.calling(callConnect, api), connectForm(api, apis), messages.ButtonConnect)
 		return next, cmp.Or(err, in.notes.saveOffer(ctx, j.Event, api))
 	}
 	id, err := in.notes.saveConnectDraft(ctx, j.Event, api, apis)
-	text := "Give your token in this private form."
+	words := messages.ChatGiveToken
 	if withToken {
-		text = "I never take a token from a message. If you sent one, delete the message and revoke that token. " + text
+		words = messages.Sentences(messages.ChatTokenInMessage, words)
 	}
-	return plan{job: j.saying(text).withFormButton("Connect", id, 0)}, err
+	return plan{job: j.saying(words).withFormButton(messages.ButtonConnect, id, 0)}, err
 }
 
 func (in *intake) planDisconnect(j job, word string) (plan, error) {
 	apis := in.engine.PersonalAPIs()
 	switch api := chosenAPI(apis, word); {
 	case len(apis) == 0:
-		return queued(j.saying(noTokens))
+		return queued(j.saying(messages.ChatNoPersonalAPIs))
 	case api == "":
-		return queued(j.saying("Say which to disconnect: " + strings.Join(apis, ", ") + "."))
+		return queued(j.saying(messages.ChatDisconnectWhich(commaList(apis))))
 	default:
 		return queued(j.calling(callDisconnect, api))
 	}

@@ -3,36 +3,34 @@ package adapters
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/countersign-bot/countersign/adapters/internal/control"
 	"github.com/countersign-bot/countersign/adapters/internal/units"
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
-const formClosed = "That form is closed. Please start again."
-
 // loadDraft returns a sentence instead if the person cannot go on with that page.
-func (in *intake) loadDraft(ctx context.Context, event Event, id control.ID) (d draft, problem string, err error) {
+func (in *intake) loadDraft(ctx context.Context, event Event, id control.ID) (d draft, problem messages.Message, err error) {
 	err = in.notes.load(ctx, in.notes.draftKey(id.Target), &d)
 	switch {
 	case id.Page >= in.layout.pages(d):
-		problem = formClosed
+		problem = messages.FormClosed
 	case d.Job.Event.From.User != event.From.User:
-		problem = "That form is for someone else."
+		problem = messages.FormNotYours
 	}
 	return d, problem, err
 }
 
-func (in *intake) openForm(ctx context.Context, j job, form core.Form, submit string) (plan, error) {
-	id, d := in.random.Text(), draft{Job: j, Form: form, Submit: submit}
+func (in *intake) openForm(ctx context.Context, j job, form core.Form, submit messages.Message) (plan, error) {
+	id, d := in.random.Text(), newDraft(j, form, submit)
 	return plan{ack: Ack{Form: in.layout.formPage(id, d, 0)}}, in.notes.save(ctx, in.notes.draftKey(id), d)
 }
 
 func (in *intake) planReopen(ctx context.Context, j job, id control.ID) (plan, error) {
 	d, problem, err := in.loadDraft(ctx, j.Event, id)
-	if err != nil || problem != "" {
+	if err != nil || !problem.IsZero() {
 		return plan{job: j.saying(problem), now: true}, err
 	}
 	return plan{ack: Ack{Form: in.layout.formPage(id.Target, d, id.Page)}}, nil
@@ -41,7 +39,7 @@ func (in *intake) planReopen(ctx context.Context, j job, id control.ID) (plan, e
 func (in *intake) planSubmit(ctx context.Context, event Event) (plan, error) {
 	id, _ := control.Parse(event.Control)
 	d, problem, err := in.loadDraft(ctx, event, id)
-	if err != nil || problem != "" {
+	if err != nil || !problem.IsZero() {
 		return plan{job: newJob(event).saying(problem), now: true}, err
 	}
 	in.layout.readPage(&d, id.Page, event.Values)
@@ -63,10 +61,10 @@ func (in *intake) planSubmit(ctx context.Context, event Event) (plan, error) {
 	}
 	switch pages := in.layout.pages(d); {
 	case len(problems) > 0:
-		return immediate(j.saying(listProblems(d.Form, problems)).withFormButton("Correct it", id.Target, id.Page))
+		return immediate(j.saying(listProblems(d.Form, problems)).withFormButton(messages.ButtonCorrect, id.Target, id.Page))
 	case id.Page+1 < pages:
-		text := fmt.Sprintf("%s: page %d of %d is saved.", d.Form.Title, id.Page+1, pages)
-		return immediate(j.saying(text).withFormButton("Next page", id.Target, id.Page+1))
+		saved := messages.FormPageSaved(d.Form.Title, id.Page+1, pages)
+		return immediate(j.saying(saved).withFormButton(messages.ButtonNextPage, id.Target, id.Page+1))
 	}
 	j.Draft = id.Target
 	return plan{job: j.with(d.Job.Typed), now: j.Call == callConnect}, nil
@@ -106,18 +104,18 @@ func (in *intake) checkPage(ctx context.Context, d draft, page int) (map[string]
 		if fault := faults[source.Name]; fault != "" {
 			problems[fieldID(index, source)] = units.Cut(fault, 150)
 		} else if source.Required && strings.TrimSpace(d.value(source)) == "" {
-			problems[fieldID(index, source)] = units.Cut(cmp.Or(source.Title, source.Name)+" is needed.", 150)
+			problems[fieldID(index, source)] = units.Cut(messages.FormFieldNeeded(cmp.Or(source.Title, source.Name)).String(), 150)
 		}
 	}
 	return problems, nil
 }
 
-func listProblems(form core.Form, problems map[string]string) string {
-	var lines []string
+func listProblems(form core.Form, problems map[string]string) messages.Message {
+	var lines []messages.Message
 	for index, field := range form.Fields {
 		if problem, ok := problems[fieldID(index, field)]; ok {
-			lines = append(lines, problem)
+			lines = append(lines, messages.Text(problem))
 		}
 	}
-	return strings.Join(lines, "\n")
+	return messages.Lines(lines...)
 }

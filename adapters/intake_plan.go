@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // Input past these sizes, in bytes, is refused before it is stored.
@@ -12,8 +13,6 @@ const (
 	maxTextBytes   = 64 << 10
 	maxValuesBytes = 256 << 10
 )
-
-const noLongerWorks = "That no longer works. Please ask again."
 
 // plan is what to do about an event.
 type plan struct {
@@ -35,9 +34,9 @@ func refusal(j job, result core.Result, err error) (plan, error) {
 		return plan{}, err
 	}
 	if result.Error == nil {
-		return immediate(j.saying(noLongerWorks))
+		return immediate(j.saying(messages.ChatNoLongerWorks))
 	}
-	return immediate(j.saying(result.Error.Message))
+	return immediate(j.saying(messages.Text(result.Error.Message)))
 }
 
 // plan calls no model or API. Only a role check can reach the platform, through its directory.
@@ -49,10 +48,10 @@ func (in *intake) plan(ctx context.Context, event Event) (plan, error) {
 		}
 	}
 	if event.Unreadable {
-		return queued(j.saying("I could not read that message. Mention me by name, or reply with the mention on."))
+		return queued(j.saying(messages.ChatUnreadable))
 	}
 	if oversized(event) {
-		return queued(j.saying("That is too long for me to take. Please send something shorter."))
+		return queued(j.saying(messages.ChatTooLong))
 	}
 	switch event.Kind {
 	case EventMessage:

@@ -6,11 +6,7 @@ import (
 	"github.com/countersign-bot/countersign/adapters/internal/control"
 	"github.com/countersign-bot/countersign/adapters/internal/units"
 	"github.com/countersign-bot/countersign/core"
-)
-
-const (
-	reasonField = "reason"
-	queryField  = "query"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // decisions are the buttons of a card that need nothing but the press.
@@ -37,7 +33,7 @@ func (in *intake) planPress(ctx context.Context, event Event) (plan, error) {
 	}
 	switch id.Verb {
 	case control.Reason:
-		return in.planReason(ctx, j.calling(callReject, id.Target))
+		return in.openForm(ctx, j.calling(callReject, id.Target), reasonForm(), messages.ButtonReject)
 	case control.Edit:
 		return in.planEdit(ctx, j.calling(callEdit, id.Target))
 	case control.Reveal:
@@ -55,13 +51,7 @@ func (in *intake) planPress(ctx context.Context, event Event) (plan, error) {
 	case control.Pick, control.Turn, control.Search, control.Back, control.Cancel, control.Answer:
 		return in.planPrompt(ctx, j, id, event.Option)
 	}
-	return immediate(j.saying(noLongerWorks))
-}
-
-func (in *intake) planReason(ctx context.Context, j job) (plan, error) {
-	return in.openForm(ctx, j, core.Form{Title: "Reject with reason", Fields: []core.Field{{
-		Name: reasonField, Title: "Reason", Kind: core.FieldText, MaxLength: 500, Description: "Everyone who sees the card can read it.",
-	}}}, "Reject")
+	return immediate(j.saying(messages.ChatNoLongerWorks))
 }
 
 func (in *intake) planEdit(ctx context.Context, j job) (plan, error) {
@@ -69,7 +59,7 @@ func (in *intake) planEdit(ctx context.Context, j job) (plan, error) {
 	if err != nil || result.Form == nil || len(result.Form.Fields) == 0 {
 		return refusal(j, result, err)
 	}
-	return in.openForm(ctx, j, *result.Form, "Save")
+	return in.openForm(ctx, j, *result.Form, messages.ButtonSave)
 }
 
 // planPrompt refuses at once anyone who was not asked, and a prompt that is over.
@@ -85,16 +75,13 @@ func (in *intake) planPrompt(ctx context.Context, j job, id control.ID, option s
 	case id.Verb == control.Back:
 		return queued(j.calling(callBack, id.Target))
 	case id.Verb == control.Answer && result.Form != nil && len(result.Form.Fields) > 0:
-		return in.openForm(ctx, j.calling(callAnswer, id.Target), *result.Form, "Continue")
+		return in.openForm(ctx, j.calling(callAnswer, id.Target), *result.Form, messages.ButtonContinue)
 	case id.Verb == control.Answer || result.Selection == nil:
-		return immediate(j.saying(noLongerWorks))
+		return immediate(j.saying(messages.ChatNoLongerWorks))
 	case id.Verb == control.Turn:
 		return immediate(j.calling(callTurn, id.Target))
 	case id.Verb == control.Search:
-		return in.openForm(ctx, j.calling(callSearch, id.Target), core.Form{Title: "Search", Fields: []core.Field{{
-			Name: queryField, Title: "Search for", Kind: core.FieldText, MaxLength: 100,
-			Description: "Leave blank to list everything.", Value: result.Selection.Query,
-		}}}, "Search")
+		return in.openForm(ctx, j.calling(callSearch, id.Target), searchForm(result.Selection.Query), messages.ButtonSearch)
 	}
 	for _, offered := range result.Selection.Options {
 		if offered.ID == option {
@@ -102,5 +89,5 @@ func (in *intake) planPrompt(ctx context.Context, j job, id control.ID, option s
 			return queued(j.calling(callSelect, id.Target))
 		}
 	}
-	return immediate(j.saying("That is no longer on the menu."))
+	return immediate(j.saying(messages.MenuOptionGone))
 }

@@ -1,5 +1,7 @@
 package adapters
 
+import "github.com/countersign-bot/countersign/internal/messages"
+
 // call is what an event asks for. Its values are stored.
 type call string
 
@@ -111,11 +113,13 @@ func (j job) calling(c call, target string) job {
 }
 
 // saying is the job of telling j's sender something in private.
-func (j job) saying(text string) job { return job{Call: callSay, Event: j.Event, Text: text} }
+func (j job) saying(words messages.Message) job {
+	return job{Call: callSay, Event: j.Event, Text: words.String()}
+}
 
 // withFormButton adds a button that opens a page of a form.
-func (j job) withFormButton(label, draft string, page int) job {
-	j.Label, j.Draft, j.Page = label, draft, page
+func (j job) withFormButton(label messages.Message, draft string, page int) job {
+	j.Label, j.Draft, j.Page = label.String(), draft, page
 	return j
 }
 

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/countersign-bot/countersign/adapters/internal/units"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 const (
@@ -27,12 +28,6 @@ type layout struct {
 
 // room is what a message can still take.
 type room struct{ units, blocks int }
-
-func textBlock(kind BlockKind, text string) Block {
-	return Block{Kind: kind, Spans: []Span{{Text: strings.ToValidUTF8(text, "\uFFFD")}}}
-}
-
-func paragraph(text string) Block { return textBlock(BlockParagraph, text) }
 
 func (b Block) blank() bool { return strings.TrimSpace(b.Text()) == "" }
 
@@ -112,15 +107,15 @@ func (l layout) fill(space room, blocks []Block) (taken, rest []Block) {
 	return taken, rest
 }
 
-// messages spreads blocks over as many messages as they need.
-func (l layout) messages(blocks ...Block) []Message {
-	var messages []Message
+// split spreads blocks over as many messages as they need.
+func (l layout) split(blocks ...Block) []Message {
+	var all []Message
 	for {
 		taken, rest := l.fill(room{l.limits.Message, l.limits.Blocks}, blocks)
 		if len(taken) == 0 {
-			return messages
+			return all
 		}
-		messages = append(messages, Message{Summary: units.Line(taken[0].Text(), summaryLimit), Blocks: taken})
+		all = append(all, Message{Summary: units.Line(taken[0].Text(), summaryLimit), Blocks: taken})
 		blocks = rest
 	}
 }
@@ -138,7 +133,7 @@ func (l layout) within(space room, blocks []Block, mark Block) []Block {
 
 // message is one message, which loses the end of its blocks if they do not fit.
 func (l layout) message(blocks ...Block) Message {
-	kept := l.within(room{l.limits.Message, l.limits.Blocks}, blocks, textBlock(BlockNote, "Shortened."))
+	kept := l.within(room{l.limits.Message, l.limits.Blocks}, blocks, sentenceBlock(BlockNote, messages.ChatShortened))
 	if len(kept) == 0 {
 		kept = []Block{paragraph(units.Ellipsis)}
 	}

@@ -2,13 +2,12 @@ package adapters
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/countersign-bot/countersign/adapters/internal/control"
 	"github.com/countersign-bot/countersign/adapters/internal/units"
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // maxMessages bounds one answer, so that a result cannot flood a channel.
@@ -34,7 +33,7 @@ func (l layout) answer(result core.Result, page int, addressee string) answer {
 	var a answer
 	switch {
 	case result.Selection != nil:
-		a.prompt, a.question = result.Selection.ID, cmp.Or(result.Selection.Title, "Pick one.")
+		a.prompt, a.question = result.Selection.ID, textOr(result.Selection.Title, messages.MenuQuestion)
 	case result.Form != nil && result.Form.ID != "":
 		a.prompt, a.question = result.Form.ID, result.Form.Title
 	}
@@ -45,14 +44,14 @@ func (l layout) answer(result core.Result, page int, addressee string) answer {
 
 	blocks, footer := partBlocks(parts), Block{}
 	if addressee != "" {
-		footer = textBlock(BlockNote, "For "+addressee)
+		footer = sentenceBlock(BlockNote, messages.ChatFor(addressee))
 	}
 	if a.prompt == "" && len(blocks) > 0 {
 		blocks = append(blocks, footer)
 	}
-	a.messages = l.messages(blocks...)
+	a.messages = l.split(blocks...)
 	if len(a.messages) > maxMessages {
-		a.messages = append(a.messages[:maxMessages-1], l.message(textBlock(BlockNote, "The rest is too long to show here.")))
+		a.messages = append(a.messages[:maxMessages-1], l.message(sentenceBlock(BlockNote, messages.ChatRestTooLong)))
 	}
 	switch {
 	case result.Selection != nil:
@@ -60,24 +59,26 @@ func (l layout) answer(result core.Result, page int, addressee string) answer {
 	case a.prompt != "":
 		message := l.message(paragraph(cmp.Or(lead, a.question)), footer)
 		if len(result.Missing) > 0 {
-			a.question += ": asked for " + titles(result.Missing) + "."
+			a.question = messages.ChatAskedFor(a.question, commaList(titles(result.Missing))).String()
 		}
 		message.Buttons = []Button{
-			{ID: control.ID{Verb: control.Answer, Target: a.prompt}.String(), Label: "Open form", Style: StylePrimary},
-			{ID: control.ID{Verb: control.Cancel, Target: a.prompt}.String(), Label: "Cancel"},
+			button(control.ID{Verb: control.Answer, Target: a.prompt}, messages.ButtonOpenForm, StylePrimary),
+			button(control.ID{Verb: control.Cancel, Target: a.prompt}, messages.ButtonCancel, ""),
 		}
 		a.messages = append(a.messages, message)
 	}
 	return a
 }
 
-func titles(fields []core.Field) string {
+func titles(fields []core.Field) []string {
 	names := make([]string, len(fields))
 	for i, field := range fields {
 		names[i] = cmp.Or(field.Title, field.Name)
 	}
-	return strings.Join(names, ", ")
+	return names
 }
+
+func commaList(items []string) messages.Message { return messages.Join(", ", messages.Texts(items)...) }
 
 // textParts returns the parts that no card or menu repeats.
 func textParts(result core.Result) []core.Part {
@@ -113,35 +114,35 @@ func (l layout) menu(result core.Result, page int, words ...Block) Message {
 	page = min(page, pages-1)
 	first, end := page*size, min((page+1)*size, len(selection.Options))
 
-	var notes []string
+	var remarks []messages.Message
 	if selection.Query != "" {
-		notes = append(notes, "Search: "+units.Line(visibleText(selection.Query), 80)+".")
+		remarks = append(remarks, messages.MenuSearched(units.Line(visibleText(selection.Query), 80)))
 	}
 	if pages > 1 {
-		notes = append(notes, fmt.Sprintf("Showing %d to %d of %d.", first+1, end, len(selection.Options)))
+		remarks = append(remarks, messages.MenuShowing(first+1, end, len(selection.Options)))
 	}
 	if selection.Partial {
-		notes = append(notes, "There are more: search to find them.")
+		remarks = append(remarks, messages.MenuPartial)
 	}
-	message := l.message(append(words, textBlock(BlockNote, strings.Join(notes, " ")))...)
+	message := l.message(append(words, sentenceBlock(BlockNote, messages.Sentences(remarks...)))...)
 	if first < end {
 		message.Menu = &Menu{
 			ID:          control.ID{Verb: control.Pick, Target: selection.ID}.String(),
-			Placeholder: l.label(cmp.Or(selection.Title, "Pick one")),
+			Placeholder: l.label(textOr(selection.Title, messages.MenuPlaceholder)),
 			Options:     l.options(selection.Options[first:end]),
 		}
 	}
-	add := func(when bool, verb control.Verb, page int, label string) {
+	add := func(when bool, verb control.Verb, page int, label messages.Message) {
 		if when {
 			id := control.ID{Verb: verb, Target: selection.ID, Page: page}
-			message.Buttons = append(message.Buttons, Button{ID: id.String(), Label: label})
+			message.Buttons = append(message.Buttons, button(id, label, ""))
 		}
 	}
-	add(page > 0, control.Turn, page-1, "Previous")
-	add(page < pages-1, control.Turn, page+1, "Next")
-	add(pages > 1 || selection.Partial || selection.Query != "", control.Search, 0, "Search")
-	add(selection.CanGoBack, control.Back, 0, "Back")
-	add(result.Status != core.StatusCompleted, control.Cancel, 0, "Cancel")
+	add(page > 0, control.Turn, page-1, messages.ButtonPrevious)
+	add(page < pages-1, control.Turn, page+1, messages.ButtonNext)
+	add(pages > 1 || selection.Partial || selection.Query != "", control.Search, 0, messages.ButtonSearch)
+	add(selection.CanGoBack, control.Back, 0, messages.ButtonBack)
+	add(result.Status != core.StatusCompleted, control.Cancel, 0, messages.ButtonCancel)
 	return message
 }
 
@@ -154,5 +155,5 @@ func (l layout) options(options []core.Option) []core.Option {
 }
 
 func (l layout) label(text string) string {
-	return units.Cut(cmp.Or(units.Line(visibleText(text), l.limits.Label), "(no name)"), l.limits.Label)
+	return units.Cut(textOr(units.Line(visibleText(text), l.limits.Label), messages.MenuUnnamed), l.limits.Label)
 }

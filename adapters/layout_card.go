@@ -9,11 +9,8 @@ import (
 	"github.com/countersign-bot/countersign/adapters/internal/control"
 	"github.com/countersign-bot/countersign/adapters/internal/units"
 	"github.com/countersign-bot/countersign/core"
-	"github.com/countersign-bot/countersign/internal/visible"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
-
-// visibleText is a value as a card shows it, with nothing hidden.
-func visibleText(text string) string { return visible.Text(strings.ToValidUTF8(text, "\uFFFD")) }
 
 // card is the message that the engine keeps up to date.
 func (l layout) card(c *core.Confirmation) Message { return l.cardIn(l.limits.Blocks, c, false) }
@@ -32,12 +29,12 @@ func (l layout) cardIn(blocks int, c *core.Confirmation, snapshot bool) Message 
 			space.units -= l.size(foot[i]) + blockGap
 			space.blocks--
 		}
-		mark := textBlock(BlockNote, "Shortened. Press Full request to read all of it.")
+		mark := sentenceBlock(BlockNote, messages.CardShortened(messages.ButtonFullRequest))
 		content = append(l.within(space, proposalBlocks(c), mark), foot...)
 	}
-	words, tone := stateLabel(c)
+	label, tone := stateLabel(c)
 	return Message{
-		Summary: units.Line(words+": "+visibleText(cmp.Or(c.Summary, c.Title)), summaryLimit),
+		Summary: units.Line(messages.CardNotification(label, visibleText(cmp.Or(c.Summary, c.Title))).String(), summaryLimit),
 		Tone:    tone,
 		Blocks:  content,
 		Buttons: cardButtons(c, len(rest) > 0, snapshot),
@@ -46,7 +43,7 @@ func (l layout) cardIn(blocks int, c *core.Confirmation, snapshot bool) Message 
 
 // wholeCard is everything on a card, in as many messages as it needs.
 func (l layout) wholeCard(c *core.Confirmation) []Message {
-	return l.messages(append(proposalBlocks(c), statusBlock(c), l.people(c))...)
+	return l.split(append(proposalBlocks(c), statusBlock(c), l.people(c))...)
 }
 
 // proposalBlocks is the part of a card that never changes.
@@ -56,7 +53,7 @@ func proposalBlocks(c *core.Confirmation) []Block {
 		summary = ""
 	}
 	if c.Destructive {
-		title = "Destructive: " + title
+		title = messages.CardDestructive(title).String()
 	}
 	notices, details := Block{Kind: BlockQuote}, Block{Kind: BlockParagraph}
 	for _, notice := range c.Notices {
@@ -73,13 +70,6 @@ func proposalBlocks(c *core.Confirmation) []Block {
 	}
 }
 
-func (b *Block) addLine(spans ...Span) {
-	if len(b.Spans) > 0 {
-		b.Spans = appendSpans(b.Spans, Span{Text: "\n"})
-	}
-	b.Spans = appendSpans(b.Spans, spans...)
-}
-
 func requestBlock(request core.Request) Block {
 	lines := []string{request.Method + " " + request.URL}
 	for _, name := range slices.Sorted(maps.Keys(request.Headers)) {
@@ -91,81 +81,79 @@ func requestBlock(request core.Request) Block {
 	return textBlock(BlockCode, visibleText(strings.Join(lines, "\n")))
 }
 
-func stateLabel(c *core.Confirmation) (string, Tone) {
+func stateLabel(c *core.Confirmation) (messages.Message, Tone) {
 	switch c.State {
 	case core.StatePending:
 		if c.Destructive {
-			return "Waiting for approval", ToneDanger
+			return messages.CardPending, ToneDanger
 		}
-		return "Waiting for approval", ToneWaiting
+		return messages.CardPending, ToneWaiting
 	case core.StateExecuting:
-		return "Approved, sending…", ToneWaiting
+		return messages.CardExecuting, ToneWaiting
 	case core.StateAccepted:
-		return "Sent, waiting for the API to finish", ToneWaiting
+		return messages.CardAccepted, ToneWaiting
 	case core.StateSucceeded:
-		return "Done", ToneSuccess
+		return messages.CardSucceeded, ToneSuccess
 	case core.StateFailed:
-		return "Failed", ToneDanger
+		return messages.CardFailed, ToneDanger
 	case core.StateUnknown:
-		return "Outcome unknown: it may have happened", ToneWarning
+		return messages.CardUnknown, ToneWarning
 	case core.StateRejected:
-		return "Rejected", ToneNeutral
+		return messages.CardRejected, ToneNeutral
 	case core.StateCancelled:
-		return "Withdrawn", ToneNeutral
+		return messages.CardCancelled, ToneNeutral
 	case core.StateExpired:
-		return "Expired", ToneNeutral
+		return messages.CardExpired, ToneNeutral
 	case core.StateSuperseded:
-		return "Superseded", ToneNeutral
+		return messages.CardSuperseded, ToneNeutral
 	}
-	return string(c.State), ToneNeutral
+	return messages.Text(string(c.State)), ToneNeutral
 }
 
 // statusBlock says where a confirmation stands, and why.
 func statusBlock(c *core.Confirmation) Block {
-	words, _ := stateLabel(c)
-	block := Block{Kind: BlockParagraph, Spans: []Span{{Text: words, Bold: true}}}
-	// The engine's note is written to stand alone, so it may repeat the state or the name.
-	note := strings.TrimSpace(strings.TrimPrefix(c.Note, words+"."))
-	if c.DecidedBy != nil && !strings.HasSuffix(note, " by "+cmp.Or(c.DecidedBy.Name, c.DecidedBy.User)+".") {
-		verb := " · marked so by "
+	status := slot
+	// Whoever settled an outcome is named in its reason.
+	if c.DecidedBy != nil {
 		switch c.State {
 		case core.StateRejected, core.StateCancelled:
-			verb = " by "
+			status = messages.CardEndedBy(slot, nameOf(*c.DecidedBy))
 		case core.StateSuperseded:
-			verb = " · changed by "
+			status = messages.CardChangedBy(slot, nameOf(*c.DecidedBy))
 		}
-		block.Spans = append(block.Spans, Span{Text: verb + nameOf(*c.DecidedBy)})
 	}
+	label, _ := stateLabel(c)
+	block := Block{Kind: BlockParagraph, Spans: withSpan(status, bold(label))}
 	if c.State == core.StatePending && len(c.Waiting) > 0 {
-		block.addLine(Span{Text: "Still needed: " + visibleText(strings.Join(c.Waiting, "; "))})
+		block.addLine(span(messages.CardStillNeeded(messages.Join("; ", messages.Texts(c.Waiting)...).MapText(visibleText))))
 	}
-	if note != "" {
-		block.addLine(Span{Text: visibleText(note)})
+	if c.Reason != "" {
+		block.addLine(Span{Text: visibleText(c.Reason)})
 	}
 	return block
 }
 
 func (l layout) people(c *core.Confirmation) Block {
-	asked := "Asked by " + nameOf(c.RequestedBy)
+	asked := messages.CardAskedBy(nameOf(c.RequestedBy))
 	if c.Agent != "" {
-		asked += " through the agent " + visibleText(c.Agent)
+		asked = messages.CardAskedByAgent(nameOf(c.RequestedBy), visibleText(c.Agent))
 	}
-	block := textBlock(BlockNote, asked)
+	block := sentenceBlock(BlockNote, asked)
 	switch c.State {
 	case core.StatePending:
 		if c.VotesOn != "" && c.VotesOn != l.platform {
-			block.addLine(Span{Text: "Approvers vote on " + c.VotesOn})
+			block.addLine(span(messages.CardVotesOn(c.VotesOn)))
 		}
-		block.addLine(Span{Text: "Expires "}, l.timeSpan(c.ExpiresAt))
+		block.addLine(withSpan(messages.CardExpiresAt(slot), l.timeSpan(c.ExpiresAt))...)
 	case core.StateExpired:
-		block.addLine(Span{Text: "Expired "}, l.timeSpan(c.ExpiresAt))
+		block.addLine(withSpan(messages.CardExpiredAt(slot), l.timeSpan(c.ExpiresAt))...)
 	}
 	if len(c.Approvers) > 0 {
 		names := make([]string, len(c.Approvers))
 		for i, approver := range c.Approvers {
 			names[i] = nameOf(approver)
 		}
-		block.addLine(Span{Text: "Approved by " + strings.Join(names, ", ")})
+		block.addLine(span(messages.CardApprovedBy(commaList(names))))
 	}
 	return block
 }
@@ -174,31 +162,39 @@ func nameOf(person core.Person) string {
 	return units.Line(visibleText(cmp.Or(person.Name, person.User)), 80)
 }
 
+// cardButtons draws the actions that the engine lists, and leaves out any that it does not know.
 func cardButtons(c *core.Confirmation, shortened, snapshot bool) []Button {
 	var buttons []Button
-	add := func(when bool, verb control.Verb, label string, style ButtonStyle) {
-		if when {
-			id := control.ID{Verb: verb, Target: c.ID, Snapshot: snapshot}
-			buttons = append(buttons, Button{ID: id.String(), Label: label, Style: style})
+	add := func(verb control.Verb, label messages.Message, style ButtonStyle) {
+		buttons = append(buttons, button(control.ID{Verb: verb, Target: c.ID, Snapshot: snapshot}, label, style))
+	}
+	for _, action := range c.Actions {
+		switch action {
+		case core.ActionApprove:
+			style := StylePrimary
+			if c.Destructive {
+				style = StyleDanger
+			}
+			add(control.Approve, messages.ButtonApprove, style)
+		case core.ActionReject:
+			add(control.Reject, messages.ButtonReject, "")
+			add(control.Reason, messages.ButtonRejectWithReason, "")
+		case core.ActionEdit:
+			add(control.Edit, messages.ButtonEdit, "")
+		case core.ActionWithdraw:
+			add(control.Withdraw, messages.ButtonWithdraw, "")
+		case core.ActionReveal:
+			add(control.Reveal, messages.ButtonReveal, "")
+		case core.ActionSettle:
+			add(control.Happened, messages.ButtonHappened, "")
+			add(control.DidNot, messages.ButtonDidNotHappen, "")
+		case core.ActionRetry:
+			add(control.Retry, messages.ButtonRetry, "")
 		}
 	}
-	switch c.State {
-	case core.StatePending:
-		add(!c.Destructive, control.Approve, "Approve", StylePrimary)
-		add(c.Destructive, control.Approve, "Approve", StyleDanger)
-		add(true, control.Reject, "Reject", "")
-		add(true, control.Reason, "Reject with reason", "")
-		add(c.Editable, control.Edit, "Edit", "")
-		add(true, control.Withdraw, "Withdraw", "")
-		add(c.Masked, control.Reveal, "Reveal", "")
-	case core.StateUnknown:
-		add(true, control.Happened, "It happened", "")
-		add(true, control.DidNot, "It did not", "")
-		add(c.Successor == "", control.Retry, "Try again", "")
-	case core.StateFailed:
-		add(c.Successor == "", control.Retry, "Try again", "")
+	if shortened {
+		add(control.Full, messages.ButtonFullRequest, "")
 	}
-	add(shortened, control.Full, "Full request", "")
 	return buttons
 }
 
@@ -208,10 +204,8 @@ func summaryBlock(c *core.Confirmation) Block {
 
 // destructiveWarning asks once more about a destructive tool.
 func (l layout) destructiveWarning(c *core.Confirmation) Message {
-	message := l.message(
-		Block{Kind: BlockParagraph, Spans: []Span{{Text: "Are you sure?", Bold: true}, {Text: " This is destructive."}}},
-		summaryBlock(c),
-	)
-	message.Buttons = []Button{{ID: control.ID{Verb: control.Sure, Target: c.ID}.String(), Label: "Yes, approve", Style: StyleDanger}}
+	warning := withSpan(messages.Sentences(slot, messages.CardIsDestructive), bold(messages.CardAreYouSure))
+	message := l.message(Block{Kind: BlockParagraph, Spans: warning}, summaryBlock(c))
+	message.Buttons = []Button{button(control.ID{Verb: control.Sure, Target: c.ID}, messages.ButtonApproveAnyway, StyleDanger)}
 	return message
 }

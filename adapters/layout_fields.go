@@ -9,12 +9,11 @@ import (
 
 	"github.com/countersign-bot/countersign/adapters/internal/units"
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // multilineFrom is the allowed length from which a text field gets a tall box.
 const multilineFrom = 200
-
-const keepHint = "Leave blank to keep the current value."
 
 var simpleName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]{0,63}$`)
 
@@ -29,17 +28,17 @@ func fieldID(index int, field core.Field) string {
 // field makes the input for a field whose value is now value. kept means that the
 // value cannot be shown, so that a blank leaves it as it is.
 func (l layout) field(index int, source core.Field, value string) (field Field, kept bool) {
-	hint := []string{source.Description}
+	hint := messages.Text(source.Description)
 	if source.Wants != "" {
-		hint = append(hint, "Takes "+source.Wants+".")
+		hint = messages.Sentences(hint, messages.FormTakes(source.Wants))
 	}
 	if kept = value != "" && (source.Sensitive || units.Len(value) > l.limits.FieldValue); kept {
-		value, hint = "", []string{keepHint}
+		value, hint = "", messages.FormBlankKeeps
 	}
 	field = Field{
 		ID:        fieldID(index, source),
-		Label:     units.Line(cmp.Or(strings.TrimSpace(source.Title), source.Name, "Value"), l.limits.FieldLabel),
-		Hint:      units.Line(strings.Join(hint, " "), l.limits.FieldHint),
+		Label:     units.Line(textOr(cmp.Or(strings.TrimSpace(source.Title), source.Name), messages.FormUntitledField), l.limits.FieldLabel),
+		Hint:      units.Line(hint.String(), l.limits.FieldHint),
 		Kind:      source.Kind,
 		Required:  source.Required && !kept,
 		MaxLength: l.limits.FieldValue,
@@ -62,6 +61,7 @@ func (l layout) choices(source core.Field, value string) (choices []string, pick
 	choices, current := source.Choices, []string{value}
 	switch source.Kind {
 	case core.FieldBoolean:
+		// These go back to the engine as typed values, so they are not sentences.
 		choices = []string{"yes", "no"}
 		current[0] = cmp.Or(map[string]string{"true": "yes", "false": "no"}[value], value)
 	case core.FieldList:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/countersign-bot/countersign/adapters/internal/control"
 	"github.com/countersign-bot/countersign/adapters/internal/units"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 func (l layout) pages(d draft) int {
@@ -29,21 +30,21 @@ func (l layout) onPage(d draft, page int) iter.Seq[int] {
 func (l layout) formPage(id string, d draft, page int) *Form {
 	form := &Form{
 		ID:     control.ID{Verb: control.Submit, Target: id, Page: page}.String(),
-		Title:  units.Line(cmp.Or(d.Form.Title, d.Form.Tool, "Details"), l.limits.FormTitle),
+		Title:  units.Line(textOr(cmp.Or(d.Form.Title, d.Form.Tool), messages.FormUntitled), l.limits.FormTitle),
 		Submit: d.Submit,
 	}
 	if pages := l.pages(d); pages > 1 {
 		count := fmt.Sprintf(" %d/%d", page+1, pages)
 		form.Title = units.Cut(units.Cut(form.Title, max(l.limits.FormTitle-len(count), 1))+count, l.limits.FormTitle)
 		if page+1 < pages {
-			form.Submit = "Next"
+			form.Submit = messages.ButtonNext.String()
 		}
 	}
 	for index := range l.onPage(d, page) {
 		source := d.Form.Fields[index]
 		field, _ := l.field(index, source, d.value(source))
 		if source.Sensitive && d.Job.Call == callEdit {
-			field.Hint = units.Cut(keepHint, l.limits.FieldHint)
+			field.Hint = units.Cut(messages.FormBlankKeeps.String(), l.limits.FieldHint)
 		}
 		form.Fields = append(form.Fields, field)
 	}
@@ -71,6 +72,6 @@ func normalized(value string) string {
 	return strings.TrimSpace(strings.ReplaceAll(value, "\r\n", "\n"))
 }
 
-func reopenButton(label, draft string, page int) Button {
-	return Button{ID: control.ID{Verb: control.Reopen, Target: draft, Page: page}.String(), Label: label, Style: StylePrimary}
+func reopenButton(label messages.Message, draft string, page int) Button {
+	return button(control.ID{Verb: control.Reopen, Target: draft, Page: page}, label, StylePrimary)
 }

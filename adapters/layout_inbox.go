@@ -8,10 +8,10 @@ import (
 	"github.com/countersign-bot/countersign/adapters/internal/control"
 	"github.com/countersign-bot/countersign/adapters/internal/units"
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 const (
-	emptyInbox = "Nothing waits for you, and you have no open requests."
 	// listedLine is the room for one request in a list.
 	listedLine = 200
 	// homeCardBlocks is enough for every part of a card that is not unusually long.
@@ -21,7 +21,7 @@ const (
 )
 
 type section struct {
-	title         string
+	title         messages.Message
 	confirmations []core.Confirmation
 }
 
@@ -30,7 +30,7 @@ func sections(inbox core.Inbox) []section {
 	asked := slices.DeleteFunc(slices.Clone(inbox.Asked), func(own core.Confirmation) bool {
 		return slices.ContainsFunc(inbox.Waiting, func(c core.Confirmation) bool { return c.ID == own.ID })
 	})
-	all := []section{{"Waiting for you", inbox.Waiting}, {"You asked for", asked}}
+	all := []section{{messages.InboxWaiting, inbox.Waiting}, {messages.InboxAsked, asked}}
 	return slices.DeleteFunc(all, func(s section) bool { return len(s.confirmations) == 0 })
 }
 
@@ -41,14 +41,14 @@ func (l layout) pending(inbox core.Inbox, page int) Message {
 	var options []core.Option
 	count := 0
 	for _, s := range sections(inbox) {
-		list := Block{Kind: BlockParagraph, Spans: []Span{{Text: s.title, Bold: true}}}
+		list := Block{Kind: BlockParagraph, Spans: []Span{bold(s.title)}}
 		for _, c := range s.confirmations {
 			if count++; (count-1)/size != page {
 				continue
 			}
 			summary := fmt.Sprintf("%d. %s", count, units.Line(visibleText(cmp.Or(c.Summary, c.Title)), 120))
-			words, _ := stateLabel(&c)
-			list.addLine(Span{Text: summary + " · " + nameOf(c.RequestedBy) + " · " + words})
+			label, _ := stateLabel(&c)
+			list.addLine(Span{Text: summary + " · " + nameOf(c.RequestedBy) + " · "}, span(label))
 			options = append(options, core.Option{ID: c.ID, Label: summary})
 		}
 		if len(list.Spans) > 1 {
@@ -57,18 +57,18 @@ func (l layout) pending(inbox core.Inbox, page int) Message {
 	}
 	switch {
 	case count == 0:
-		return l.message(paragraph(emptyInbox))
+		return l.message(sentence(messages.InboxEmpty))
 	case len(options) == 0:
 		return l.pending(inbox, (count-1)/size) // The list has shrunk since its last page was shown.
 	}
 	message := l.message(blocks...)
 	message.Menu = &Menu{
 		ID:          control.ID{Verb: control.OpenListed, Target: "inbox"}.String(),
-		Placeholder: l.label("Open a request"),
+		Placeholder: l.label(messages.InboxOpen.String()),
 		Options:     l.options(options),
 	}
 	if count > (page+1)*size {
-		message.Buttons = []Button{{ID: control.ID{Verb: control.MoreListed, Target: "inbox", Page: page + 1}.String(), Label: "More"}}
+		message.Buttons = []Button{button(control.ID{Verb: control.MoreListed, Target: "inbox", Page: page + 1}, messages.ButtonMore, "")}
 	}
 	return message
 }
@@ -85,7 +85,7 @@ func (l layout) home(inbox core.Inbox) []Message {
 		return left >= 0
 	}
 	for _, s := range sections(inbox) {
-		add(l.message(textBlock(BlockHeading, fmt.Sprintf("%s (%d)", s.title, len(s.confirmations)))))
+		add(l.message(sentenceBlock(BlockHeading, messages.InboxHeading(s.title, len(s.confirmations)))))
 		for i := range s.confirmations {
 			if left < 0 || !add(l.cardIn(homeCardBlocks, &s.confirmations[i], false)) {
 				omitted++
@@ -93,10 +93,10 @@ func (l layout) home(inbox core.Inbox) []Message {
 		}
 	}
 	if omitted > 0 {
-		return append(page, l.message(textBlock(BlockNote, fmt.Sprintf("%d more will show here as these are decided.", omitted))))
+		return append(page, l.message(sentenceBlock(BlockNote, messages.InboxMore(omitted))))
 	}
 	if len(page) == 0 {
-		return []Message{l.message(paragraph(emptyInbox))}
+		return []Message{l.message(sentence(messages.InboxEmpty))}
 	}
 	return page
 }

@@ -152,21 +152,3 @@ func (d document) inline(node ast.Node, style Span) []Span {
 func unescaped(source []byte) string {
 	return string(util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(source))))
 }
-
-// appendSpans joins neighbours of one style, so that a platform escapes each run as a whole.
-func appendSpans(spans []Span, more ...Span) []Span {
-	for _, span := range more {
-		if span.Text == "" {
-			continue
-		}
-		if last := len(spans) - 1; last >= 0 {
-			joined := spans[last]
-			if joined.Text = span.Text; joined == span {
-				spans[last].Text += span.Text
-				continue
-			}
-		}
-		spans = append(spans, span)
-	}
-	return spans
-}

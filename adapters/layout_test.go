@@ -14,6 +14,7 @@ import (
 
 	"github.com/countersign-bot/countersign/adapters/internal/units"
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // A -rapid.seed on the command line still wins.
@@ -93,7 +94,7 @@ func TestAnyCardFitsAndCanBeReadInFull(t *testing.T) {
 		l, text := testLayout(anyLimits.Draw(t, "limits")), func() string { return awkwardText.Draw(t, "text") }
 		c := &core.Confirmation{
 			ID: "C1", State: rapid.SampledFrom([]core.State{core.StatePending, core.StateUnknown, core.StateSucceeded}).Draw(t, "state"),
-			Title: text(), Summary: text(), Notices: []string{text()}, Details: []core.Detail{{Name: text(), Value: text()}}, Note: text(),
+			Title: text(), Summary: text(), Notices: []string{text()}, Details: []core.Detail{{Name: text(), Value: text()}}, Reason: text(),
 			RequestedBy: core.Person{Name: text()}, Request: core.Request{Method: "POST", URL: "/x", Body: text()},
 		}
 		card, whole := l.card(c), l.wholeCard(c)
@@ -109,7 +110,7 @@ func TestAnyCardFitsAndCanBeReadInFull(t *testing.T) {
 		if unspaced(textOf(card)) != unspaced(textOf(whole...)) && !slices.Contains(labelsOf(card), "Full request") {
 			t.Fatal("a shortened card has no way to the rest")
 		}
-		if words, _ := stateLabel(c); !strings.Contains(textOf(card), words) {
+		if words, _ := stateLabel(c); !strings.Contains(textOf(card), words.String()) {
 			t.Fatal("the card lost its state")
 		}
 	})
@@ -122,7 +123,7 @@ func FuzzMarkdownFits(f *testing.F) {
 	l := testLayout(Limits{Message: 500})
 	f.Fuzz(func(t *testing.T, markdown string) {
 		blocks := fromMarkdown(markdown)
-		messages := l.messages(blocks...)
+		messages := l.split(blocks...)
 		for _, message := range messages {
 			if err := misfit(l, message); err != nil {
 				t.Fatal(err)
@@ -135,7 +136,7 @@ func FuzzMarkdownFits(f *testing.F) {
 }
 
 func TestALongRunOfSpacesLosesNothingAfterIt(t *testing.T) {
-	messages := testLayout(Limits{Message: 500, Block: 4000}).messages(paragraph(strings.Repeat(" ", 900) + "end"))
+	messages := testLayout(Limits{Message: 500, Block: 4000}).split(paragraph(strings.Repeat(" ", 900) + "end"))
 	if unspaced(textOf(messages...)) != "end" {
 		t.Errorf("got %+v", messages)
 	}
@@ -166,16 +167,42 @@ func TestMarkdown(t *testing.T) {
 
 func TestCardButtons(t *testing.T) {
 	for want, c := range map[string]core.Confirmation{
-		"Approve,Reject,Reject with reason,Withdraw":             {State: core.StatePending},
-		"Approve,Reject,Reject with reason,Edit,Withdraw,Reveal": {State: core.StatePending, Editable: true, Masked: true},
-		"It happened,It did not,Try again":                       {State: core.StateUnknown},
-		"It happened,It did not":                                 {State: core.StateUnknown, Successor: "C2"},
-		"Try again":                                              {State: core.StateFailed},
+		"Approve,Reject,Reject with reason,Withdraw":             {State: core.StatePending, Actions: []core.Action{"approve", "reject", "withdraw"}},
+		"Approve,Reject,Reject with reason,Edit,Withdraw,Reveal": {State: core.StatePending, Actions: []core.Action{"approve", "reject", "edit", "withdraw", "reveal"}},
+		"It happened,It did not,Try again":                       {State: core.StateUnknown, Actions: []core.Action{"settle", "retry"}},
+		"It happened,It did not":                                 {State: core.StateUnknown, Actions: []core.Action{"settle"}},
+		"Try again":                                              {State: core.StateFailed, Actions: []core.Action{"retry"}},
 		"":                                                       {State: core.StateExecuting, Editable: true, Masked: true},
 	} {
 		if got := strings.Join(labelsOf(testLayout(Limits{}).card(&c)), ","); got != want {
 			t.Errorf("a %s card has %q, want %q", c.State, got, want)
 		}
+	}
+}
+
+func TestCardButtonsFollowActionsAlone(t *testing.T) {
+	for _, state := range []core.State{core.StatePending, core.StateAccepted, core.StateUnknown, core.StateFailed, core.StateExpired} {
+		for want, actions := range map[string][]core.Action{
+			"":                       nil,
+			"Withdraw":               {"escalate", core.ActionWithdraw},
+			"Edit,Reveal,Try again":  {core.ActionEdit, core.ActionReveal, core.ActionRetry},
+			"It happened,It did not": {core.ActionSettle},
+		} {
+			for _, c := range []core.Confirmation{{}, {Editable: true, Masked: true, Successor: "C2"}} {
+				c.State, c.Actions = state, actions
+				if got := strings.Join(labelsOf(testLayout(Limits{}).card(&c)), ","); got != want {
+					t.Errorf("%+v has %q, want %q", c, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestAStyledValueGoesWhereItsSentenceHasIt(t *testing.T) {
+	name := visibleText("A" + slot.Text)
+	got := withSpan(messages.Sentences(messages.Text(name), slot, messages.Text("z")), Span{Text: "b", Bold: true})
+	if want := []Span{{Text: name + " "}, {Text: "b", Bold: true}, {Text: " z"}}; !slices.Equal(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
 

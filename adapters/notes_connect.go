@@ -2,16 +2,9 @@ package adapters
 
 import (
 	"context"
-	"strings"
 	"time"
 
-	"github.com/countersign-bot/countersign/core"
-)
-
-// The fields of the form that takes a personal token.
-const (
-	apiField   = "api"
-	tokenField = "token"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // offerLife is how long after an offer to connect a message may be the token itself.
@@ -44,17 +37,5 @@ func (n notes) saveConnectDraft(ctx context.Context, event Event, api string, ap
 	if err := n.saveOffer(ctx, event, api); err != nil {
 		return "", err
 	}
-	return id, n.save(ctx, n.draftKey(id), draft{Job: newJob(event).calling(callConnect, api), Form: connectForm(api, apis), Submit: "Connect"})
-}
-
-func connectForm(api string, apis []string) core.Form {
-	form := core.Form{Title: "Connect " + api}
-	if api == "" {
-		form.Fields = []core.Field{{Name: apiField, Title: "API", Kind: core.FieldEnum, Required: true, Choices: apis, Wants: strings.Join(apis, " or ")}}
-	}
-	form.Fields = append(form.Fields, core.Field{
-		Name: tokenField, Title: "Token", Kind: core.FieldText, Required: true, Sensitive: true,
-		Description: "Your own token. It is stored encrypted and never shown.",
-	})
-	return form
+	return id, n.save(ctx, n.draftKey(id), newDraft(newJob(event).calling(callConnect, api), connectForm(api, apis), messages.ButtonConnect))
 }

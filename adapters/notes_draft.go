@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // draft is a form being filled in. It is in the store, so that any replica can take the next page.
@@ -12,6 +13,10 @@ type draft struct {
 	Job    job       `json:"task"`
 	Form   core.Form `json:"form"`
 	Submit string    `json:"submit"`
+}
+
+func newDraft(j job, form core.Form, submit messages.Message) draft {
+	return draft{Job: j, Form: form, Submit: submit.String()}
 }
 
 // value is what the field holds now.

@@ -8,6 +8,7 @@ import (
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/clock"
 	"github.com/countersign-bot/countersign/internal/keyring"
+	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
@@ -66,8 +67,7 @@ func (o *outbox) giveUp(ctx context.Context, queued state.Job) {
 	if err == nil && delivery.Card != "" {
 		err = o.reportUnposted(ctx, delivery, "")
 	} else if r, _ := readReply(delivery); r.to.From.User != "" {
-		const text = "I could not show you one of my answers. Check what is pending before you ask again."
-		_, err = o.events.add(ctx, digest("set aside", r.key), job{Event: r.to}.saying(text))
+		_, err = o.events.add(ctx, digest("set aside", r.key), job{Event: r.to}.saying(messages.ChatReplyFailed))
 	}
 	o.log.Error("a delivery kept failing and was set aside", "confirmation", delivery.Card, "channel", delivery.Place.Channel, "error", err)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
@@ -16,6 +17,7 @@ func cardKey(delivery state.Delivery) string {
 
 // deliverCard makes one copy of a card show the current state, so it is safe to repeat.
 func (o *outbox) deliverCard(ctx context.Context, delivery state.Delivery) error {
+	// Everyone sees this card, so it is read with no caller and offers what anyone can do.
 	result, err := o.engine.Confirmation(ctx, core.ConfirmationRequest{Confirmation: string(delivery.Card)})
 	if err != nil || result.Confirmation == nil {
 		return err
@@ -58,13 +60,11 @@ func (o *outbox) reportUnposted(ctx context.Context, delivery state.Delivery, ad
 			return err
 		}
 	}
-	text := "I could not post the card for your request. It is still open: ask me for \"pending\" to see it."
+	words := messages.CardUnposted
 	if delivery.Place.Approvers {
-		text = "I could not post your request in its approvals channel. It is still open: its approvers can ask me for \"pending\" to see it."
+		words = messages.CardUnpostedForApprovers
 	}
-	if advice != "" {
-		text += "\n" + advice
-	}
+	text := messages.Lines(words, messages.Text(advice)).String()
 	key := digest("unposted", delivery.Card, delivery.Copy)
 	_, err = o.store.Enqueue(ctx, state.Job{Queue: queue, ID: key, Payload: o.keys.SealJSON(state.Delivery{
 		Place:  state.Place{Platform: requester.Platform, Workspace: requester.Workspace, Channel: requester.Channel, Thread: requester.Thread},
@@ -85,7 +85,8 @@ func (o *outbox) refreshPressedCard(ctx context.Context, r reply) error {
 	if j.Pressed == nil || !j.Pressed.Snapshot && j.Call != callSure {
 		return nil
 	}
-	result, err := o.engine.Confirmation(ctx, core.ConfirmationRequest{Confirmation: j.Target})
+	// Only the presser sees a snapshot, so it offers what they can do.
+	result, err := o.engine.Confirmation(ctx, core.ConfirmationRequest{Caller: j.Event.caller(o.name), Confirmation: j.Target})
 	switch {
 	case err != nil || result.Confirmation == nil:
 		return err

@@ -5,6 +5,7 @@ import (
 
 	"github.com/countersign-bot/countersign/adapters/internal/units"
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // promptNote is the note of the menu or question that a person last got in a conversation.
@@ -56,7 +57,7 @@ func (o *outbox) closePrompts(ctx context.Context, r reply, a answer, posted pos
 	current := before
 	if j.Call.onPrompt() && j.Pressed != nil {
 		if j.Pressed.Picked != "" {
-			a.ending = []Block{{Kind: BlockParagraph, Spans: []Span{{Text: "Picked: "}, {Text: j.Pressed.Picked, Bold: true}}}}
+			a.ending = []Block{{Kind: BlockParagraph, Spans: withSpan(messages.MenuPicked(slot), Span{Text: j.Pressed.Picked, Bold: true})}}
 		}
 		old := promptNote{Prompt: j.Target, Question: j.Pressed.Question}
 		closed, err := o.closePrompt(ctx, r.to, old, j.pressedRef(), a.ending, now)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
@@ -64,23 +65,23 @@ func (o *outbox) compose(ctx context.Context, r reply) (answer, error) {
 		addressee = addresseeOf(r.to)
 	}
 	a := o.layout.answer(r.result, 0, addressee)
-	var button Button
+	var next Button
 	switch failure := r.result.Error; {
 	case r.result.Connect != "":
 		id, err := o.notes.saveConnectDraft(ctx, r.to, r.result.Connect, o.engine.PersonalAPIs())
 		if err != nil {
 			return a, err
 		}
-		button = reopenButton("Connect", id, 0)
+		next = reopenButton(messages.ButtonConnect, id, 0)
 	case r.origin.Draft != "" && a.prompt == "" && failure != nil && !slices.Contains(finalCodes, failure.Code):
-		button = reopenButton("Correct it", r.origin.Draft, 0)
+		next = reopenButton(messages.ButtonCorrect, r.origin.Draft, 0)
 	default:
 		return a, nil
 	}
 	if len(a.messages) == 0 {
-		a.messages = []Message{o.layout.message(paragraph("Go on in this private form."))}
+		a.messages = []Message{o.layout.message(sentence(messages.FormGoOn))}
 	}
 	last := &a.messages[len(a.messages)-1]
-	last.Buttons = append([]Button{button}, last.Buttons...)
+	last.Buttons = append([]Button{next}, last.Buttons...)
 	return a, nil
 }

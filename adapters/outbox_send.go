@@ -7,6 +7,8 @@ import (
 	"net/http/httptrace"
 	"slices"
 	"sync/atomic"
+
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // publicAudiences lists the ways to give an answer that all may see, best first.
@@ -51,9 +53,9 @@ func (o *outbox) send(ctx context.Context, out outgoing) (last postNote, err err
 }
 
 // sendPrivate answers a job so that only its sender sees.
-func (o *outbox) sendPrivate(ctx context.Context, j job, messages ...Message) error {
+func (o *outbox) sendPrivate(ctx context.Context, j job, answer ...Message) error {
 	_, err := o.send(ctx, outgoing{
-		key: digest(j.Call, j.Event.ID), to: j.Event, audiences: privateAudiences(j.Event), messages: messages,
+		key: digest(j.Call, j.Event.ID), to: j.Event, audiences: privateAudiences(j.Event), messages: answer,
 		atMostOnce: j.Event.Kind == EventPress,
 	})
 	return err
@@ -107,12 +109,12 @@ func (o *outbox) reportUnreachable(ctx context.Context, out outgoing, cause erro
 	if !ok || out.to.Kind != EventMessage || out.to.Overheard || out.audiences[0] != AudienceDirect {
 		return cause
 	}
-	text := "My answer is for you alone, and I could not send you a direct message. " + permanent.Advice
+	words := messages.Sentences(messages.ChatNoDirectMessage, messages.Text(permanent.Advice))
 	if o.command != "" {
-		text += " With " + o.command + " ask, I can answer here in private."
+		words = messages.Sentences(words, messages.ChatAskByCommand(o.command))
 	}
 	_, err := o.sendPart(ctx, &outgoing{
-		key: digest("unreached", out.key), to: out.to, audiences: []Audience{AudienceEveryone}, messages: []Message{o.layout.message(paragraph(text))},
+		key: digest("unreached", out.key), to: out.to, audiences: []Audience{AudienceEveryone}, messages: []Message{o.layout.message(sentence(words))},
 	}, 0)
 	return cmp.Or(ifRetryable(err), cause)
 }

@@ -2,6 +2,7 @@ package adapters
 
 import (
 	"context"
+	"strings"
 
 	"github.com/countersign-bot/countersign/core"
 )
@@ -25,7 +26,7 @@ func promptKey(result core.Result) string {
 	case result.Selection != nil:
 		return result.Selection.ID
 	case result.Form != nil && len(result.Missing) > 0:
-		return digest(result.Form.ID, titles(result.Missing))
+		return digest(result.Form.ID, strings.Join(titles(result.Missing), ", "))
 	}
 	return ""
 }

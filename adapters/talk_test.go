@@ -206,11 +206,11 @@ func TestACardSaysHowItStandsOnce(t *testing.T) {
 	ada := &core.Person{Name: "Ada"}
 	for want, c := range map[string]core.Confirmation{
 		"Done":                                 {State: core.StateSucceeded, Note: "Done."},
-		"Done\nRefund: 7":                      {State: core.StateSucceeded, Note: "Done.\nRefund: 7"},
-		"Done\nDonec is a word.":               {State: core.StateSucceeded, Note: "Donec is a word."},
-		"Withdrawn by Ada\nNothing was sent.":  {State: core.StateCancelled, DecidedBy: ada, Note: "Withdrawn. Nothing was sent."},
-		"Failed\nMarked as not done by Ada.":   {State: core.StateFailed, DecidedBy: ada, Note: "Marked as not done by Ada."},
-		"Rejected by Ada\nReason: ask Ada why": {State: core.StateRejected, DecidedBy: ada, Note: "Reason: ask Ada why"},
+		"Done\nRefund: 7":                      {State: core.StateSucceeded, Reason: "Refund: 7"},
+		"Done\nDonec is a word.":               {State: core.StateSucceeded, Reason: "Donec is a word."},
+		"Withdrawn by Ada\nNothing was sent.":  {State: core.StateCancelled, DecidedBy: ada, Reason: "Nothing was sent."},
+		"Failed\nMarked as not done by Ada.":   {State: core.StateFailed, DecidedBy: ada, Reason: "Marked as not done by Ada."},
+		"Rejected by Ada\nReason: ask Ada why": {State: core.StateRejected, DecidedBy: ada, Reason: "Reason: ask Ada why"},
 	} {
 		if got := statusBlock(&c).Text(); got != want {
 			t.Errorf("got %q, want %q", got, want)

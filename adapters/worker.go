@@ -8,6 +8,7 @@ import (
 
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/clock"
+	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
@@ -40,8 +41,7 @@ func (w *worker) giveUp(ctx context.Context, queued state.Job) {
 	j, err := w.events.read(queued)
 	w.log.Error("an event kept failing and was set aside", "event", j.Event.ID, "call", j.Call)
 	if err == nil && j.Call != callSay && j.Call != callHome {
-		const text = "Something went wrong on my side and I could not finish that. Check what is pending before you ask again."
-		_, err = w.events.add(ctx, digest("set aside", j.Event.ID), j.saying(text))
+		_, err = w.events.add(ctx, digest("set aside", j.Event.ID), j.saying(messages.ChatEventFailed))
 	}
 	if err != nil {
 		w.log.Error("could not tell the sender", "event", j.Event.ID, "error", err)
@@ -63,7 +63,7 @@ func (w *worker) run(ctx context.Context, j job, attempt int) error {
 			return err
 		})
 		if isPermanent(err) {
-			return errors.Join(w.say(ctx, j.saying("I could not check who you are, so I did nothing. Please tell whoever runs this bot.")), err)
+			return errors.Join(w.say(ctx, j.saying(messages.ChatUnknownSender)), err)
 		}
 		if err != nil || resolved.Kind == "" {
 			return err

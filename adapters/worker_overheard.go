@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 var mention = regexp.MustCompile(`(?:^|[\s(])@(\pL+)`)
@@ -29,7 +30,7 @@ func (w *worker) checkOverheard(ctx context.Context, j *job) (forEngine bool, er
 	if len(waiting.Missing) == 0 || !mentionsSomeone(j.Text) || namesField(j.Text, waiting.Form) {
 		return true, nil
 	}
-	return false, w.say(ctx, j.saying("I did not take that as your answer, because it mentions someone else. If it was for me, mention me too, or use the form."))
+	return false, w.say(ctx, j.saying(messages.ChatMentionsOther))
 }
 
 // namesField reports a message such as "assignee: @bob".

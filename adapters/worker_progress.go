@@ -3,6 +3,8 @@ package adapters
 import (
 	"context"
 	"time"
+
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 const typingEvery = 8 * time.Second
@@ -51,7 +53,7 @@ func (w *worker) postProgress(ctx context.Context, event Event, attempt int, fin
 		}
 	}
 	if !note.Done && w.stillRunning(finished, w.slow) {
-		message := w.layout.message(textBlock(BlockNote, "Working on it…"))
+		message := w.layout.message(sentenceBlock(BlockNote, messages.ChatWorking))
 		post := Post{Place: event.Place, Audience: AudienceEveryone, User: event.From.User, Message: message}
 		if err := w.outbox.postOnce(ctx, key, &note, post); err != nil {
 			return err

@@ -6,6 +6,7 @@ import (
 
 	"github.com/countersign-bot/countersign/adapters/internal/control"
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // messagesAtOnce is how much of a long request one press shows.
@@ -34,7 +35,7 @@ func (w *worker) show(ctx context.Context, j job) error {
 func (w *worker) say(ctx context.Context, j job) error {
 	message := w.layout.message(paragraph(j.Text))
 	if j.Draft != "" {
-		message.Buttons = []Button{reopenButton(j.Label, j.Draft, j.Page)}
+		message.Buttons = []Button{reopenButton(messages.Text(j.Label), j.Draft, j.Page)}
 	}
 	// To those watching, a mention with no answer would look like a dead bot.
 	if j.Event.Unreadable {
@@ -50,10 +51,10 @@ func (w *worker) turnPage(ctx context.Context, j job) error {
 		return err
 	}
 	if result.Selection == nil {
-		return w.say(ctx, j.saying(noLongerWorks))
+		return w.say(ctx, j.saying(messages.ChatNoLongerWorks))
 	}
-	messages := w.layout.answer(result, j.Page, addresseeOf(j.Event)).messages
-	page := messages[len(messages)-1]
+	all := w.layout.answer(result, j.Page, addresseeOf(j.Event)).messages
+	page := all[len(all)-1]
 	if err := w.outbox.update(ctx, j.pressedRef(), page); err == nil || ifRetryable(err) != nil {
 		return err
 	}
@@ -75,12 +76,12 @@ func (w *worker) showConfirmation(ctx context.Context, j job) error {
 	case j.Call == callSnapshot:
 		return w.outbox.sendPrivate(ctx, j, w.layout.snapshot(result.Confirmation))
 	}
-	messages := w.layout.wholeCard(result.Confirmation)
-	messages = messages[min(j.Page*messagesAtOnce, len(messages)-1):]
-	if len(messages) > messagesAtOnce {
-		messages = messages[:messagesAtOnce]
+	parts := w.layout.wholeCard(result.Confirmation)
+	parts = parts[min(j.Page*messagesAtOnce, len(parts)-1):]
+	if len(parts) > messagesAtOnce {
+		parts = parts[:messagesAtOnce]
 		more := control.ID{Verb: verb, Target: j.Target, Page: j.Page + 1}
-		messages[messagesAtOnce-1].Buttons = []Button{{ID: more.String(), Label: "Read on"}}
+		parts[messagesAtOnce-1].Buttons = []Button{button(more, messages.ButtonReadOn, "")}
 	}
-	return w.outbox.sendPrivate(ctx, j, messages...)
+	return w.outbox.sendPrivate(ctx, j, parts...)
 }

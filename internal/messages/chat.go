@@ -1,0 +1,61 @@
+package messages
+
+// Why a message or a press in chat was not taken.
+var (
+	ChatNoLongerWorks = fixed("chat.no_longer_works", "That no longer works. Please ask again.")
+	ChatUnreadable    = fixed("chat.unreadable", "I could not read that message. Mention me by name, or reply with the mention on.")
+	ChatTooLong       = fixed("chat.too_long", "That is too long for me to take. Please send something shorter.")
+	ChatUnknownSender = fixed("chat.unknown_sender", "I could not check who you are, so I did nothing. Please tell whoever runs this bot.")
+	ChatMentionsOther = fixed("chat.mentions_other",
+		"I did not take that as your answer, because it mentions someone else. If it was for me, mention me too, or use the form.")
+)
+
+// What went wrong after it was taken.
+var (
+	ChatEventFailed = fixed("chat.event_failed",
+		"Something went wrong on my side and I could not finish that. Check what is pending before you ask again.")
+	ChatReplyFailed     = fixed("chat.reply_failed", "I could not show you one of my answers. Check what is pending before you ask again.")
+	ChatNoDirectMessage = fixed("chat.no_direct_message", "My answer is for you alone, and I could not send you a direct message.")
+	ChatAskByCommand    = with1[string]("chat.ask_by_command", "With {command} ask, I can answer here in private.")
+)
+
+// The small print around an answer.
+var (
+	ChatWorking     = fixed("chat.working", "Working on it…")
+	ChatFor         = with1[string]("chat.for", "For {name}")
+	ChatShortened   = fixed("chat.shortened", "Shortened.")
+	ChatRestTooLong = fixed("chat.rest_too_long", "The rest is too long to show here.")
+	ChatAskedFor    = with2[string, Message]("chat.asked_for", "{title}: asked for {fields}.")
+)
+
+// Personal tokens.
+var (
+	ChatNoPersonalAPIs  = fixed("chat.no_personal_apis", "No API here takes a personal token.")
+	ChatGiveToken       = fixed("chat.give_token", "Give your token in this private form.")
+	ChatTokenInMessage  = fixed("chat.token_in_message", "I never take a token from a message. If you sent one, delete the message and revoke that token.")
+	ChatConnectFailed   = fixed("chat.connect_failed", "I could not finish connecting. Please connect again.")
+	ChatDisconnectWhich = with1[Message]("chat.disconnect_which", "Say which to disconnect: {apis}.")
+)
+
+// Menus.
+var (
+	MenuQuestion    = fixed("menu.question", "Pick one.")
+	MenuPlaceholder = fixed("menu.placeholder", "Pick one")
+	MenuUnnamed     = fixed("menu.unnamed", "(no name)")
+	MenuSearched    = with1[string]("menu.searched", "Search: {query}.")
+	MenuShowing     = with3[int, int, int]("menu.showing", "Showing {first} to {last} of {count}.")
+	MenuPartial     = fixed("menu.partial", "There are more: search to find them.")
+	MenuPicked      = with1[Message]("menu.picked", "Picked: {option}")
+	MenuOptionGone  = fixed("menu.option_gone", "That is no longer on the menu.")
+)
+
+// What each word after the slash command does, in at most 100 characters.
+var (
+	CommandHelp       = fixed("command.help", "See what you can do here")
+	CommandAsk        = fixed("command.ask", "Ask for something in your own words")
+	CommandRun        = fixed("command.run", "Fill in a tool's form")
+	CommandPending    = fixed("command.pending", "See what waits for you and what you asked for")
+	CommandCancel     = fixed("command.cancel", "Drop what you started here")
+	CommandConnect    = fixed("command.connect", "Give your own token for an API, in private")
+	CommandDisconnect = fixed("command.disconnect", "Delete your token for an API")
+)
