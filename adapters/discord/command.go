@@ -8,6 +8,7 @@ import (
 	"github.com/bwmarrin/discordgo"
 
 	"github.com/countersign-bot/countersign/adapters"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 const commandName = "countersign"
@@ -23,7 +24,7 @@ type command struct {
 }
 
 func slashCommand() command {
-	root := command{Name: commandName, Description: "Use your team's APIs, with approvals"}
+	root := command{Name: commandName, Description: messages.DiscordCommand.String()}
 	for _, c := range adapters.Commands() {
 		sub := command{Type: discordgo.ApplicationCommandOptionSubCommand, Name: c.Name, Description: c.Description}
 		if c.Argument != "" {

@@ -9,6 +9,7 @@ import (
 	"github.com/bwmarrin/discordgo"
 
 	"github.com/countersign-bot/countersign/adapters"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 const codeNoReplyWithoutHistory = 160002
@@ -24,13 +25,13 @@ func (r *refusal) Error() string {
 	return fmt.Sprintf("HTTP %d from Discord: %s (code %d)", r.status, r.Message, r.Code)
 }
 
-var advice = map[int]string{
-	discordgo.ErrCodeUnknownChannel:               "Check the channel's id: Discord does not know it.",
-	discordgo.ErrCodeMissingAccess:                "Give the bot View Channel there.",
-	discordgo.ErrCodeMissingPermissions:           "Give the bot Send Messages, Send Messages in Threads and Embed Links there.",
-	discordgo.ErrCodeCannotSendMessagesToThisUser: "Allow direct messages from members of the server, in its privacy settings.",
-	160005: "Unlock the thread.",
-	200000: "AutoMod blocked the message: exempt the bot's role from that rule.",
+var advice = map[int]messages.Message{
+	discordgo.ErrCodeUnknownChannel:               messages.DiscordCheckChannel,
+	discordgo.ErrCodeMissingAccess:                messages.DiscordAllowViewing,
+	discordgo.ErrCodeMissingPermissions:           messages.DiscordAllowPosting,
+	discordgo.ErrCodeCannotSendMessagesToThisUser: messages.DiscordAllowDirect,
+	160005: messages.DiscordUnlockThread,
+	200000: messages.DiscordAutoMod,
 }
 
 func (r *refusal) classify() error {
@@ -38,7 +39,7 @@ func (r *refusal) classify() error {
 	if r.status/100 != 4 || r.status == http.StatusRequestTimeout || tokenRefused(r) {
 		return r
 	}
-	return &adapters.PermanentError{Err: r, Advice: advice[r.Code]}
+	return &adapters.PermanentError{Err: r, Advice: advice[r.Code].String()}
 }
 
 func tokenRefused(err error) bool {

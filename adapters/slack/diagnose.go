@@ -9,6 +9,7 @@ import (
 	"github.com/slack-go/slack"
 
 	"github.com/countersign-bot/countersign/adapters"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // scopes are the manifest's, each with what is lost without it.
@@ -42,13 +43,13 @@ func (a *Adapter) Diagnose(ctx context.Context, checkup adapters.Checkup) []adap
 	for _, channel := range checkup.Channels {
 		// Reading history shows membership with no scope beyond the manifest's.
 		_, err := a.api.GetConversationHistoryContext(ctx, &slack.GetConversationHistoryParameters{ChannelID: channel, Limit: 1})
-		found := finding("channel "+channel, err, advice(err))
+		found := finding("channel "+channel, err, advice(err).String())
 		found.Warning = code(err) == "missing_scope"
 		findings = append(findings, found)
 	}
 	for _, group := range checkup.Groups {
 		members, err := a.api.GetUserGroupMembersContext(ctx, group)
-		found := finding("user group "+group, err, advice(err))
+		found := finding("user group "+group, err, advice(err).String())
 		if err == nil && len(members) == 0 {
 			found.Problem, found.Advice, found.Warning = "it has no members", "Add people to the user group.", true
 		}
@@ -80,7 +81,7 @@ func checkScopes(header string) []adapters.Finding {
 	for _, scope := range scopes {
 		if !slices.Contains(granted, scope.name) {
 			findings = append(findings, adapters.Finding{
-				Subject: "scope " + scope.name, Problem: "it is missing, so " + scope.loss, Advice: adviceScope(scope.name), Warning: scope.optional,
+				Subject: "scope " + scope.name, Problem: "it is missing, so " + scope.loss, Advice: messages.SlackAddScope(scope.name).String(), Warning: scope.optional,
 			})
 		}
 	}

@@ -1,7 +1,6 @@
 package slack
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -11,26 +10,27 @@ import (
 	"github.com/slack-go/slack"
 
 	"github.com/countersign-bot/countersign/adapters"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 const (
 	adviceBotToken = "Reinstall the app, copy the Bot User OAuth Token from its OAuth & Permissions page into SLACK_BOT_TOKEN, and restart."
 	adviceAppToken = "Turn Socket Mode on, make an app-level token with connections:write on the app's Basic Information page, put it in SLACK_APP_TOKEN, and restart."
 	adviceNetwork  = "Check the network, any proxy, and SLACK_API_URL if it is set."
-	adviceInvite   = "Invite the bot to the channel with /invite."
 
 	// unstatedWait is for a rate limit that comes with no Retry-After.
 	unstatedWait = 5 * time.Second
 )
 
-var adviceByCode = map[string]string{
-	"not_in_channel":        adviceInvite,
-	"channel_not_found":     "Check the channel's id. " + adviceInvite,
-	"is_archived":           "Unarchive the channel, or use another.",
-	"restricted_action":     "Let the bot post, under the channel's posting permissions.",
-	"messages_tab_disabled": "Turn the Messages tab on, on the app's App Home page.",
-	"no_such_subteam":       "Check the user group's id, which starts with S.",
-	"plan_upgrade_required": "User groups need a paid plan. List the role's members as slack:user:ID instead.",
+var adviceByCode = map[string]messages.Message{
+	"not_in_channel":        messages.SlackInvite,
+	"channel_not_found":     messages.Sentences(messages.SlackCheckChannel, messages.SlackInvite),
+	"is_archived":           messages.SlackUnarchive,
+	"restricted_action":     messages.SlackAllowPosting,
+	"messages_tab_disabled": messages.SlackMessagesTab,
+	"missing_scope":         messages.SlackAddMissingScope,
+	"no_such_subteam":       messages.SlackCheckGroup,
+	"plan_upgrade_required": messages.SlackPaidPlan,
 }
 
 // code is Slack's name for a refusal, or empty if err is none.
@@ -82,21 +82,20 @@ func classify(method string, err error) error {
 		status.Code == http.StatusRequestTimeout:
 		return err
 	case code != "", status.Code/100 == 4, status.Code == http.StatusNotImplemented:
-		return &adapters.PermanentError{Err: err, Advice: advice(err)}
+		return &adapters.PermanentError{Err: err, Advice: advice(err).String()}
 	}
 	return err
 }
 
-func advice(err error) string {
+func advice(err error) messages.Message {
 	refusal, _ := errors.AsType[slack.SlackErrorResponse](err)
-	if refusal.Err == "missing_scope" {
-		return adviceScope(cmp.Or(refusal.Needed, "that is missing"))
+	if refusal.Err == "missing_scope" && refusal.Needed != "" {
+		return messages.SlackAddScope(refusal.Needed)
 	}
-	return cmp.Or(adviceByCode[refusal.Err], "Slack refused it. The bot's log has the reason.")
-}
-
-func adviceScope(scope string) string {
-	return "Add the bot scope " + scope + " on the app's OAuth & Permissions page, and reinstall the app."
+	if known, ok := adviceByCode[refusal.Err]; ok {
+		return known
+	}
+	return messages.SlackRefused
 }
 
 func permanent(err error) bool {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/countersign-bot/countersign/adapters"
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // errorsBudget is in characters, of which each takes six bytes at worst. Socket Mode drops an acknowledgement of 20 KB.
@@ -31,7 +32,7 @@ func renderForm(form adapters.Form) slack.ModalViewRequest {
 	}
 	return slack.ModalViewRequest{
 		Type: slack.VTModal, CallbackID: form.ID, Blocks: slack.Blocks{BlockSet: blocks},
-		Title: plain(form.Title), Submit: plain(form.Submit), Close: plain("Cancel"),
+		Title: plain(form.Title), Submit: plain(form.Submit), Close: plain(messages.ButtonCancel.String()),
 	}
 }
 
@@ -89,10 +90,11 @@ func choiceMenu(field adapters.Field) slack.BlockElement {
 			chosen = append(chosen, option)
 		}
 	}
+	placeholder := plain(messages.SlackChoose.String())
 	if field.Kind == core.FieldList {
-		return slack.NewOptionsMultiSelectBlockElement(slack.MultiOptTypeStatic, plain("Choose"), field.ID, options...).WithInitialOptions(chosen...)
+		return slack.NewOptionsMultiSelectBlockElement(slack.MultiOptTypeStatic, placeholder, field.ID, options...).WithInitialOptions(chosen...)
 	}
-	menu := slack.NewOptionsSelectBlockElement(slack.OptTypeStatic, plain("Choose"), field.ID, options...)
+	menu := slack.NewOptionsSelectBlockElement(slack.OptTypeStatic, placeholder, field.ID, options...)
 	if len(chosen) > 0 {
 		menu.InitialOption = chosen[0]
 	}

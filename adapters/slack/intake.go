@@ -8,6 +8,7 @@ import (
 	"github.com/slack-go/slack"
 
 	"github.com/countersign-bot/countersign/adapters"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // intake hands payloads to the hub, whichever transport brought them.
@@ -63,7 +64,7 @@ func (in *intake) openForm(ctx context.Context, payload incoming, form adapters.
 	if err = a.outcome("views.open", err); err == nil {
 		return nil
 	}
-	const apology = "Slack did not open the form. Please try again."
+	apology := messages.SlackFormNotOpened.String()
 	return errors.Join(err, a.postPrivate(ctx, adapters.Post{
 		Place: event.Place, User: event.From.User, Interaction: event.Interaction,
 		Message: adapters.Message{Summary: apology, Blocks: []adapters.Block{{Spans: []adapters.Span{{Text: apology}}}}},

@@ -8,9 +8,10 @@ import (
 	"github.com/slack-go/slack"
 
 	"github.com/countersign-bot/countersign/adapters"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
-var errNoPlace = &adapters.PermanentError{Advice: "There is nowhere to show a private message."}
+var errNoPlace = &adapters.PermanentError{Advice: messages.SlackNoPlace.String()}
 
 // Post sends a message. A private one is ephemeral, and has no id.
 func (a *Adapter) Post(ctx context.Context, post adapters.Post) (string, error) {
