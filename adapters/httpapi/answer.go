@@ -3,12 +3,12 @@ package httpapi
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // usualWait, in seconds, is for a limit that no clock lifts, such as that on open confirmations.
@@ -24,8 +24,8 @@ type answer struct {
 
 func answered(result core.Result, err error) (answer, error) { return answer{Result: result}, err }
 
-func refusal(code core.Code, format string, args ...any) answer {
-	message := fmt.Sprintf(format, args...)
+func refusal(code core.Code, words messages.Message) answer {
+	message := words.String()
 	return answer{Result: core.Result{Status: core.StatusFailed, Text: message, Error: &core.Failure{Code: code, Message: message}}}
 }
 
@@ -55,7 +55,7 @@ func writeResult(w http.ResponseWriter, a answer) {
 
 func refuseMethod(w http.ResponseWriter, allowed ...string) {
 	w.Header().Set("Allow", strings.Join(allowed, ", "))
-	writeJSON(w, http.StatusMethodNotAllowed, refusal(core.CodeInvalidInput, "This route takes %s.", strings.Join(allowed, " or ")))
+	writeJSON(w, http.StatusMethodNotAllowed, refusal(core.CodeInvalidInput, messages.HTTPBadMethod(messages.Or(messages.Texts(allowed)...))))
 }
 
 func writeJSON(w http.ResponseWriter, status int, value any) {

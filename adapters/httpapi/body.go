@@ -7,9 +7,11 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"strconv"
 	"unicode/utf8"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/suggest"
 	"github.com/countersign-bot/countersign/internal/visible"
 )
@@ -42,12 +44,12 @@ func (b body) caller() core.Caller {
 	}
 }
 
-func invalid(format string, args ...any) *answer {
-	return new(refusal(core.CodeInvalidInput, format, args...))
+func invalid(words messages.Message) *answer {
+	return new(refusal(core.CodeInvalidInput, words))
 }
 
 func tooLarge() *answer {
-	return new(refusal(core.CodeTooLarge, "A body may have at most %d MiB.", maxBodyBytes>>20))
+	return new(refusal(core.CodeTooLarge, messages.HTTPTooLarge(maxBodyBytes>>20)))
 }
 
 func readBody(w http.ResponseWriter, r *http.Request, route route) (body, *answer) {
@@ -58,11 +60,11 @@ func readBody(w http.ResponseWriter, r *http.Request, route route) (body, *answe
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return nil, tooLarge()
 	} else if err != nil {
-		return nil, invalid("The body did not arrive whole.")
+		return nil, invalid(messages.HTTPIncomplete)
 	}
 	// The decoder would replace such bytes, and a request would carry something that nobody wrote.
 	if !utf8.Valid(data) {
-		return nil, invalid("The body must be encoded in UTF-8.")
+		return nil, invalid(messages.HTTPNotUTF8)
 	}
 	given, refused := decode(bytes.TrimPrefix(data, []byte("\uFEFF")), route)
 	if refused != nil {
@@ -73,11 +75,10 @@ func readBody(w http.ResponseWriter, r *http.Request, route route) (body, *answe
 
 // decode goes field by field, because json.Unmarshal would let "User" pass for "user", or a second "user" replace the first.
 func decode(data []byte, route route) (body, *answer) {
-	const malformed = "The body must be one JSON object."
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	if token, _ := decoder.Token(); token != json.Delim('{') {
-		return nil, invalid(malformed)
+		return nil, invalid(messages.HTTPMalformed)
 	}
 	given := body{}
 	for decoder.More() {
@@ -85,10 +86,10 @@ func decode(data []byte, route route) (body, *answer) {
 		key, err := decoder.Token()
 		name, named := key.(string)
 		if err != nil || !named || decoder.Decode(&value) != nil {
-			return nil, invalid(malformed)
+			return nil, invalid(messages.HTTPMalformed)
 		}
 		if _, twice := given[name]; twice {
-			return nil, invalid("The field %q is given twice.", name)
+			return nil, invalid(messages.HTTPFieldTwice(strconv.Quote(name)))
 		}
 		if refused := route.refuses(name, value); refused != nil {
 			return nil, refused
@@ -96,10 +97,10 @@ func decode(data []byte, route route) (body, *answer) {
 		given[name] = value
 	}
 	if token, _ := decoder.Token(); token != json.Delim('}') {
-		return nil, invalid(malformed)
+		return nil, invalid(messages.HTTPMalformed)
 	}
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return nil, invalid("The body must be one JSON object, with nothing after it.")
+		return nil, invalid(messages.HTTPTrailingText)
 	}
 	return given, nil
 }
@@ -107,34 +108,34 @@ func decode(data []byte, route route) (body, *answer) {
 func (r route) refuses(name string, value any) *answer {
 	if !slices.Contains(everywhere, name) && !slices.Contains(r.required, name) && !slices.Contains(r.optional, name) {
 		name = visible.Cut(name, maxNamedChars)
-		if hint := suggest.Hint(name, slices.Concat(everywhere, r.required, r.optional)); hint != "" {
-			return invalid("This route has no field %q%s", name, hint)
+		if closest, ok := suggest.Closest(name, slices.Concat(everywhere, r.required, r.optional)); ok {
+			return invalid(messages.HTTPFieldMisspelt(strconv.Quote(name), closest))
 		}
-		return invalid("This route has no field %q.", name)
+		return invalid(messages.HTTPFieldUnknown(strconv.Quote(name)))
 	}
-	if wants, fits := typeOf(name, value); !fits && value != nil {
-		return invalid("The field %q must be %s.", name, wants)
+	if mismatch, fits := checkType(name, value); !fits && value != nil {
+		return invalid(mismatch(strconv.Quote(name)))
 	}
 	return nil
 }
 
-func typeOf(name string, value any) (wants string, fits bool) {
+func checkType(name string, value any) (mismatch func(field string) messages.Message, fits bool) {
 	switch name {
 	case "args", "context":
 		_, fits = value.(map[string]any)
-		return "an object", fits
+		return messages.HTTPFieldNotObject, fits
 	case "destructive":
 		_, fits = value.(bool)
-		return "true or false", fits
+		return messages.HTTPFieldNotBoolean, fits
 	}
 	_, fits = value.(string)
-	return "a string", fits
+	return messages.HTTPFieldNotString, fits
 }
 
 func (r route) lacks(given body) *answer {
 	for _, name := range r.required {
 		if value := given[name]; value == nil || value == "" {
-			return invalid("The field %q is missing or empty.", name)
+			return invalid(messages.HTTPFieldMissing(strconv.Quote(name)))
 		}
 	}
 	return nil

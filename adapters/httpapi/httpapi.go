@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 const (
@@ -49,10 +50,10 @@ type handler struct {
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case !h.on:
-		writeResult(w, refusal(core.CodeNotFound, "The HTTP API is off, because BOT_HTTP_TOKEN is not set."))
+		writeResult(w, refusal(core.CodeNotFound, messages.HTTPOff))
 	case !h.authorized(r):
 		w.Header().Set("WWW-Authenticate", "Bearer")
-		writeJSON(w, http.StatusUnauthorized, refusal(core.CodeForbidden, "The bearer token is missing or wrong."))
+		writeJSON(w, http.StatusUnauthorized, refusal(core.CodeForbidden, messages.HTTPBadToken))
 	case strings.HasPrefix(r.URL.Path, confirmationsPath):
 		h.serveConfirmation(w, r)
 	default:
@@ -69,7 +70,7 @@ func (h *handler) authorized(r *http.Request) bool {
 func (h *handler) serveCall(w http.ResponseWriter, r *http.Request) {
 	methods, known := routes[r.URL.Path]
 	if !known {
-		writeResult(w, refusal(core.CodeNotFound, "There is no such route."))
+		writeResult(w, refusal(core.CodeNotFound, messages.HTTPNoRoute))
 		return
 	}
 	route, allowed := methods[r.Method]
@@ -110,5 +111,5 @@ func (h *handler) unavailable(w http.ResponseWriter, r *http.Request, err error)
 	if r.Context().Err() == nil {
 		h.log.ErrorContext(r.Context(), "a call failed", "route", r.URL.Path, "error", err)
 	}
-	writeResult(w, refusal(core.CodeUnavailable, "The bot cannot take this call right now. Repeat it shortly, with the same request_id."))
+	writeResult(w, refusal(core.CodeUnavailable, messages.HTTPUnavailable))
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // route is one engine call, and the fields of its body beside those taken everywhere.
@@ -73,7 +74,7 @@ func back(ctx context.Context, e *core.Engine, b body) (answer, error) {
 
 func cancel(ctx context.Context, e *core.Engine, b body) (answer, error) {
 	if b.text("session") == "" && b.text("confirmation") == "" {
-		return *invalid(`Name what to cancel, with "session" or "confirmation".`), nil
+		return *invalid(messages.HTTPCancelWhat), nil
 	}
 	return answered(e.Cancel(ctx, core.CancelRequest{Caller: b.caller(), Confirmation: b.text("confirmation")}))
 }

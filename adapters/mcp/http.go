@@ -15,6 +15,7 @@ import (
 
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/backend"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 const (
@@ -42,12 +43,12 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	name, known := g.agentOf(r)
 	if !known {
 		w.Header().Set("WWW-Authenticate", "Bearer")
-		http.Error(w, "Give an agent's token as a bearer token.", http.StatusUnauthorized)
+		http.Error(w, messages.MCPBadToken.String(), http.StatusUnauthorized)
 		return
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
 	if err != nil {
-		http.Error(w, "The body must be complete, and at most 1 MiB.", http.StatusRequestEntityTooLarge)
+		http.Error(w, messages.MCPBadBody(maxBodyBytes>>20).String(), http.StatusRequestEntityTooLarge)
 		return
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))

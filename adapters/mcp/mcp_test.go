@@ -219,6 +219,16 @@ func TestWriteWaitsForAPersonAndTheAgentLearnsTheOutcome(t *testing.T) {
 	c.call(core.StatusCancelled, "countersign-withdraw", `{"confirmation":"`+c.refund("7").ID+`"}`)
 }
 
+func TestAConfirmationListsTheActionsThatTheEngineGivesTheAgent(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	card := r.connect(r.overHTTP("CODER_TOKEN"), "", nil).refund("5")
+	own, err := r.engine.Confirmation(t.Context(), core.ConfirmationRequest{Caller: core.Caller{Platform: core.AgentPlatform, User: "coder"}, Confirmation: card.ID})
+	if err != nil || !slices.Equal(card.Actions, own.Confirmation.Actions) || !slices.Contains(card.Actions, core.ActionWithdraw) {
+		t.Errorf("the agent was offered %q, and the engine gave %+v (%v)", card.Actions, own.Confirmation, err)
+	}
+}
+
 func TestUnknownOutcomeStandsUntilAFurtherTrySucceeds(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)

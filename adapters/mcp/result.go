@@ -2,14 +2,13 @@ package mcp
 
 import (
 	"encoding/json"
-	"fmt"
-	"strings"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // These keep a model's input bounded.
@@ -30,12 +29,13 @@ type answer struct {
 }
 
 type confirmation struct {
-	ID         string     `json:"id"`
-	State      core.State `json:"state"`
-	Summary    string     `json:"summary"`
-	ApprovedBy []string   `json:"approved_by"`
-	Waiting    []string   `json:"waiting,omitempty"`
-	ExpiresAt  time.Time  `json:"expires_at"`
+	ID         string        `json:"id"`
+	State      core.State    `json:"state"`
+	Summary    string        `json:"summary"`
+	ApprovedBy []string      `json:"approved_by"`
+	Waiting    []string      `json:"waiting,omitempty"`
+	Actions    []core.Action `json:"actions"`
+	ExpiresAt  time.Time     `json:"expires_at"`
 }
 
 func toolResult(result core.Result) (*sdk.CallToolResult, error) {
@@ -45,8 +45,8 @@ func toolResult(result core.Result) (*sdk.CallToolResult, error) {
 	}
 	switch card := result.Confirmation; {
 	case card != nil:
-		out.Confirmation = &confirmation{card.ID, card.State, card.Summary, card.ApprovedBy, card.Waiting, card.ExpiresAt}
-		out.Text = cardText(card)
+		out.Confirmation = &confirmation{card.ID, card.State, card.Summary, card.ApprovedBy, card.Waiting, card.Actions, card.ExpiresAt}
+		out.Text = cardText(card).String()
 		if card.State == core.StateExecuting {
 			out.Status = core.StatusNeedsConfirmation
 		}
@@ -56,9 +56,9 @@ func toolResult(result core.Result) (*sdk.CallToolResult, error) {
 			menu.Options, menu.Partial = menu.Options[:maxOptions], true
 		}
 		out.Selection = &menu
-		out.Text = fmt.Sprintf("%s. Nothing was done yet: call %s with this selection's id and one option.", menu.Title, selectTool)
+		out.Text = messages.MCPSelect(menu.Title, selectTool).String()
 	case result.Status == core.StatusNeedsInput:
-		out.Text = missingText(result.Missing)
+		out.Text = missingText(result.Missing).String()
 	}
 	encoded, err := jsonvalue.Marshal(out)
 	if err != nil {
@@ -71,24 +71,23 @@ func toolResult(result core.Result) (*sdk.CallToolResult, error) {
 }
 
 // cardText leaves out the card's notices, which may quote its request.
-func cardText(card *core.Confirmation) string {
+func cardText(card *core.Confirmation) messages.Message {
 	switch card.State {
 	case core.StatePending:
-		return fmt.Sprintf("Waiting for approval by %s: %s. Nothing has been sent, and you cannot approve it. Call %s to wait for the outcome.",
-			strings.Join(card.Waiting, " and "), card.Summary, statusTool)
+		return messages.MCPPending(messages.And(messages.Texts(card.Waiting)...), card.Summary, statusTool)
 	case core.StateExecuting:
-		return fmt.Sprintf("Approved and being sent: %s. Call %s to wait for the outcome.", card.Summary, statusTool)
+		return messages.MCPExecuting(card.Summary, statusTool)
 	}
-	return strings.TrimSpace(fmt.Sprintf("%s: %s. %s", card.Summary, card.State, card.Note))
+	return messages.Sentences(messages.MCPState(card.Summary, string(card.State)), messages.Text(card.Note))
 }
 
-func missingText(fields []core.Field) string {
+func missingText(fields []core.Field) messages.Message {
 	names := make([]string, len(fields))
 	for i, field := range fields {
 		if field.Sensitive {
-			return "This tool needs a sensitive value, which only a person can give, in their chat."
+			return messages.MCPSensitive
 		}
 		names[i] = field.Name
 	}
-	return "Nothing was done. Call the tool again, with these arguments too: " + strings.Join(names, ", ") + "."
+	return messages.MCPMissing(messages.Join(", ", messages.Texts(names)...))
 }

@@ -15,6 +15,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 const instructions = "Reads answer at once. A write is not sent when you call it: it waits for people to approve it in their chat, " +
@@ -110,5 +111,5 @@ func (a *agent) unavailable(ctx context.Context, err error) error {
 		return ctx.Err()
 	}
 	a.log.ErrorContext(ctx, "an agent's call failed", "agent", a.caller.User, "error", err)
-	return errors.New("the bot is unavailable; try again shortly")
+	return errors.New(messages.MCPUnavailable.String())
 }

@@ -9,7 +9,9 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/backend"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // The adapter's own tools have a hyphen, which no configured tool's name can.
@@ -59,14 +61,15 @@ type ownArgs struct {
 
 func decodes(raw json.RawMessage, into any) bool { return json.Unmarshal(raw, into) == nil }
 
-func failure(code core.Code, message string) core.Result {
+func failure(code core.Code, words messages.Message) core.Result {
+	message := words.String()
 	return core.Result{Status: core.StatusFailed, Text: message, Error: &core.Failure{Code: code, Message: message}}
 }
 
 func (a *agent) invoke(ctx context.Context, raw json.RawMessage) (core.Result, error) {
 	var args jsonvalue.Object
 	if len(raw) > 0 && !decodes(raw, &args) {
-		return failure(core.CodeInvalidInput, "The arguments must be a JSON object."), nil
+		return failure(core.CodeInvalidInput, messages.MCPBadArguments), nil
 	}
 	name, _ := ctx.Value(toolNameKey{}).(string)
 	return a.engine.Invoke(ctx, core.InvokeRequest{Caller: a.caller, Tool: name, Args: args})
@@ -75,7 +78,7 @@ func (a *agent) invoke(ctx context.Context, raw json.RawMessage) (core.Result, e
 func (a *agent) choose(ctx context.Context, raw json.RawMessage) (core.Result, error) {
 	var args ownArgs
 	if !decodes(raw, &args) || args.Selection == "" {
-		return failure(core.CodeInvalidInput, "Give the selection's id, and an option or a search, as text."), nil
+		return failure(core.CodeInvalidInput, messages.MCPBadSelect), nil
 	}
 	if args.Option == "" {
 		return a.engine.Search(ctx, core.SearchRequest{Caller: a.caller, Selection: args.Selection, Query: args.Search})
@@ -93,7 +96,7 @@ func (a *agent) choose(ctx context.Context, raw json.RawMessage) (core.Result, e
 func (a *agent) withdraw(ctx context.Context, raw json.RawMessage) (core.Result, error) {
 	var args ownArgs
 	if !decodes(raw, &args) || args.Confirmation == "" {
-		return failure(core.CodeInvalidInput, "Give the confirmation's id as text."), nil
+		return failure(core.CodeInvalidInput, messages.MCPBadWithdraw), nil
 	}
 	latest, _, err := a.latest(ctx, args.Confirmation)
 	if err != nil || latest.Confirmation == nil {
@@ -105,9 +108,10 @@ func (a *agent) withdraw(ctx context.Context, raw json.RawMessage) (core.Result,
 func (a *agent) status(ctx context.Context, raw json.RawMessage) (core.Result, error) {
 	var args ownArgs
 	if !decodes(raw, &args) {
-		return failure(core.CodeInvalidInput, "Give the confirmation's id as text, and wait_seconds as a number."), nil
+		return failure(core.CodeInvalidInput, messages.MCPBadStatus), nil
 	}
-	patience := time.After(time.Duration(min(args.WaitSeconds, maxWait.Seconds()) * float64(time.Second)))
+	clock := backend.Of(a.engine).Clock
+	patience := clock.After(time.Duration(min(args.WaitSeconds, maxWait.Seconds()) * float64(time.Second)))
 	for {
 		latest, result, err := a.latest(ctx, args.Confirmation)
 		if err != nil || latest.Confirmation == nil || !underWay(latest.Confirmation.State) {
@@ -118,7 +122,7 @@ func (a *agent) status(ctx context.Context, raw json.RawMessage) (core.Result, e
 			return result, ctx.Err()
 		case <-patience:
 			return result, nil
-		case <-time.After(pollEvery):
+		case <-clock.After(pollEvery):
 		}
 	}
 }
@@ -134,7 +138,7 @@ func (a *agent) latest(ctx context.Context, id string) (latest, outcome core.Res
 		latest, err = a.engine.Confirmation(ctx, core.ConfirmationRequest{Caller: a.caller, Confirmation: id})
 		card := latest.Confirmation
 		if err != nil || card != nil && card.Agent != a.caller.User {
-			latest = failure(core.CodeNotFound, "There is no such confirmation.")
+			latest = failure(core.CodeNotFound, messages.MCPNoConfirmation)
 			return latest, latest, err
 		}
 		done := card != nil && card.State == core.StateSucceeded
