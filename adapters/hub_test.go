@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/countersign-bot/countersign/adapters/internal/control"
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/keyring"
 	"github.com/countersign-bot/countersign/internal/messages"
@@ -284,6 +285,26 @@ func TestHomeButtonsWork(t *testing.T) {
 	r.receive(press)
 	r.see("Done")
 	r.until("the page to empty", func() bool { return textOf(r.shownHome()...) == messages.InboxEmpty.String() })
+}
+
+func TestAPressedSnapshotOffersWhatThePresserCanDo(t *testing.T) {
+	r := startRig(t, &fake{})
+	r.say("ops", "pay the supplier")
+	id, _ := control.Parse(r.see("Waiting for approval").Message.Buttons[0].ID)
+	// Any other message can stand in for the snapshot, and shows when it has been redrawn.
+	r.say("ops", "quick look")
+	press := event(EventPress, "ada", "ops", "")
+	press.Message, press.Control = r.see("from /quick").id, control.ID{Verb: control.Approve, Target: id.Target, Snapshot: true}.String()
+	r.receive(press)
+	r.until("the snapshot", func() bool { return len(r.saying("from /quick")) == 0 })
+
+	own, err := r.hub.bridges[0].outbox.engine.Confirmation(t.Context(), core.ConfirmationRequest{Caller: press.caller("fake"), Confirmation: id.Target})
+	r.must(err)
+	cards := r.saying("Waiting for approval")
+	got := cards[slices.IndexFunc(cards, func(p posted) bool { return p.id == press.Message })].Message.Buttons
+	if want := cardButtons(own.Confirmation, false, true); !slices.Equal(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
 }
 
 func TestAFormIsJudgedByTheRolesHeldWhenItIsSent(t *testing.T) {

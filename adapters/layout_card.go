@@ -2,11 +2,10 @@ package adapters
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/countersign-bot/countersign/adapters/internal/control"
+	"github.com/countersign-bot/countersign/adapters/internal/display"
 	"github.com/countersign-bot/countersign/adapters/internal/units"
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/messages"
@@ -71,14 +70,7 @@ func proposalBlocks(c *core.Confirmation) []Block {
 }
 
 func requestBlock(request core.Request) Block {
-	lines := []string{request.Method + " " + request.URL}
-	for _, name := range slices.Sorted(maps.Keys(request.Headers)) {
-		lines = append(lines, name+": "+request.Headers[name])
-	}
-	if request.Body != "" {
-		lines = append(lines, "", request.Body)
-	}
-	return textBlock(BlockCode, visibleText(strings.Join(lines, "\n")))
+	return textBlock(BlockCode, visibleText(display.Request(request, "\n\n")))
 }
 
 func stateLabel(c *core.Confirmation) (messages.Message, Tone) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/countersign-bot/countersign/adapters/internal/control"
+	"github.com/countersign-bot/countersign/adapters/internal/display"
 	"github.com/countersign-bot/countersign/adapters/internal/units"
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/messages"
@@ -27,10 +28,7 @@ type section struct {
 
 // sections lists each confirmation once: one's own request that one can approve is waiting.
 func sections(inbox core.Inbox) []section {
-	asked := slices.DeleteFunc(slices.Clone(inbox.Asked), func(own core.Confirmation) bool {
-		return slices.ContainsFunc(inbox.Waiting, func(c core.Confirmation) bool { return c.ID == own.ID })
-	})
-	all := []section{{messages.InboxWaiting, inbox.Waiting}, {messages.InboxAsked, asked}}
+	all := []section{{messages.InboxWaiting, inbox.Waiting}, {messages.InboxAsked, display.OnlyAsked(inbox)}}
 	return slices.DeleteFunc(all, func(s section) bool { return len(s.confirmations) == 0 })
 }
 

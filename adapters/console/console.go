@@ -9,13 +9,14 @@ package console
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"io"
 	"log/slog"
 	"strings"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/backend"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // Options adjust a conversation. The zero value is ready to use.
@@ -48,7 +49,7 @@ type console struct {
 // ctx ends. A read from in may then still be waiting. Run [core.Engine.Run] beside it.
 func Run(ctx context.Context, engine *core.Engine, in io.Reader, out io.Writer, options Options) error {
 	c := &console{engine: engine, options: options, out: newScreen(out)}
-	c.in, c.caller = newKeyboard(in, c.out), core.Caller{Channel: "console", Thread: rand.Text()}
+	c.in, c.caller = newKeyboard(in, c.out), core.Caller{Channel: "console", Thread: backend.Of(engine).Random.Text()}
 	if !c.become(cmp.Or(options.User, "you")) {
 		return errors.New("the user must be a name, or an identity such as slack:user:U01")
 	}
@@ -61,12 +62,12 @@ func Run(ctx context.Context, engine *core.Engine, in io.Reader, out io.Writer, 
 		case errors.Is(err, io.EOF) || ctx.Err() != nil:
 			return c.out.err
 		case errors.Is(err, errLongLine):
-			c.out.say(alarm, "A line may have at most %d KiB.", maxLineBytes>>10)
+			c.out.line(alarm, messages.ConsoleLongLine(maxLineBytes>>10).String())
 		case errors.Is(err, errInput):
 			return err
 		case err != nil:
 			cmp.Or(options.Logger, slog.Default()).ErrorContext(ctx, "a call failed", "error", err)
-			c.out.say(alarm, "The bot cannot reach its store right now. Try again shortly.")
+			c.out.line(alarm, messages.ConsoleUnavailable.String())
 		}
 	}
 	return c.out.err
@@ -125,11 +126,15 @@ func (c *console) hint(result core.Result) {
 			c.out.indented(guidance, "» ", hint)
 		}
 	}
-	c.out.say(plain, "")
+	c.out.line(plain, "")
+}
+
+func (c *console) askHidden(ctx context.Context, question messages.Message) (string, error) {
+	return c.in.read(ctx, question.String()+" ", true)
 }
 
 func (c *console) askInPrivate(ctx context.Context, field core.Field) error {
-	value, err := c.in.read(ctx, field.Title+" (hidden; leave empty to cancel): ", true)
+	value, err := c.askHidden(ctx, messages.ConsoleAskHidden(field.Title))
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/countersign-bot/countersign/adapters/internal/display"
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/suggest"
 )
 
@@ -16,28 +18,35 @@ import (
 type action func(ctx context.Context, rest string) error
 
 type control struct {
-	name, takes, does string
-	act               action
+	name        string
+	takes, does messages.Message
+	act         action
+}
+
+// usage is a control's name and what follows it.
+func usage(name string, takes messages.Message) messages.Message {
+	return messages.Join(" ", messages.Text(name), takes)
 }
 
 func (c *console) controls() []control {
+	var nothing messages.Message
 	return []control{
-		{"/approve", "", "approve the card last shown", c.onCard(c.approve)},
-		{"/reject", "[reason]", "reject it", c.onCard(c.reject)},
-		{"/edit", "field=value ...", "change it; a field alone is asked for", c.onCard(c.edit)},
-		{"/withdraw", "", "take back your own request", c.onCard(c.withdraw)},
-		{"/reveal", "", "show what it masks", c.onCard(c.press(c.engine.Reveal))},
-		{"/settle", "succeeded|failed", "say how an unknown outcome ended", c.onCard(c.settle)},
-		{"/retry", "", "make a new card for a write that failed", c.onCard(c.press(c.engine.Retry))},
-		{"/pending", "", "list what waits for you, and what you asked for", c.pending},
-		{"/show", "[number]", "show the card again, or one from /pending", c.showCard},
-		{"/run", "TOOL [field=value ...]", "start a tool by its name; alone, list them", c.run},
-		{"/search", "WORDS", "narrow the menu", c.search},
-		{"/connect", "[API]", "give your own token for an API", c.connect},
-		{"/disconnect", "[API]", "delete it", c.disconnect},
-		{"/as", "NAME", "become someone else", c.switchTo},
-		{"/help", "", "show this", c.help},
-		{"/quit", "", "leave", func(context.Context, string) error { return io.EOF }},
+		{"/approve", nothing, messages.ConsoleApprove, c.onCard(c.approve)},
+		{"/reject", messages.ConsoleTakesReason, messages.ConsoleReject, c.onCard(c.reject)},
+		{"/edit", messages.ConsoleTakesValues, messages.ConsoleEdit, c.onCard(c.edit)},
+		{"/withdraw", nothing, messages.ConsoleWithdraw, c.onCard(c.withdraw)},
+		{"/reveal", nothing, messages.ConsoleReveal, c.onCard(c.press(c.engine.Reveal))},
+		{"/settle", messages.Text("succeeded|failed"), messages.ConsoleSettle, c.onCard(c.settle)},
+		{"/retry", nothing, messages.ConsoleRetry, c.onCard(c.press(c.engine.Retry))},
+		{"/pending", nothing, messages.ConsoleList, c.pending},
+		{"/show", messages.ConsoleTakesNumber, messages.ConsoleShow, c.showCard},
+		{"/run", messages.ConsoleTakesTool, messages.ConsoleRun, c.run},
+		{"/search", messages.ConsoleTakesWords, messages.ConsoleSearch, c.search},
+		{"/connect", messages.ConsoleTakesAPI, messages.ConsoleConnect, c.connect},
+		{"/disconnect", messages.ConsoleTakesAPI, messages.ConsoleDisconnect, c.disconnect},
+		{"/as", messages.ConsoleTakesName, messages.ConsoleAs, c.switchTo},
+		{"/help", nothing, messages.ConsoleHelp, c.help},
+		{"/quit", nothing, messages.ConsoleQuit, func(context.Context, string) error { return io.EOF }},
 	}
 }
 
@@ -55,32 +64,32 @@ func (c *console) refuseControl(name string) {
 	for _, known := range c.controls() {
 		names = append(names, known.name)
 	}
-	if hint := suggest.Hint(name, names); hint != "" {
-		_ = c.advise("There is no such control%s", hint)
+	if closest, ok := suggest.Closest(name, names); ok {
+		_ = c.advise(messages.ConsoleMisspelt(closest))
 	} else {
-		_ = c.advise("There is no such control. /help lists them.")
+		_ = c.advise(messages.ConsoleNoSuchControl)
 	}
 }
 
 // advise answers a control that cannot be used like that. Its result is always nil.
-func (c *console) advise(format string, args ...any) error {
-	c.out.indented(plain, "  ", fmt.Sprintf(format, args...))
-	c.out.say(plain, "")
+func (c *console) advise(words messages.Message) error {
+	c.out.say(plain, words)
+	c.out.line(plain, "")
 	return nil
 }
 
 func (c *console) help(ctx context.Context, _ string) error {
 	for _, known := range c.controls() {
-		c.out.say(plain, "  %-28s %s", known.name+" "+known.takes, known.does)
+		c.out.listed(usage(known.name, known.takes).String(), known.does.String())
 	}
-	c.out.say(plain, "")
+	c.out.line(plain, "")
 	return c.show(ctx)(c.engine.Help(ctx, c.caller))
 }
 
 func (c *console) onCard(act action) action {
 	return func(ctx context.Context, rest string) error {
 		if c.card == nil {
-			return c.advise("No card is on show. /pending lists those that are open.")
+			return c.advise(messages.ConsoleNoCard)
 		}
 		return act(ctx, rest)
 	}
@@ -96,12 +105,12 @@ func (c *console) press(call func(context.Context, core.ConfirmationRequest) (co
 
 func (c *console) approve(ctx context.Context, rest string) error {
 	if rest != "" {
-		return c.advise("/approve takes nothing after it: it approves the card last shown. /show NUMBER shows another.")
+		return c.advise(messages.ConsoleApproveAlone)
 	}
 	result, err := c.engine.Confirm(ctx, core.ConfirmRequest{Caller: c.caller, Confirmation: c.card.ID, Destructive: c.warned})
 	c.warned = result.AskAgain
 	if result.AskAgain {
-		return c.advise("This is destructive and may be impossible to undo. Type /approve once more to go ahead.")
+		return c.advise(messages.ConsoleApproveAgain)
 	}
 	return c.show(ctx)(result, err)
 }
@@ -124,7 +133,7 @@ func (c *console) search(ctx context.Context, query string) error {
 		return err
 	}
 	if prompt.Selection == nil {
-		return c.advise("No menu is open.")
+		return c.advise(messages.ConsoleNoMenu)
 	}
 	return c.show(ctx)(c.engine.Search(ctx, core.SearchRequest{Caller: c.caller, Selection: prompt.Selection.ID, Query: query}))
 }
@@ -132,14 +141,14 @@ func (c *console) search(ctx context.Context, query string) error {
 // switchTo shows an open card again, so that nobody approves what they have not seen.
 func (c *console) switchTo(ctx context.Context, person string) error {
 	if !c.become(person) {
-		return c.advise("/as takes a name, or an identity such as slack:user:U01.")
+		return c.advise(messages.ConsoleBadName)
 	}
 	c.asking, c.listed = false, nil
-	c.out.say(plain, "  You are now %s:user:%s.", c.caller.Platform, c.caller.User)
+	c.out.say(plain, messages.ConsoleYouAreNow(c.caller.Platform+":user:"+c.caller.User))
 	if c.card != nil && c.card.State == core.StatePending {
 		return c.showCard(ctx, "")
 	}
-	c.out.say(plain, "")
+	c.out.line(plain, "")
 	return nil
 }
 
@@ -148,27 +157,22 @@ func (c *console) pending(ctx context.Context, _ string) error {
 	if err != nil {
 		return err
 	}
-	c.listed = inbox.Waiting
-	for _, asked := range inbox.Asked {
-		if !slices.ContainsFunc(inbox.Waiting, func(card core.Confirmation) bool { return card.ID == asked.ID }) {
-			c.listed = append(c.listed, asked)
-		}
-	}
+	c.listed = slices.Concat(inbox.Waiting, display.OnlyAsked(inbox))
 	switch len(c.listed) {
 	case 0:
-		return c.advise("Nothing is waiting for you, and nothing that you asked for is open.")
+		return c.advise(messages.ConsoleNothingOpen)
 	case 1:
 		return c.showCard(ctx, "1")
 	}
 	for i, card := range c.listed {
-		whose := "waits for you"
+		row := messages.ConsoleListedWaiting
 		if i >= len(inbox.Waiting) {
-			whose = "you asked"
+			row = messages.ConsoleListedAsked
 		}
-		c.out.indented(plain, fmt.Sprintf("  %2d. ", i+1), fmt.Sprintf("%s (%s, %s)", card.Summary, card.State, whose))
+		c.out.indented(plain, fmt.Sprintf("  %2d. ", i+1), row(card.Summary, string(card.State)).String())
 	}
 	c.card = nil // After a list, it would not be plain which card a control means.
-	return c.advise("/show NUMBER opens one.")
+	return c.advise(messages.ConsoleHowToShow)
 }
 
 func (c *console) showCard(ctx context.Context, number string) error {
@@ -177,7 +181,7 @@ func (c *console) showCard(ctx context.Context, number string) error {
 	}
 	n, _ := strconv.Atoi(number)
 	if n < 1 || n > len(c.listed) {
-		return c.advise("/show takes a number from the list of /pending.")
+		return c.advise(messages.ConsoleBadNumber)
 	}
 	return c.show(ctx)(c.engine.Confirmation(ctx, c.naming(c.listed[n-1].ID)))
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 func (c *console) run(ctx context.Context, rest string) error {
@@ -33,9 +34,9 @@ func (c *console) listTools(ctx context.Context) error {
 		return err
 	}
 	for _, tool := range tools {
-		c.out.say(plain, "  %-28s %s", tool.Name, tool.Title)
+		c.out.listed(tool.Name, tool.Title)
 	}
-	return c.advise("/run TOOL starts one.")
+	return c.advise(messages.ConsoleHowToRun)
 }
 
 func (c *console) edit(ctx context.Context, values string) error {
@@ -63,14 +64,14 @@ func (c *console) fill(ctx context.Context, form *core.Form, line string) (map[s
 	typed := assignments(form, line)
 	for _, field := range form.Fields {
 		if _, given := typed[field.Name]; given && field.Sensitive {
-			return nil, c.advise("%s is sensitive. Name the field alone, and I will ask for it without showing it.", field.Title)
+			return nil, c.advise(messages.ConsoleSensitive(field.Title))
 		}
 	}
 	if typed == nil {
 		for _, field := range form.Fields {
 			c.out.indented(plain, "  "+field.Name+"=", field.Value)
 		}
-		return nil, c.advise("Name one of these fields and its value, as field=value.")
+		return nil, c.advise(messages.ConsoleBadField)
 	}
 	return typed, nil
 }
@@ -118,7 +119,7 @@ func (c *console) connect(ctx context.Context, name string) error {
 	if !ok {
 		return nil
 	}
-	token, err := c.in.read(ctx, "Your token for "+api+" (hidden): ", true)
+	token, err := c.askHidden(ctx, messages.ConsoleAskToken(api))
 	if err != nil {
 		return err
 	}
@@ -137,13 +138,13 @@ func (c *console) disconnect(ctx context.Context, name string) error {
 func (c *console) personalAPI(name string) (string, bool) {
 	switch apis := c.engine.PersonalAPIs(); {
 	case len(apis) == 0:
-		_ = c.advise("No API here takes a personal token.")
+		_ = c.advise(messages.ChatNoPersonalAPIs)
 	case len(apis) == 1 && name == "":
 		return apis[0], true
 	case slices.Contains(apis, name):
 		return name, true
 	default:
-		_ = c.advise("Name only the API, one of: %s.", strings.Join(apis, ", "))
+		_ = c.advise(messages.ConsoleBadAPI(messages.Join(", ", messages.Texts(apis)...)))
 	}
 	return "", false
 }

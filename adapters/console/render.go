@@ -3,30 +3,31 @@ package console
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/countersign-bot/countersign/adapters/internal/display"
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 const maxOptionsShown = 50
 
 // headings word each state, and give its colour.
 var headings = map[core.State]struct {
-	words string
+	words messages.Message
 	look  style
 }{
-	core.StatePending:    {"Needs approval", waiting},
-	core.StateExecuting:  {"Being sent", waiting},
-	core.StateAccepted:   {"Accepted", waiting},
-	core.StateSucceeded:  {"Approved and sent", success},
-	core.StateFailed:     {"Failed", alarm},
-	core.StateUnknown:    {"Outcome unknown", alarm},
-	core.StateRejected:   {"Rejected, and not sent", alarm},
-	core.StateCancelled:  {"Withdrawn", faint},
-	core.StateExpired:    {"Expired", faint},
-	core.StateSuperseded: {"Replaced", faint},
+	core.StatePending:    {messages.ConsolePending, waiting},
+	core.StateExecuting:  {messages.ConsoleExecuting, waiting},
+	core.StateAccepted:   {messages.ConsoleAccepted, waiting},
+	core.StateSucceeded:  {messages.ConsoleSucceeded, success},
+	core.StateFailed:     {messages.ConsoleFailed, alarm},
+	core.StateUnknown:    {messages.ConsoleUnknown, alarm},
+	core.StateRejected:   {messages.ConsoleRejected, alarm},
+	core.StateCancelled:  {messages.ConsoleCancelled, faint},
+	core.StateExpired:    {messages.ConsoleExpired, faint},
+	core.StateSuperseded: {messages.ConsoleSuperseded, faint},
 }
 
 func (c *console) render(result core.Result) {
@@ -48,7 +49,7 @@ func (c *console) render(result core.Result) {
 		c.renderCard(result.Confirmation)
 	}
 	if result.Connect != "" {
-		c.out.say(faint, "  Type /connect %s", result.Connect)
+		c.out.say(faint, messages.ConsoleHowToConnect(result.Connect))
 	}
 	c.asking = len(result.Missing) > 0
 }
@@ -59,28 +60,28 @@ func (c *console) renderMenu(menu *core.Selection) {
 	for i, option := range shown {
 		c.out.indented(plain, fmt.Sprintf("  %2d. ", i+1), option.Label)
 	}
-	advice := "Type a number"
-	if menu.Partial || len(shown) < len(menu.Options) {
-		advice = "There are more: /search WORDS finds them. " + advice
-	}
+	advice := messages.ConsolePick
 	if menu.CanGoBack {
-		advice += `, "back"`
+		advice = messages.ConsolePickOrBack
 	}
-	c.out.say(faint, `  %s or "cancel".`, advice)
+	if menu.Partial || len(shown) < len(menu.Options) {
+		advice = messages.Sentences(messages.ConsoleMoreOptions, advice)
+	}
+	c.out.say(faint, advice)
 }
 
 func (c *console) renderCard(card *core.Confirmation) {
 	heading := headings[card.State]
 	if card.Destructive && card.State == core.StatePending {
-		heading.words, heading.look = "DESTRUCTIVE, needs approval", alarm
+		heading.words, heading.look = messages.ConsoleDestructive, alarm
 	}
 	row := func(look style, label, text string) {
 		for line := range strings.SplitSeq(hanging(label, text), "\n") {
 			c.out.write(heading.look, "  │ ")
-			c.out.say(look, "%s", line)
+			c.out.line(look, line)
 		}
 	}
-	c.out.indented(heading.look, "  ┌ ", heading.words+": "+card.Title)
+	c.out.indented(heading.look, "  ┌ ", messages.ConsoleHeading(heading.words, card.Title).String())
 	for _, notice := range card.Notices {
 		row(waiting, "! ", notice)
 	}
@@ -91,67 +92,60 @@ func (c *console) renderCard(card *core.Confirmation) {
 		for _, detail := range card.Details {
 			row(plain, detail.Name+": ", detail.Value)
 		}
-		row(plain, "", "\n"+requestText(card.Request)+"\n")
+		row(plain, "", "\n"+display.Request(card.Request, "\n")+"\n")
 	}
-	for _, line := range standing(card) {
-		row(plain, "", line)
-	}
+	row(plain, "", status(card).String())
 	c.out.write(heading.look, "  └")
-	c.out.say(strong, "%s", buttons(card))
+	c.out.line(strong, buttons(card))
 	c.card = card
 }
 
-func requestText(request core.Request) string {
-	lines := []string{request.Method + " " + request.URL}
-	for _, name := range slices.Sorted(maps.Keys(request.Headers)) {
-		lines = append(lines, name+": "+request.Headers[name])
-	}
-	if request.Body != "" {
-		lines = append(lines, request.Body)
-	}
-	return strings.Join(lines, "\n")
-}
-
-// standing says who has done what, and what came of it.
-func standing(card *core.Confirmation) []string {
-	people := "Asked by " + cmp.Or(card.Agent, card.RequestedBy.Name) + "."
-	var approvers []string
+// status says who has done what, and what came of it.
+func status(card *core.Confirmation) messages.Message {
+	var approvers []messages.Message
 	for _, person := range card.Approvers {
-		approvers = append(approvers, person.Name)
+		approvers = append(approvers, messages.Text(person.Name))
 	}
+	var approved, rejected, needed messages.Message
 	if len(approvers) > 0 {
-		people += " Approved by " + strings.Join(approvers, " and ") + "."
+		approved = messages.ConsoleApprovedBy(messages.And(approvers...))
 	}
 	if card.State == core.StateRejected && card.DecidedBy != nil {
-		people += " Rejected by " + card.DecidedBy.Name + "."
+		rejected = messages.ConsoleRejectedBy(card.DecidedBy.Name)
 	}
-	lines := []string{people}
 	if card.State == core.StatePending {
-		lines = append(lines, fmt.Sprintf("Waiting for %s, until %s.", strings.Join(card.Waiting, " and "), card.ExpiresAt.Local().Format("Mon 2 Jan 15:04 MST")))
+		needed = messages.ConsoleWaitingFor(messages.And(messages.Texts(card.Waiting)...), card.ExpiresAt.Local().Format("Mon 2 Jan 15:04 MST"))
 	}
-	if card.Note != "" {
-		lines = append(lines, card.Note)
-	}
-	return lines
+	asked := messages.ConsoleAskedBy(cmp.Or(card.Agent, card.RequestedBy.Name))
+	return messages.Lines(messages.Sentences(asked, approved, rejected), needed, messages.Text(card.Note))
 }
 
+// actionControls are what to type for each action, in the order in which they are shown.
+var actionControls = []struct {
+	action core.Action
+	usage  messages.Message
+}{
+	{core.ActionApprove, messages.Text("/approve")},
+	{core.ActionReject, usage("/reject", messages.ConsoleTakesReason)},
+	{core.ActionEdit, usage("/edit", messages.ConsoleTakesValue)},
+	{core.ActionReveal, messages.Text("/reveal")},
+	{core.ActionWithdraw, messages.Text("/withdraw")},
+	{core.ActionSettle, messages.Text("/settle succeeded")},
+	{core.ActionSettle, messages.Text("/settle failed")},
+	{core.ActionRetry, messages.Text("/retry")},
+}
+
+// buttons names the controls for the actions that the engine lists.
 func buttons(card *core.Confirmation) string {
-	switch card.State {
-	case core.StatePending:
-		row := " /approve  /reject [reason]"
-		if card.Editable {
-			row += "  /edit field=value"
+	var offered []string
+	for _, known := range actionControls {
+		if slices.Contains(card.Actions, known.action) {
+			offered = append(offered, " "+known.usage.String())
 		}
-		if card.Masked {
-			row += "  /reveal"
-		}
-		return row + "  /withdraw"
-	case core.StateUnknown:
-		return " /settle succeeded  /settle failed  /retry"
-	case core.StateFailed:
-		return " /retry"
-	case core.StateExecuting, core.StateAccepted:
-		return " /show"
 	}
-	return ""
+	// A printed card cannot update itself, so one that is about to change says how to look again.
+	if card.State == core.StateExecuting || card.State == core.StateAccepted {
+		offered = append(offered, " /show")
+	}
+	return strings.Join(offered, " ")
 }

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/visible"
 )
 
@@ -66,15 +67,21 @@ func (s *screen) write(look style, text string) {
 	}
 }
 
-func (s *screen) say(look style, format string, args ...any) {
-	s.write(look, fmt.Sprintf(format, args...))
+func (s *screen) line(look style, text string) {
+	s.write(look, text)
 	s.write(plain, "\n")
 }
 
 // indented hangs text's further lines under its first, so that none can pass for a line of the console's own.
 func (s *screen) indented(look style, label, text string) {
-	s.say(look, "%s", hanging(label, text))
+	s.line(look, hanging(label, text))
 }
+
+// say writes one of the console's own sentences, under the prompt.
+func (s *screen) say(look style, words messages.Message) { s.indented(look, "  ", words.String()) }
+
+// listed writes one row of a list of names.
+func (s *screen) listed(name, about string) { s.line(plain, fmt.Sprintf("  %-28s %s", name, about)) }
 
 func hanging(label, text string) string {
 	return label + strings.ReplaceAll(text, "\n", "\n"+strings.Repeat(" ", utf8.RuneCountInString(label)))
@@ -107,9 +114,9 @@ func (k *keyboard) read(ctx context.Context, prompt string, hidden bool) (string
 	line, err := until(ctx, next)
 	switch {
 	case hidden || err != nil:
-		k.out.say(plain, "")
+		k.out.line(plain, "")
 	case !k.typed:
-		k.out.say(plain, "%s", line)
+		k.out.line(plain, line)
 	}
 	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, errLongLine) {
 		err = fmt.Errorf("%w: %w", errInput, err)
