@@ -1,4 +1,5 @@
 // Package adaptertest holds the conversations that every chat platform must get right.
+// Each has its own engine, memory store and API, so they need no database and can run in parallel.
 package adaptertest
 
 import "github.com/countersign-bot/countersign/adapters"

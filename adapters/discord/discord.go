@@ -1,5 +1,8 @@
 // Package discord joins Discord to an [adapters.Hub], by gateway and REST, with no
 // privileged intent. It can also share a session that a host has opened.
+//
+// Otherwise one replica at a time holds the gateway, and any can post. No text that it posts
+// can ping anyone, and it leaves a host's commands and controls alone.
 package discord
 
 import (

@@ -1,5 +1,8 @@
 // Package slack connects an [adapters.Hub] to one Slack workspace, over Socket
 // Mode or signed HTTP. manifest.yaml, beside this file, describes the app to install.
+//
+// It acknowledges an event only once the hub has stored it, and no text that it posts
+// can ping anyone or unfurl a link.
 package slack
 
 import (

@@ -1,4 +1,5 @@
 // Package cache keeps a platform's answers for a while, to stay within its rate limits.
+// It is bounded, safe for concurrent use, and never returns an answer that has expired.
 package cache
 
 import (

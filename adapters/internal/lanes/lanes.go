@@ -1,4 +1,5 @@
 // Package lanes takes events off a connection's reader and keeps each conversation's order.
+// Adding never waits for work: past a bound, the event is turned away.
 package lanes
 
 import "sync"

@@ -1,4 +1,5 @@
 // Package units measures and cuts text in UTF-16 units, which is how chat platforms count.
+// A cut never splits a character.
 package units
 
 import (
