@@ -8,11 +8,11 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
-	source "github.com/pb33f/go-yaml"
-	"github.com/pb33f/libopenapi/datamodel"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -22,10 +22,12 @@ const (
 	maxValues    = 20_000_000
 )
 
+var jsonStart = regexp.MustCompile(`^\s*[{\[][\s{\[]*"`)
+
 // document is a description and the local files that it refers to.
 //
-// libopenapi parses them, but its typed model is not built: that rounds large
-// numbers, and resolves the document as a whole, where one fault must cost one operation.
+// It is a plain tree, because the typed models of OpenAPI libraries round large numbers
+// and resolve the document as a whole, where one fault must cost one operation.
 type document struct {
 	*node
 	swagger bool
@@ -61,18 +63,33 @@ func (f *file) read(r io.Reader) error {
 	case len(data) > maxFileBytes:
 		return fmt.Errorf("it is larger than %d MB", maxFileBytes>>20)
 	}
-	// A file of shared parts names no version. That is an error here, but one that comes with the parsed file.
-	info, err := datamodel.ExtractSpecInfoWithConfig(data, &datamodel.DocumentConfiguration{SkipJSONConversion: true})
-	switch {
-	case info == nil:
-		return fmt.Errorf("it is not valid YAML or JSON: %s", strings.TrimPrefix(err.Error(), "unable to parse specification: "))
-	case info.RootNode == nil || len(info.RootNode.Content) == 0:
-		return errors.New("it is empty")
+	f.root, err = f.parse(string(data))
+	return err
+}
+
+// parse tries JSON first, because yaml.v3 refuses some of its escapes. What is
+// nearly JSON, as with a comma too many, may still be YAML.
+func (f *file) parse(content string) (*node, error) {
+	if !jsonStart.MatchString(content) || !utf8.ValidString(content) {
+		return f.parseYAML(content)
 	}
-	if f.root = f.adopt(info.RootNode.Content[0], map[*source.Node]*node{}); f.root.size >= maxValues {
-		return fmt.Errorf("with its aliases expanded, it holds more than %d values", maxValues)
+	root, err := f.parseJSON(content)
+	if _, malformed := errors.AsType[*syntaxError](err); malformed {
+		if asYAML, errYAML := f.parseYAML(content); errYAML == nil {
+			return asYAML, nil
+		}
 	}
-	return nil
+	return root, err
+}
+
+// syntaxError has a line and a column that count from 1.
+type syntaxError struct {
+	line, column int
+	cause        string
+}
+
+func (e *syntaxError) Error() string {
+	return fmt.Sprintf("it is not valid YAML or JSON: line %d, column %d: %s", e.line, e.column, e.cause)
 }
 
 func withoutPath(err error) error {
@@ -80,68 +97,6 @@ func withoutPath(err error) error {
 		return failed.Err
 	}
 	return err
-}
-
-func (f *file) adopt(y *source.Node, anchors map[*source.Node]*node) *node {
-	n := &node{}
-	switch y.Kind {
-	case source.AliasNode:
-		if target := anchors[y.Alias]; target != nil {
-			return target
-		}
-	case source.SequenceNode:
-		n = list()
-		for _, item := range y.Content {
-			n.items = append(n.items, f.adopt(item, anchors))
-		}
-	case source.MappingNode:
-		n = f.adoptMap(y, anchors)
-	default:
-		n = adoptScalar(y)
-	}
-	n.size = 1
-	for _, item := range n.items {
-		n.size = min(n.size+item.size, maxValues)
-	}
-	for _, value := range n.all() {
-		n.size = min(n.size+value.size, maxValues)
-	}
-	if y.Anchor != "" {
-		anchors[y] = n
-	}
-	return n
-}
-
-func (f *file) adoptMap(y *source.Node, anchors map[*source.Node]*node) *node {
-	n := object()
-	n.file = f
-	for i := 0; i+1 < len(y.Content); i += 2 {
-		key, value := y.Content[i], f.adopt(y.Content[i+1], anchors)
-		if key.Tag != "!!merge" {
-			n.set(key.Value, value)
-			continue
-		}
-		for _, merged := range append([]*node{value}, value.items...) {
-			for name, inherited := range merged.all() {
-				if !n.has(name) {
-					n.set(name, inherited)
-				}
-			}
-		}
-	}
-	return n
-}
-
-func adoptScalar(y *source.Node) *node {
-	switch tag := y.ShortTag(); {
-	case tag == "!!null":
-		return &node{}
-	case tag == "!!bool":
-		return flag(strings.EqualFold(y.Value, "true"))
-	case (tag == "!!int" || tag == "!!float") && jsonNumber.MatchString(y.Value):
-		return number(y.Value)
-	}
-	return text(y.Value)
 }
 
 var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")

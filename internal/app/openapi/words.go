@@ -28,6 +28,10 @@ var (
 
 // oneLine makes a document's text safe in a comment and on a terminal.
 func oneLine(s string) string {
+	// Most texts need nothing, and every text of the output comes through here.
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' }) && !strings.Contains(s, "  ") {
+		return strings.Trim(s, " ")
+	}
 	return strings.Join(strings.FieldsFunc(s, func(r rune) bool {
 		return unicode.IsSpace(r) || !unicode.IsGraphic(r) && !unicode.Is(unicode.Join_Control, r)
 	}), " ")
