@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
@@ -66,11 +64,12 @@ func evaluate(cmd *cobra.Command, compiled *config.Catalog, path string, withMod
 	if err != nil {
 		return eval.Report{}, err
 	}
-	bar := progressbar.NewOptions(len(cases),
-		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
-		progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(), progressbar.OptionThrottle(100*time.Millisecond))
-	report, err := eval.Run(cmd.Context(), cases, a.Engine.Propose, eval.Options{Model: withModel, Progress: func(done, _ int) { _ = bar.Set(done) }})
-	_ = bar.Clear() // A bar that cannot be drawn spoils no result.
+	var progress progressLine
+	if term.IsTerminal(int(os.Stderr.Fd())) {
+		progress.out = os.Stderr
+	}
+	report, err := eval.Run(cmd.Context(), cases, a.Engine.Propose, eval.Options{Model: withModel, Progress: progress.show})
+	progress.clear()
 	return report, errors.Join(err, a.Close())
 }
 
