@@ -64,7 +64,7 @@ func (s *store) Commit(ctx context.Context, change state.Change) error {
 
 	var err error
 	if len(change.Jobs) > 0 {
-		err = s.send(ctx, batch) // A lane's lock is too often wanted by others to be held for a whole convoy.
+		err = s.send(ctx, batch) // A lane's lock is too often wanted by others to be held for a shared batch.
 	} else {
 		err = s.commits.send(ctx, func(shared *pgx.Batch) {
 			for _, statement := range batch.QueuedQueries {

@@ -55,7 +55,7 @@ type store struct {
 	jobTimeout     time.Duration
 	runner         runner
 	wakeups        wakeups
-	loads, commits *convoy
+	loads, commits *batcher
 
 	// life ends when the store is closed.
 	life       context.Context
@@ -84,7 +84,7 @@ func open(ctx context.Context, url string, options Options) (*store, error) {
 		wakeups:    wakeups{signal: make(chan struct{}, 1)},
 	}
 	s.life, s.end = context.WithCancel(context.Background())
-	s.loads, s.commits = s.newConvoy(false), s.newConvoy(true)
+	s.loads, s.commits = s.newBatcher(false), s.newBatcher(true)
 	if err := s.prepare(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}

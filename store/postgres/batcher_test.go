@@ -21,7 +21,7 @@ func TestLockedSessionHoldsUpNoOther(t *testing.T) {
 		}()
 		return done
 	}
-	for i := range driversPerConvoy {
+	for i := range sendersPerBatcher {
 		check(t, receive(t, commit(strconv.Itoa(i), 0)))
 	}
 	locker, err := pgx.Connect(ctx, url)
@@ -30,7 +30,7 @@ func TestLockedSessionHoldsUpNoOther(t *testing.T) {
 	_, err = locker.Exec(ctx, `BEGIN; SELECT FROM sessions FOR UPDATE`)
 	check(t, err)
 	var blocked []<-chan error
-	for i := range driversPerConvoy {
+	for i := range sendersPerBatcher {
 		blocked = append(blocked, commit(strconv.Itoa(i), 1))
 		eventually(t, s, `SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'transactionid'`, i+1)
 	}
@@ -44,12 +44,12 @@ func TestLockedSessionHoldsUpNoOther(t *testing.T) {
 func TestUnreadableRowFailsNoOtherLoad(t *testing.T) {
 	t.Parallel()
 	s := openStore(t, pgtest.URL(t), Options{})
-	reading := func(sql string) member {
-		return member{done: make(chan error, 1), queue: func(batch *pgx.Batch) {
+	reading := func(sql string) batchedCall {
+		return batchedCall{done: make(chan error, 1), queue: func(batch *pgx.Batch) {
 			batch.Queue(sql).QueryRow(func(row pgx.Row) error { return row.Scan(new(int)) })
 		}}
 	}
 	sound := reading(`SELECT 1`)
-	s.loads.depart([]member{reading(`SELECT 'text'`), sound})
-	wantError(t, <-sound.done, errTravelAlone.Error())
+	s.loads.sendTogether([]batchedCall{reading(`SELECT 'text'`), sound})
+	wantError(t, <-sound.done, errSendAlone.Error())
 }
