@@ -38,13 +38,13 @@ func chatCommand() *cobra.Command {
 		}
 		printWarnings(cmd, compiled.Warnings())
 		talk.app = app.Options{Catalog: compiled, Storage: app.DurableOrMemory, ThrowAwayKey: true}
-		return converse(cmd, talk)
+		return runConversation(cmd, talk)
 	}
 	return cmd
 }
 
-// converse starts an engine and holds a conversation with it.
-func converse(cmd *cobra.Command, talk conversation) (err error) {
+// runConversation starts an engine and holds a conversation with it.
+func runConversation(cmd *cobra.Command, talk conversation) (err error) {
 	ctx, stop := untilHangup(cmd.Context())
 	defer stop()
 	stopWeb, err := talk.web.serve(ctx, cmd, talk.app.Catalog)
@@ -58,7 +58,7 @@ func converse(cmd *cobra.Command, talk conversation) (err error) {
 	}
 	out := cmd.OutOrStdout()
 	fmt.Fprintf(out, "%s\n%s\n\n", storageNotice(a), talk.greeting)
-	err = a.Beside(ctx, func(ctx context.Context) error {
+	err = a.WithBackground(ctx, func(ctx context.Context) error {
 		return console.Run(ctx, a.Engine, cmd.InOrStdin(), out, talk.console)
 	})
 	return errors.Join(untilStopped(ctx, err), a.Close())

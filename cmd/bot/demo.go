@@ -43,7 +43,7 @@ func demo(cmd *cobra.Command, web *webChat) error {
 	closed := make(chan error, 1)
 	go func() { closed <- app.ServeHTTP(open, listener, shop.New(token)) }()
 	fmt.Fprintf(cmd.OutOrStdout(), "Countersign demo: a bot over a sample shop's REST API at %s.\n", url)
-	err = converse(cmd, conversation{
+	err = runConversation(cmd, conversation{
 		app:      app.Options{Catalog: compiled, Storage: app.Scratch},
 		console:  console.Options{Hint: new(tour).hint},
 		greeting: "/help lists the controls, and /quit leaves.\n\n» " + tourStart,

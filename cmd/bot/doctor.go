@@ -24,7 +24,7 @@ func doctorCommand() *cobra.Command {
 			return err
 		}
 		out, problems := cmd.OutOrStdout(), 0
-		for _, section := range doctor.Examine(cmd.Context(), *source) {
+		for _, section := range doctor.Run(cmd.Context(), *source) {
 			fmt.Fprintln(out, section.Title)
 			for _, finding := range section.Findings {
 				if printFinding(out, finding); finding.Problem != "" && !finding.Warning {

@@ -31,7 +31,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // execute runs the command line, and returns the exit code.
 func execute(ctx context.Context, root *cobra.Command) int {
 	var began bool
-	noteBeginning(root, &began)
+	markWhenRun(root, &began)
 	cmd, err := root.ExecuteContextC(ctx)
 	_, misused := errors.AsType[usageError](err)
 	_, miscompiled := errors.AsType[*config.Error](err)
@@ -45,14 +45,14 @@ func execute(ctx context.Context, root *cobra.Command) int {
 		cmd.PrintErrln(err)
 	case ctx.Err() != nil && errors.Is(err, context.Canceled):
 		cmd.PrintErrln("bot: interrupted")
-	case !errors.Is(err, errReported) && !readerLeft(err):
+	case !errors.Is(err, errReported) && !outputClosed(err):
 		cmd.PrintErrln("bot:", err)
 	}
 	return exitFailure
 }
 
-// readerLeft tells a closed standard output, as after `| head`, from a broken connection.
-func readerLeft(err error) bool {
+// outputClosed tells a closed standard output, as after `| head`, from a broken connection.
+func outputClosed(err error) bool {
 	failed, ok := errors.AsType[*fs.PathError](err)
 	return ok && errors.Is(failed, syscall.EPIPE)
 }
@@ -72,10 +72,10 @@ func explainArguments(check cobra.PositionalArgs) cobra.PositionalArgs {
 	}
 }
 
-// noteBeginning tells a command's own errors from cobra's, which are all about usage.
-func noteBeginning(cmd *cobra.Command, began *bool) {
+// markWhenRun tells a command's own errors from cobra's, which are all about usage.
+func markWhenRun(cmd *cobra.Command, began *bool) {
 	for _, sub := range cmd.Commands() {
-		noteBeginning(sub, began)
+		markWhenRun(sub, began)
 	}
 	if cmd.Args != nil && !cmd.HasSubCommands() {
 		cmd.Args = explainArguments(cmd.Args)

@@ -46,7 +46,7 @@ func mcpCommand() *cobra.Command {
 		if err != nil {
 			return untilStopped(ctx, err)
 		}
-		err = a.Beside(ctx, func(ctx context.Context) error { return serveAgent(ctx, a, agent, platforms) })
+		err = a.WithBackground(ctx, func(ctx context.Context) error { return serveAgent(ctx, a, agent, platforms) })
 		return errors.Join(untilStopped(ctx, err), a.Close())
 	}
 	return cmd

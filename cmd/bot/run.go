@@ -65,7 +65,7 @@ func (s *service) routes() http.Handler {
 	mux.HandleFunc("GET /healthz", app.Alive)
 	mux.Handle("GET /readyz", s.app.Ready(s.hub))
 	mux.Handle("GET /metrics", s.telemetry.Metrics())
-	api := s.telemetry.Continuing(httpapi.Handler(s.app.Engine, httpapi.Options{Token: app.Getenv("BOT_HTTP_TOKEN")}))
+	api := s.telemetry.JoinTrace(httpapi.Handler(s.app.Engine, httpapi.Options{Token: app.Getenv("BOT_HTTP_TOKEN")}))
 	mux.Handle("/v1", api)
 	mux.Handle("/v1/", api)
 	mux.Handle("/mcp", mcp.Handler(s.app.Engine, mcp.Options{}))

@@ -71,7 +71,7 @@ func (w *webChat) serve(ctx context.Context, cmd *cobra.Command, compiled *confi
 	ctx, cancel := context.WithCancel(ctx)
 	if file, ok := cmd.InOrStdin().(*os.File); w.outlastsInput && (!ok || !term.IsTerminal(int(file.Fd()))) {
 		// The line break ends a last line that lacks one.
-		cmd.SetIn(io.MultiReader(cmd.InOrStdin(), strings.NewReader("\n"), silence(ctx.Done())))
+		cmd.SetIn(io.MultiReader(cmd.InOrStdin(), strings.NewReader("\n"), blockingReader(ctx.Done())))
 	}
 	stopped := make(chan error, 1)
 	go func() { stopped <- p.Run(ctx) }()
@@ -81,11 +81,11 @@ func (w *webChat) serve(ctx context.Context, cmd *cobra.Command, compiled *confi
 	}, nil
 }
 
-// silence is input that ends only when its channel is closed.
-type silence <-chan struct{}
+// blockingReader is input that ends only when its channel is closed.
+type blockingReader <-chan struct{}
 
-func (s silence) Read([]byte) (int, error) {
-	<-s
+func (done blockingReader) Read([]byte) (int, error) {
+	<-done
 	return 0, io.EOF
 }
 

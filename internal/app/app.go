@@ -65,8 +65,8 @@ func Open(ctx context.Context, options Options) (*App, error) {
 // Close releases the store. Stop everything that uses the engine first.
 func (a *App) Close() error { return a.Store.Close() }
 
-// Beside does the engine's background work for as long as work runs.
-func (a *App) Beside(ctx context.Context, work func(context.Context) error) error {
+// WithBackground does the engine's background work for as long as work runs.
+func (a *App) WithBackground(ctx context.Context, work func(context.Context) error) error {
 	ctx, stop := context.WithCancel(ctx)
 	background := make(chan error, 1)
 	go func() {

@@ -81,13 +81,13 @@ func row(e state.AuditEvent) []string {
 		detail.Name, detail.Words, detail.Summary, detail.Note, string(e.Detail), hex.EncodeToString(e.Hash),
 	}
 	for i, cell := range cells {
-		cells[i] = inert(cell)
+		cells[i] = escapeFormula(cell)
 	}
 	return cells
 }
 
-// inert puts an apostrophe before what a spreadsheet would evaluate.
-func inert(cell string) string {
+// escapeFormula puts an apostrophe before what a spreadsheet would evaluate.
+func escapeFormula(cell string) string {
 	cell = visible.Text(cell)
 	start := strings.TrimLeftFunc(cell, unicode.IsSpace)
 	if start != cell || strings.IndexAny(start, "=+-@＝＋－＠") == 0 {

@@ -31,7 +31,7 @@ func (s *store) Audit(ctx context.Context, filter state.AuditFilter) iter.Seq2[s
 		sources = []chainSource{oneChain}
 	case filter.Since.IsZero() && filter.Until.IsZero() && filter.Tool == "" && len(filter.People) == 0:
 		// Only the whole trail is worth the full scan that finding these takes.
-		sources = append(sources, beheadedChains)
+		sources = append(sources, chainsWithoutStart)
 	}
 	return func(yield func(state.AuditEvent, error) bool) {
 		for _, source := range sources {
@@ -51,8 +51,8 @@ type chainSource string
 const (
 	wholeChains chainSource = `f.seq = 1`
 	oneChain    chainSource = `NOT EXISTS (SELECT FROM audit_events e WHERE e.confirmation_id = f.confirmation_id AND e.seq < f.seq)`
-	// beheadedChains have lost their first event to tampering, and must still be seen.
-	beheadedChains chainSource = `(f.confirmation_id, f.seq) IN (SELECT confirmation_id, min(seq) FROM audit_events GROUP BY 1 HAVING min(seq) <> 1)`
+	// chainsWithoutStart have lost their first event to tampering, and must still be seen.
+	chainsWithoutStart chainSource = `(f.confirmation_id, f.seq) IN (SELECT confirmation_id, min(seq) FROM audit_events GROUP BY 1 HAVING min(seq) <> 1)`
 )
 
 func (s *store) auditPage(ctx context.Context, filter state.AuditFilter, source chainSource, last *chainEvent) ([]chainEvent, error) {

@@ -28,8 +28,8 @@ type Section struct {
 	Findings []Finding
 }
 
-// Examine runs every check. It sends no request to an API and changes no table, but makes one small call to each model.
-func Examine(ctx context.Context, source app.Source) []Section {
+// Run makes every check. It sends no request to an API and changes no table, but makes one small call to each model.
+func Run(ctx context.Context, source app.Source) []Section {
 	compiled, findings := checkConfiguration(source)
 	sections := []Section{{"Configuration", findings}}
 	if compiled == nil {

@@ -16,20 +16,20 @@ const (
 	uploadReason = "it is a file upload"
 )
 
-func essence(mediaType string) string {
+func baseMediaType(mediaType string) string {
 	name, _, _ := strings.Cut(strings.ToLower(mediaType), ";")
 	return strings.TrimSpace(name)
 }
 
 func isJSON(mediaType string) bool {
-	name := essence(mediaType)
+	name := baseMediaType(mediaType)
 	return strings.HasSuffix(name, "/json") || strings.HasSuffix(name, "+json")
 }
 
 func isWildcard(mediaType string) bool { return strings.Contains(mediaType, "*") }
 
 func named(name string) func(string) bool {
-	return func(mediaType string) bool { return essence(mediaType) == name }
+	return func(mediaType string) bool { return baseMediaType(mediaType) == name }
 }
 
 // preferred returns the first of a content's media types that passes the earliest test.
@@ -96,7 +96,7 @@ func (t *tool) mapBody(parameters []*node) {
 	media := content.get(cmp.Or(mediaType, content.firstKey()))
 	whole := property{"body", object().put("description", body.text("description")).set("allOf", list(media.get("schema"))), body.on("required")}
 	flat := t.flat(whole.schema)
-	if isJSON(mediaType) && essence(mediaType) != jsonType && !isWildcard(mediaType) || essence(mediaType) == plainType {
+	if isJSON(mediaType) && baseMediaType(mediaType) != jsonType && !isWildcard(mediaType) || baseMediaType(mediaType) == plainType {
 		t.headers.put("Content-Type", literal(mediaType))
 	}
 	switch {
@@ -104,13 +104,13 @@ func (t *tool) mapBody(parameters []*node) {
 		// Generators write this for a handler that reads its JSON from a stream.
 		whole.schema = object().put("description", body.text("description"))
 		t.mapJSON(whole, whole.schema)
-	case isFile(flat), !isJSON(mediaType) && t.holdsFile(flat), essence(content.firstKey()) == "application/octet-stream" && mediaType == "":
+	case isFile(flat), !isJSON(mediaType) && t.holdsFile(flat), baseMediaType(content.firstKey()) == "application/octet-stream" && mediaType == "":
 		t.fail(uploadReason)
 	case mediaType == "":
 		t.fail("its body is %s, and only JSON, URL-encoded forms and plain text can be sent", strings.Join(content.keys, " or "))
-	case essence(mediaType) == formType:
+	case baseMediaType(mediaType) == formType:
 		t.mapForm(whole, flat, media.get("encoding"))
-	case essence(mediaType) == plainType:
+	case baseMediaType(mediaType) == plainType:
 		if typeOf(flat) != "string" {
 			whole.schema = object().put("type", "string").put("description", body.text("description"))
 		}

@@ -36,7 +36,7 @@ func (t *tool) mapResponse() {
 			t.note("it answers with a file, which is shown as text")
 		}
 	default:
-		if !isWildcard(mediaType) && (len(content.keys) > 1 || essence(mediaType) != jsonType) {
+		if !isWildcard(mediaType) && (len(content.keys) > 1 || baseMediaType(mediaType) != jsonType) {
 			t.headers.put("Accept", literal(mediaType))
 		}
 		if t.method == http.MethodGet {

@@ -44,8 +44,8 @@ func exportSpans(ctx context.Context, version string) (*sdk.TracerProvider, erro
 	return provider, nil
 }
 
-// Continuing makes a call's span part of the trace that its traceparent header names.
-func (t *Telemetry) Continuing(next http.Handler) http.Handler {
+// JoinTrace makes a call's span part of the trace that its traceparent header names.
+func (t *Telemetry) JoinTrace(next http.Handler) http.Handler {
 	if t.spans == nil {
 		return next
 	}

@@ -94,7 +94,7 @@ func (p *player) play(ctx context.Context, s step) []string {
 	}
 	p.caller.Channel = cmp.Or(s.In, p.caller.Channel)
 	p.script.replies = append(p.script.replies, s.API...)
-	p.script.scene = scene{model: s.Model, explanation: s.Explanation}
+	p.script.stepState = stepState{model: s.Model, explanation: s.Explanation}
 
 	result, err := p.act(ctx, s)
 	if err != nil {

@@ -30,19 +30,19 @@ type script struct {
 	mu      sync.Mutex
 	// replies are searched from the end, so a later one overrides.
 	replies []apiReply
-	scene
+	stepState
 	// writing holds while a confirmation is being sent.
 	writing bool
 }
 
-// scene is what is scripted for one step, and what happened in it.
-type scene struct {
+// stepState is what is scripted for one step, and what happened in it.
+type stepState struct {
 	model       []modelReply
 	explanation string
 	reads       []string
 	writes      []sentRequest
 	modelSaw    string
-	surprises   []string
+	unexpected  []string
 }
 
 type sentRequest struct {
@@ -120,7 +120,7 @@ func (s *script) RoundTrip(request *http.Request) (*http.Response, error) {
 			return respond(request, reply), nil //nolint:bodyclose // It is returned, from within an iterator's loop.
 		}
 	}
-	s.surprises = append(s.surprises, "no api reply is scripted for "+line)
+	s.unexpected = append(s.unexpected, "no api reply is scripted for "+line)
 	return respond(request, apiReply{Status: http.StatusNotFound}), nil
 }
 
@@ -160,7 +160,7 @@ func (s *script) Generate(_ context.Context, request model.Request) (model.Respo
 	case !routing:
 		return model.Response{}, down
 	case len(s.model) == 0:
-		s.surprises = append(s.surprises, "the model was asked, but no reply is left under model")
+		s.unexpected = append(s.unexpected, "the model was asked, but no reply is left under model")
 		return model.Response{}, down
 	}
 	reply := s.model[0]

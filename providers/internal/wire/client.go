@@ -103,7 +103,7 @@ func (c *Client) Generate(parent context.Context, request model.Request) (model.
 		if failed == nil {
 			return response, nil
 		}
-		if failed.passing && tried < maxAttempts && failed.wait <= maxWait &&
+		if failed.temporary && tried < maxAttempts && failed.wait <= maxWait &&
 			retry.Wait(ctx, max(failed.wait, retry.Backoff(firstBackoff, tried))) {
 			continue
 		}

@@ -17,8 +17,8 @@ import (
 // failure is an error with what the provider said about trying again.
 type failure struct {
 	*model.Error
-	passing bool
-	wait    time.Duration
+	temporary bool
+	wait      time.Duration
 }
 
 // Fail returns an error that has no HTTP status.
@@ -44,7 +44,7 @@ func Stopped(reason string) error {
 var ErrNoReply = errors.New("the answer holds no reply")
 
 func unreachable(err error) *failure {
-	return &failure{Error: Fail(model.Unavailable, err.Error()), passing: !errors.Is(err, publicnet.ErrPrivate)}
+	return &failure{Error: Fail(model.Unavailable, err.Error()), temporary: !errors.Is(err, publicnet.ErrPrivate)}
 }
 
 // unfinished explains a 2xx that gave no reply. Gateways report their upstream's errors that way.
@@ -55,7 +55,7 @@ func unfinished(err error, body []byte) *failure {
 	} else if !ok {
 		known = Fail(model.Malformed, err.Error())
 	}
-	return &failure{Error: known, passing: known.Kind == model.Unavailable}
+	return &failure{Error: known, temporary: known.Kind == model.Unavailable}
 }
 
 var (
@@ -87,9 +87,9 @@ func classify(answer *http.Response, body []byte) *failure {
 		kind = model.PromptTooLong
 	}
 	return &failure{
-		Error:   &model.Error{Kind: kind, Status: status, Detail: cmp.Or(errorMessage(body), http.StatusText(status))},
-		passing: (kind == model.Unavailable || kind == model.RateLimited) && answer.Header.Get("X-Should-Retry") != "false",
-		wait:    retry.After(answer.Header),
+		Error:     &model.Error{Kind: kind, Status: status, Detail: cmp.Or(errorMessage(body), http.StatusText(status))},
+		temporary: (kind == model.Unavailable || kind == model.RateLimited) && answer.Header.Get("X-Should-Retry") != "false",
+		wait:      retry.After(answer.Header),
 	}
 }
 
