@@ -10,7 +10,6 @@ import (
 
 	"github.com/countersign-bot/countersign/internal/app"
 	"github.com/countersign-bot/countersign/internal/audit"
-	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/state"
 	"github.com/countersign-bot/countersign/internal/visible"
 )
@@ -36,7 +35,8 @@ func auditExportCommand() *cobra.Command {
 	flags.StringVar(&filter.Tool, "tool", "", "events of the tool with this `NAME`")
 	flags.StringVar((*string)(&filter.Confirmation), "confirmation", "", "events of the confirmation with this `ID`")
 	flags.Func("person", "confirmations in which this `PERSON` acted, as in slack:user:U01 or fay; repeatable", func(person string) error {
-		filter.People = append(filter.People, identities(person)...)
+		identities, _ := audit.Identities(nil, person) // No configuration is read, so no accounts are linked.
+		filter.People = append(filter.People, identities...)
 		return nil
 	})
 	flags.Func("format", "`FORMAT`: jsonl (the default) or csv", func(format string) error {
@@ -69,18 +69,6 @@ func timeInto(target *time.Time) func(string) error {
 		*target = time.Now().Add(-age)
 		return nil
 	}
-}
-
-// identities takes a bare id to mean that user on any platform.
-func identities(person string) []string {
-	if strings.Contains(person, ":user:") {
-		return []string{person}
-	}
-	var all []string
-	for _, platform := range []string{"slack", "discord", "http", "mcp"} {
-		all = append(all, string(catalog.UserRef(platform, person)))
-	}
-	return all
 }
 
 func auditVerifyCommand() *cobra.Command {

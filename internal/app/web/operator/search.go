@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/countersign-bot/countersign/internal/audit"
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/state"
 )
@@ -81,7 +82,11 @@ func readSearch(r *http.Request, zone *time.Location) (*search, error) {
 
 // find fills in one page, moves s.last to its end, and reports whether the trail goes on.
 func (v *view) find(ctx context.Context, s *search) (more bool, err error) {
-	filter := state.AuditFilter{Tool: s.Tool, People: identities(v.Catalog(), s.Person), Until: s.until, NewestFirst: true}
+	filter := state.AuditFilter{Tool: s.Tool, Until: s.until, NewestFirst: true}
+	// Any other text may be part of a display name, which the store cannot look for.
+	if identities, known := audit.Identities(v.Catalog().People, s.Person); known {
+		filter.People = identities
+	}
 	scanned, start := 0, s.last
 	for c, err := range v.chains(ctx, filter) {
 		if err != nil {
@@ -111,21 +116,6 @@ func (v *view) find(ctx context.Context, s *search) (more bool, err error) {
 		}
 	}
 	return false, nil
-}
-
-// identities is nil unless the person is an identity or a name under people.
-func identities(c *catalog.Catalog, person string) (all []string) {
-	if strings.Contains(person, ":user:") {
-		all, person = []string{person}, c.PersonOf[catalog.Ref(person)]
-	}
-	for name, accounts := range c.People {
-		if strings.EqualFold(name, person) {
-			for _, account := range accounts {
-				all = append(all, string(account))
-			}
-		}
-	}
-	return all
 }
 
 func (s *search) matchesText(c chain) bool {
