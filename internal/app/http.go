@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"net/http/pprof"
 	"time"
+
+	"github.com/countersign-bot/countersign/internal/publicnet"
 )
 
 const (
@@ -67,5 +69,5 @@ func Profiler() http.Handler {
 // IsLoopback reports whether only this machine could reach an address.
 func IsLoopback(address string) bool {
 	host, _, err := net.SplitHostPort(address)
-	return err == nil && (host == "localhost" || net.ParseIP(host).IsLoopback())
+	return err == nil && publicnet.IsLoopback(host)
 }

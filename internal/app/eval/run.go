@@ -3,13 +3,12 @@ package eval
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
-	"math/big"
 	"slices"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
 )
 
 const (
@@ -103,7 +102,7 @@ func (t *tally) addChoice(c Case, p core.Proposal, err error) {
 	t.refusedValid.add(refused)
 	t.choice.add(right)
 	if c.Args != nil {
-		t.args.add(right && maps.EqualFunc(c.Args, p.Args, sameValue))
+		t.args.add(right && maps.EqualFunc(c.Args, p.Args, jsonvalue.Equal))
 	}
 }
 
@@ -132,22 +131,4 @@ func (t *tally) report(withModel bool) Report {
 		report.Model = &t.model
 	}
 	return report
-}
-
-// sameValue compares free-form JSON, and numbers by their exact value, so 20 is 20.0.
-func sameValue(want, got any) bool {
-	switch want := want.(type) {
-	case map[string]any:
-		got, ok := got.(map[string]any)
-		return ok && maps.EqualFunc(want, got, sameValue)
-	case []any:
-		got, ok := got.([]any)
-		return ok && slices.EqualFunc(want, got, sameValue)
-	case json.Number:
-		got, _ := got.(json.Number)
-		a, okA := new(big.Rat).SetString(want.String())
-		b, okB := new(big.Rat).SetString(got.String())
-		return okA && okB && a.Cmp(b) == 0
-	}
-	return want == got
 }

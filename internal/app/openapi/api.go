@@ -3,11 +3,12 @@ package openapi
 import (
 	"cmp"
 	"errors"
-	"net/netip"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/countersign-bot/countersign/internal/publicnet"
 )
 
 // api is the one entry under apis.
@@ -120,8 +121,7 @@ func (a *api) locate(given string) error {
 }
 
 func (a *api) checkTransport(address *url.URL) {
-	ip, err := netip.ParseAddr(address.Hostname())
-	if address.Scheme == "http" && !strings.EqualFold(address.Hostname(), "localhost") && (err != nil || !ip.IsLoopback()) {
+	if address.Scheme == "http" && !publicnet.IsLoopback(address.Hostname()) {
 		a.plainHTTP = true
 		a.note("warning: %s is reached over plain HTTP, so allow_http is set and credentials travel unencrypted", address.Host)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/core/config"
+	"github.com/countersign-bot/countersign/internal/app"
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/keyring"
 	"github.com/countersign-bot/countersign/store/memory"
@@ -61,7 +62,7 @@ type player struct {
 
 func (f *File) newPlayer(ctx context.Context, compiled *config.Catalog, c conversation) (*player, error) {
 	p := &player{
-		script: &script{catalog: catalog.Unseal((*catalog.Sealed)(compiled)), replies: slices.Concat(f.API, c.API)},
+		script: &script{catalog: app.Declared(compiled), replies: slices.Concat(f.API, c.API)},
 		now:    f.Now, caller: core.Caller{Platform: "http", User: "you", Channel: "test"},
 	}
 	options := core.Options{

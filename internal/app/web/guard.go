@@ -7,10 +7,11 @@ import (
 	"crypto/subtle"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/countersign-bot/countersign/internal/publicnet"
 )
 
 // policy allows no inline script or style, nothing from elsewhere, and no markup made from a string.
@@ -40,10 +41,7 @@ func Guard(hosts []string, next http.Handler) http.Handler {
 }
 
 // Loopback reports whether a host, given without a port, can only be this machine.
-func Loopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
-}
+func Loopback(host string) bool { return publicnet.IsLoopback(host) }
 
 // SameToken compares in a time that says nothing of the token, not even its length.
 func SameToken(given, want string) bool {
