@@ -21,6 +21,8 @@ type chain []event
 type event struct {
 	state.AuditEvent
 	detail
+	// Incidental means that the actor did not choose this: their action only led the bot to find the cause.
+	Incidental bool
 }
 
 // detail is what the view reads of the engine's stored format.
@@ -45,6 +47,26 @@ type detail struct {
 func (e event) Who() string {
 	parts := strings.SplitN(e.Actor, ":", 3)
 	return cmp.Or(e.Name, parts[len(parts)-1])
+}
+
+// Label says what happened. A request is also cancelled when its requester loses access, which is no withdrawal.
+func (e event) Label() string {
+	if state.Phase(e.Kind) == state.Cancelled && e.Actor != "" && !e.Incidental {
+		return "Withdrawn"
+	}
+	return words(e.Kind)
+}
+
+// incidentalAfter tells an end that a check caused from an edit or a withdrawal.
+func (e event) incidentalAfter(previous event) bool {
+	switch state.Phase(e.Kind) {
+	case state.Superseded:
+		return previous.Kind != "edited"
+	case state.Cancelled:
+		return previous.Kind == "approved" && previous.Actor == e.Actor
+	default:
+		return false
+	}
 }
 
 func (c chain) First() event { return c[0] }
@@ -110,6 +132,7 @@ func (v *view) chains(ctx context.Context, filter state.AuditFilter) iter.Seq2[c
 			if json.Unmarshal(stored.Detail, &e.detail) != nil {
 				e.Note = "This event cannot be read. Check the trail with bot audit verify."
 			}
+			e.Incidental = len(current) > 0 && e.incidentalAfter(current[len(current)-1])
 			current = append(current[:min(len(current), mostEvents-1)], e)
 		}
 		if len(current) > 0 {

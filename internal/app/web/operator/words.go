@@ -35,7 +35,7 @@ var kinds = map[string]struct{ words, tone string }{
 	"failed":       {"Failed", "danger"},
 	"unknown":      {"Outcome unknown", "warning"},
 	"rejected":     {"Rejected", ""},
-	"cancelled":    {"Withdrawn", ""},
+	"cancelled":    {"Cancelled", ""},
 	"expired":      {"Expired", ""},
 	"superseded":   {"Superseded", ""},
 	"requested":    {"Requested", ""},
