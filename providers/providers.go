@@ -1,5 +1,6 @@
 // Package providers builds the models that a configuration names. A host that
 // wants only one provider can use that provider's own package.
+// Building a model does no I/O.
 package providers
 
 import (

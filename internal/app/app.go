@@ -1,4 +1,5 @@
 // Package app is the start-up and shutdown that the commands share.
+// A reload that fails leaves the configuration in force, and a .env file never overrides the environment.
 package app
 
 import (

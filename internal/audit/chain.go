@@ -1,4 +1,5 @@
 // Package audit links a confirmation's events into a chain, and reads such chains.
+// The hash never changes between releases, so a stored chain can always be verified.
 package audit
 
 import (

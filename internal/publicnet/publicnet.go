@@ -1,4 +1,5 @@
 // Package publicnet keeps a restricted configuration's connections off private networks.
+// It checks the address that is dialled, so neither DNS nor a redirect gets around it.
 package publicnet
 
 import (

@@ -1,4 +1,5 @@
 // Package redact removes credentials and private fields from values.
+// It never changes what it is given. A secret of fewer than six bytes is not looked for.
 package redact
 
 import (

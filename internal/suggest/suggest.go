@@ -1,4 +1,5 @@
 // Package suggest finds the name that a misspelt one was meant to be.
+// It ignores case, and suggests nothing that is more than three edits away.
 package suggest
 
 import (

@@ -1,4 +1,5 @@
 // Package visible makes hidden characters readable, so that a value cannot look like another.
+// Text without such characters comes back unchanged.
 package visible
 
 import (

@@ -1,4 +1,5 @@
 // Package yamltext parses YAML that people wrote, and says where a syntax error is and how to mend it.
+// Lines and columns count from 1, and columns count characters, as an editor does.
 package yamltext
 
 import (

@@ -1,4 +1,5 @@
 // Package anthropic reaches Anthropic's models through the Messages API.
+// A model is safe for concurrent use, retries within its timeout, and keeps its key out of errors.
 package anthropic
 
 import (

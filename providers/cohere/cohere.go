@@ -1,4 +1,5 @@
 // Package cohere reaches Cohere's models through version 2 of its Chat API.
+// A model is safe for concurrent use, retries within its timeout, and keeps its key out of errors.
 package cohere
 
 import (

@@ -1,4 +1,5 @@
 // Package mistral reaches Mistral's models.
+// A model is safe for concurrent use, retries within its timeout, and keeps its key out of errors.
 package mistral
 
 import (

@@ -1,4 +1,5 @@
 // Package ollama reaches models that Ollama serves, through its own chat API.
+// A model is safe for concurrent use, retries within its timeout, and keeps its key out of errors.
 package ollama
 
 import (

@@ -1,4 +1,5 @@
 // Package openai reaches OpenAI's models, and any server that speaks Chat Completions.
+// A model is safe for concurrent use, retries within its timeout, and keeps its key out of errors.
 package openai
 
 import (

@@ -1,5 +1,6 @@
 // Package postgres keeps an engine's state and its work in Postgres 14 or later.
 // Any number of processes may share one database.
+// A commit is stored whole or not at all, and is reported only after Postgres has committed it.
 package postgres
 
 import (

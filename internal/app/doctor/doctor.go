@@ -1,4 +1,5 @@
 // Package doctor checks everything that a bot needs in order to run, and says how to mend what is wrong.
+// It sends no request to an API and changes no table.
 package doctor
 
 import (

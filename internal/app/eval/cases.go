@@ -1,4 +1,5 @@
 // Package eval measures routing against labelled messages.
+// It only asks which tool a message would reach, so no tool is run.
 package eval
 
 import (

@@ -1,5 +1,6 @@
 // Package privatepg runs a Postgres of the program's own from the installed
 // binaries, in a folder that survives restarts and on a socket inside that folder.
+// Processes that name one folder share one server, and the last to stop shuts it down.
 package privatepg
 
 import (

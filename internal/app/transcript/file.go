@@ -1,5 +1,6 @@
 // Package transcript plays conversations written in YAML against a configuration,
 // with scripted models and APIs, and reports where they differ from what was expected.
+// Nothing reaches a network, and no secret is needed.
 package transcript
 
 import (

@@ -1,5 +1,6 @@
 // Package web holds what the playground and the operator view share: the guard
 // in front of them, and their look.
+// The guard refuses requests from another origin or for an unknown host.
 package web
 
 import (

@@ -1,5 +1,6 @@
 // Package wire is what the providers share: one HTTP exchange with its retries
 // and errors, and the parts of the chat format that several of them use.
+// One timeout covers all the attempts of a call.
 package wire
 
 import (

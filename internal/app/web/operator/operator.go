@@ -1,4 +1,5 @@
 // Package operator serves a read-only view of an engine's approvals, audit trail and catalog.
+// It answers only to its token, and no page shows a credential or a masked value.
 package operator
 
 import (
