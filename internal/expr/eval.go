@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // eval may return missing, which the caller must deal with.
@@ -67,7 +68,7 @@ func (m *machine) step(node ast.Node) any {
 	case *ast.MapNode:
 		return m.object(n, m.eval)
 	}
-	panic(failure("An expression uses a form that is not supported."))
+	panic(failure(messages.ExprUnsupported))
 }
 
 // nullable evaluates a node, and where allowed puts fallback in the place of nothing.
@@ -125,7 +126,7 @@ func (m *machine) pointer(name string) any {
 	case "acc":
 		return frame.total
 	}
-	panic(failure("An expression uses a # name other than #index and #acc."))
+	panic(failure(messages.ExprUnknownPointer))
 }
 
 func (m *machine) member(n *ast.MemberNode) any {
@@ -172,7 +173,7 @@ func (m *machine) slice(n *ast.SliceNode) any {
 		m.spendEach(len(text), 4)
 		return string(cut(m, n, []rune(text)))
 	}
-	return cut(m, n, as[[]any](value, "a list or text"))
+	return cut(m, n, as[[]any](value, messages.ExprListOrText))
 }
 
 func cut[T any](m *machine, n *ast.SliceNode, all []T) []T {
@@ -200,7 +201,7 @@ func (m *machine) object(n *ast.MapNode, eval func(ast.Node) any) map[string]any
 	m.spendEach(len(n.Pairs)+1, 4*stepCost)
 	fields := make(map[string]any, len(n.Pairs))
 	for _, node := range n.Pairs {
-		pair := as[*ast.PairNode](node, "a key and a value")
+		pair := as[*ast.PairNode](node, messages.ExprPair)
 		if value, present := m.optional(eval(pair.Value)); present {
 			fields[m.text(eval(pair.Key))] = value
 		}

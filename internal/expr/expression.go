@@ -7,6 +7,8 @@ import (
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser/lexer"
+
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // expression is what stands between ${{ and }}.
@@ -52,19 +54,23 @@ func (e *expression) arg() string {
 	return name
 }
 
-// blame makes a sentence about the expression's value.
-func (e *expression) blame(predicate string) *Error {
-	subject := "The value of " + e.source
+// subject names the expression's value in a sentence.
+func (e *expression) subject() messages.Message {
 	if e.plain != nil && e.arg() != "" {
-		subject = "The value for " + e.arg()
+		return messages.ExprValueFor(e.arg())
 	}
-	return &Error{Message: subject + " " + predicate, Arg: e.arg()}
+	return messages.ExprValueOf(e.source)
+}
+
+// blame is a failure that the expression's argument, if it has one, is at fault for.
+func (e *expression) blame(message messages.Message) *Error {
+	return &Error{Message: message, Arg: e.arg()}
 }
 
 // filled refuses a value that would leave a hole in text.
 func (e *expression) filled(value any) any {
 	if value == nil {
-		panic(e.blame("is empty, but it is needed here."))
+		panic(e.blame(messages.ExprEmpty(e.subject())))
 	}
 	return there(value)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/expr-lang/expr/builtin"
 
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 type function struct {
@@ -87,7 +88,7 @@ func (m *machine) builtin(n *ast.BuiltinNode) any {
 func (m *machine) library(name string, args []any) any {
 	for i, arg := range args {
 		if arg == nil {
-			panic(&Error{Message: "The function " + name + "() was given null.", empty: true})
+			panic(&Error{Message: messages.ExprFunctionNull(name), empty: true})
 		}
 		m.weigh(arg)
 		args[i] = native(arg)
@@ -95,7 +96,7 @@ func (m *machine) library(name string, args []any) any {
 	m.payForGrowth(name, args)
 	result, err := callLibrary(builtin.Builtins[builtin.Index[name]], args)
 	if err != nil {
-		panic(failure("The function " + name + "() cannot work with the values that it was given."))
+		panic(failure(messages.ExprFunctionBadValues(name)))
 	}
 	if list, isList := result.([]any); isList && list == nil {
 		return []any{} // Not null.
@@ -153,7 +154,7 @@ func length(m *machine, args []any) any {
 	case map[string]any:
 		return integer(int64(len(value)))
 	}
-	return integer(int64(len(as[[]any](args[0], "a list, an object or text"))))
+	return integer(int64(len(as[[]any](args[0], messages.ExprListObjectOrText))))
 }
 
 func typeName(_ *machine, args []any) any {
@@ -190,7 +191,7 @@ func fromJSON(m *machine, args []any) any {
 	m.spendEach(len(text(args[0])), stepCost)
 	var value any
 	if err := jsonvalue.Unmarshal([]byte(text(args[0])), &value); err != nil {
-		panic(failure("The function fromJSON() was given text that is not JSON."))
+		panic(failure(messages.ExprNotJSON))
 	}
 	return value
 }

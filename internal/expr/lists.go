@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 func join(m *machine, args []any) any {
@@ -33,7 +35,7 @@ func (m *machine) samples(args []any) []any {
 		}
 	}
 	if len(all) == 0 {
-		panic(&Error{Message: "An expression found an empty list where it needs a value.", empty: true})
+		panic(&Error{Message: messages.ExprEmptyList, empty: true})
 	}
 	return all
 }
@@ -74,9 +76,9 @@ func toPairs(m *machine, args []any) any {
 func fromPairs(m *machine, args []any) any {
 	fields := map[string]any{}
 	for _, element := range m.elements(args[0]) {
-		pair := as[[]any](element, "a key and a value")
+		pair := as[[]any](element, messages.ExprPair)
 		if len(pair) != 2 {
-			panic(failure("The function fromPairs() needs lists of one key and one value."))
+			panic(failure(messages.ExprNotPairs))
 		}
 		m.spend(4 * stepCost)
 		fields[m.text(pair[0])] = pair[1]
@@ -113,7 +115,7 @@ func (m *machine) sorted(list, by, order []any) []any {
 	direction := 1
 	if len(order) > 0 && text(order[0]) != "asc" {
 		if direction = -1; text(order[0]) != "desc" {
-			panic(failure(`The order of a sort must be "asc" or "desc".`))
+			panic(failure(messages.ExprBadSortOrder))
 		}
 	}
 	m.spendEach(len(list), 2*stepCost)

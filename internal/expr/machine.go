@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // An evaluation pays for each byte of text that it handles, and stepCost for each step and element.
@@ -52,7 +53,7 @@ func newMachine(env *Env, bounded bool) *machine {
 	return &machine{env: env, budget: budget}
 }
 
-func failure(message string) *Error { return &Error{Message: message} }
+func failure(message messages.Message) *Error { return &Error{Message: message} }
 
 // catch also takes a library's panics, whose text is dropped because it can quote a value.
 func catch(err *error) {
@@ -61,7 +62,7 @@ func catch(err *error) {
 	case *Error:
 		*err = cause
 	default:
-		*err = failure("An expression cannot work with the values that it was given.")
+		*err = failure(messages.ExprBadValues)
 	}
 }
 
@@ -70,7 +71,7 @@ func (m *machine) spend(cost int) { m.spendEach(1, cost) }
 func (m *machine) spendEach(count, cost int) {
 	if cost > 0 && count > m.budget/cost {
 		m.budget = 0
-		panic(failure("An expression needs more work or memory than is allowed."))
+		panic(failure(messages.ExprOverBudget))
 	}
 	m.budget -= max(count, 0) * cost
 }
@@ -190,48 +191,48 @@ func normal(value any) any {
 	return decoded
 }
 
-func kindOf(value any) string {
+func kindOf(value any) messages.Message {
 	switch value.(type) {
 	case nil:
-		return "null"
+		return messages.ExprNull
 	case bool:
-		return "true or false"
+		return messages.ExprBoolean
 	case string:
-		return "text"
+		return messages.ExprText
 	case json.Number:
-		return "a number"
+		return messages.ExprNumber
 	case []any:
-		return "a list"
+		return messages.ExprList
 	case time.Time:
-		return "a time"
+		return messages.ExprTime
 	case time.Duration:
-		return "a duration"
+		return messages.ExprDuration
 	case *time.Location:
-		return "a time zone"
+		return messages.ExprTimeZone
 	default:
-		return "an object"
+		return messages.ExprObject
 	}
 }
 
 // as requires a value to have one type.
-func as[T any](value any, wanted string) T {
+func as[T any](value any, wanted messages.Message) T {
 	typed, ok := there(value).(T)
 	if !ok {
-		panic(&Error{Message: "An expression found " + kindOf(value) + " where it needs " + wanted + ".", empty: value == nil})
+		panic(&Error{Message: messages.ExprWrongKind(kindOf(value), wanted), empty: value == nil})
 	}
 	return typed
 }
 
-func truth(value any) bool            { return as[bool](value, "true or false") }
-func text(value any) string           { return as[string](value, "text") }
-func number(value any) json.Number    { return as[json.Number](value, "a number") }
-func object(value any) map[string]any { return as[map[string]any](value, "an object") }
+func truth(value any) bool            { return as[bool](value, messages.ExprBoolean) }
+func text(value any) string           { return as[string](value, messages.ExprText) }
+func number(value any) json.Number    { return as[json.Number](value, messages.ExprNumber) }
+func object(value any) map[string]any { return as[map[string]any](value, messages.ExprObject) }
 
 // elements returns a list itself, or an object's values in key order.
 func (m *machine) elements(value any) []any {
 	fields, isObject := value.(map[string]any)
 	if !isObject {
-		return as[[]any](value, "a list")
+		return as[[]any](value, messages.ExprList)
 	}
 	return m.eachKey(fields, func(key string) any { return fields[key] })
 }

@@ -9,18 +9,19 @@ import (
 	"strings"
 
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 var plainDecimal = regexp.MustCompile(`^-?(0|[1-9][0-9]*)(\.[0-9]+)?$`)
 
-func tooLarge() *Error { return failure("A number is too large to calculate with.") }
+func tooLarge() *Error { return failure(messages.ExprTooLarge) }
 
 func integer(value int64) json.Number { return json.Number(strconv.FormatInt(value, 10)) }
 
 func float(value float64) json.Number {
 	switch {
 	case math.IsNaN(value):
-		panic(failure("A calculation has no result that is a number."))
+		panic(failure(messages.ExprNoResult))
 	case math.IsInf(value, 0):
 		panic(tooLarge())
 	case value == 0:
@@ -54,7 +55,7 @@ func whole(value any) int64 {
 	}
 	rat := exact(number(value))
 	if !rat.IsInt() {
-		panic(failure("An expression found a fraction where it needs a whole number."))
+		panic(failure(messages.ExprFraction))
 	}
 	return fit(rat.Num())
 }
@@ -98,7 +99,7 @@ func nearest(value *big.Rat) json.Number {
 func arithmetic(operator string, left, right json.Number) json.Number {
 	x, y := operand(left), operand(right)
 	if y.Sign() == 0 && (operator == "/" || operator == "%") {
-		panic(failure("A calculation divides by zero."))
+		panic(failure(messages.ExprDividesByZero))
 	}
 	switch operator {
 	case "+":
@@ -164,7 +165,7 @@ func numeric(value any) json.Number {
 	}
 	rat, ok := jsonvalue.Rat(json.Number(written))
 	if !ok {
-		panic(failure("An expression found text that is not a number where it needs one."))
+		panic(failure(messages.ExprTextNotNumber))
 	}
 	if plainDecimal.MatchString(written) {
 		return json.Number(written)

@@ -12,6 +12,7 @@ import (
 	"github.com/expr-lang/expr/ast"
 
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 func unary(operator string, value any) any {
@@ -74,7 +75,7 @@ func (m *machine) apply(operator string, left, right any) any {
 	switch left.(type) {
 	case string:
 		if operator == "+" {
-			refuseMixed(left, right, "adds")
+			refuseMixed(left, right, messages.ExprAddsMixed)
 			return m.paid(left) + m.paid(right)
 		}
 	case time.Time, time.Duration:
@@ -100,7 +101,7 @@ func (m *machine) equal(left, right any) bool {
 		return left == nil && right == nil
 	}
 	if disguised(left, right) || disguised(right, left) {
-		panic(failure("An expression compares a number with the same number written as text; convert one with float() or string()."))
+		panic(failure(messages.ExprNumberAsText))
 	}
 	switch left := left.(type) {
 	case json.Number:
@@ -156,7 +157,7 @@ func (m *machine) within(sought, container any) bool {
 		_, found := fields[m.text(sought)]
 		return found
 	}
-	return slices.ContainsFunc(as[[]any](container, "a list or an object"), func(element any) bool {
+	return slices.ContainsFunc(as[[]any](container, messages.ExprListOrObject), func(element any) bool {
 		return m.equal(sought, element)
 	})
 }
@@ -167,16 +168,16 @@ func (m *machine) compare(left, right any) int {
 	if right == nil {
 		number(right)
 	}
-	refuseMixed(left, right, "compares")
+	refuseMixed(left, right, messages.ExprComparesMixed)
 	switch left := left.(type) {
 	case string:
 		m.watch(left)
 		m.watch(text(right))
 		return strings.Compare(m.paid(left), text(right))
 	case time.Time:
-		return left.Compare(as[time.Time](right, "a time"))
+		return left.Compare(as[time.Time](right, messages.ExprTime))
 	case time.Duration:
-		return cmp.Compare(left, as[time.Duration](right, "a duration"))
+		return cmp.Compare(left, as[time.Duration](right, messages.ExprDuration))
 	}
 	x, y := number(left), number(right)
 	if a, b, ok := smallIntegers(x, y); ok {
@@ -187,14 +188,14 @@ func (m *machine) compare(left, right any) int {
 }
 
 // refuseMixed names both sides, since either may be the one that is wrong.
-func refuseMixed(left, right any, verb string) {
+func refuseMixed(left, right any, refusal messages.Message) {
 	mixed := func(a, b any) bool {
 		_, isText := a.(string)
 		_, isNumber := b.(json.Number)
 		return isText && isNumber
 	}
 	if mixed(left, right) || mixed(right, left) {
-		panic(failure("An expression " + verb + " text and a number; convert one with float() or string()."))
+		panic(failure(refusal))
 	}
 }
 
@@ -218,7 +219,7 @@ func (m *machine) matches(subject string, source any) bool {
 		m.spendEach(len(text(source)), compileCost)
 		var err error
 		if pattern, err = regexp.Compile(text(source)); err != nil {
-			panic(failure("An expression was given a pattern that is not valid."))
+			panic(failure(messages.ExprBadPattern))
 		}
 	}
 	m.spendEach(len(subject), 1+len(pattern.String()))

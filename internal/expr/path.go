@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // Path evaluates a URL path, escaping each expression's value within its segment.
@@ -47,16 +48,16 @@ func (b *pathBuilder) addText(text string) {
 
 func (b *pathBuilder) addValue(m *machine, e *expression) {
 	if _, err := url.PathUnescape(b.segment); err != nil {
-		panic(failure("The path has a % that a value would turn into an escape; write it as %25."))
+		panic(failure(messages.ExprPathOpenEscape))
 	}
 	value := e.filled(m.run(e))
 	switch value.(type) {
 	case string, json.Number, bool:
 	default:
-		panic(e.blame("is " + kindOf(value) + ", which cannot be part of an address."))
+		panic(e.blame(messages.ExprPathWrongKind(e.subject(), kindOf(value))))
 	}
 	if value == "" && e.plain != nil {
-		panic(e.blame("cannot be empty, because it is part of an address."))
+		panic(e.blame(messages.ExprPathEmpty(e.subject())))
 	}
 	escaped := url.PathEscape(jsonvalue.Text(value))
 	m.spend(len(b.segment) + len(escaped))
@@ -76,7 +77,7 @@ func (b *pathBuilder) endSegment() {
 	if b.blamed != nil {
 		plain, err := url.PathUnescape(b.segment)
 		if err == nil && (plain == "" || plain == "." || plain == "..") {
-			panic(b.blamed.blame("cannot be empty or only dots, because it is part of an address."))
+			panic(b.blamed.blame(messages.ExprPathDots(b.blamed.subject())))
 		}
 	}
 	b.segment, b.blamed = "", nil

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/expr-lang/expr/parser/utils"
+
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // rootNames is in the order of Root's bits.
@@ -141,14 +143,14 @@ func (v missing) absent() bool { return v.ref != nil && v.ref.root == RootArgs }
 func (v missing) failure() *Error {
 	switch {
 	case v.ref == nil:
-		return &Error{Message: "The data lacks a field or an element that is needed here.", empty: true}
+		return &Error{Message: messages.ExprDataLacksUnnamed, empty: true}
 	case v.absent():
 		name := strings.TrimPrefix(v.ref.String(), "args.")
-		return &Error{Message: "No value was given for " + name + ", but it is needed here.", Arg: v.ref.arg(), empty: true}
+		return &Error{Message: messages.ExprArgumentAbsent(name), Arg: v.ref.arg(), empty: true}
 	case v.ref.root == RootEnv:
-		return &Error{Message: "The environment variable " + v.ref.name() + " is not set.", empty: true}
+		return &Error{Message: messages.ExprVariableUnset(v.ref.name()), empty: true}
 	default:
-		return &Error{Message: "The data has no " + v.ref.String() + ", but it is needed here.", empty: true}
+		return &Error{Message: messages.ExprDataLacks(v.ref.String()), empty: true}
 	}
 }
 

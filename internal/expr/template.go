@@ -3,12 +3,17 @@
 // The syntax and the text and list functions are expr-lang's. Its syntax tree is
 // evaluated here, because its own machine rounds numbers to floats, cannot tell
 // an absent field from a null one, and walks maps in random order.
+//
+// The same template and [Env] always give the same result, within a fixed budget of work
+// and without reading a clock. A failed evaluation is an [Error], whose [messages.Message]
+// never holds a value. A [CompileError] is for the template's author, in plain English.
 package expr
 
 import (
 	"strings"
 
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // Template is a compiled value of any JSON shape. It is safe for concurrent use.
@@ -46,14 +51,14 @@ type Member struct {
 // Error is a failed evaluation.
 type Error struct {
 	// Message is one plain sentence for a person. It never holds a value.
-	Message string
+	Message messages.Message
 	// Arg names the argument at fault, if one is: absent inside text, or unfit for a path.
 	Arg string
 
 	empty bool // The cause is something absent, null or lacking, which Display shows as nothing.
 }
 
-func (e *Error) Error() string { return e.Message }
+func (e *Error) Error() string { return e.Message.String() }
 
 // Literal is the template of a fixed JSON value. Strings in it are not searched for expressions.
 func Literal(value any) *Template { return &Template{literal: normal(value)} }
@@ -193,7 +198,7 @@ func (t *Template) appendJSON(m *machine, out []byte) (extended []byte, present 
 func encode(value any) []byte {
 	encoded, err := jsonvalue.Marshal(value)
 	if err != nil {
-		panic(failure("A value cannot be written as JSON."))
+		panic(failure(messages.ExprNotWritable))
 	}
 	return encoded
 }

@@ -147,9 +147,9 @@ func TestDoubtIsAnError(t *testing.T) {
 	} {
 		_, _, err := compile(t, c.text).Value(sampleEnv())
 		var failure *expr.Error
-		if !errors.As(err, &failure) || !strings.Contains(failure.Message, c.message) || failure.Arg != c.arg {
+		if !errors.As(err, &failure) || !strings.Contains(failure.Message.String(), c.message) || failure.Arg != c.arg {
 			t.Errorf("%s: got %#v; want %q about %q", c.text, err, c.message, c.arg)
-		} else if strings.Contains(failure.Message, "4711") {
+		} else if strings.Contains(failure.Message.String(), "4711") {
 			t.Errorf("%s: %q holds a value", c.text, failure.Message)
 		}
 	}

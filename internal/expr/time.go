@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/expr-lang/expr/ast"
+
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // methods are what may be called on a time or a duration. None reads a clock or the machine's zone.
@@ -19,7 +21,7 @@ var methods = []string{
 func now(m *machine, args []any) any {
 	instant := m.env.Now.UTC().Truncate(time.Second)
 	if len(args) > 0 {
-		return instant.In(as[*time.Location](args[0], "a time zone"))
+		return instant.In(as[*time.Location](args[0], messages.ExprTimeZone))
 	}
 	return instant
 }
@@ -29,7 +31,7 @@ func temporal(operator string, left, right any) any {
 	if instant, ok := left.(time.Time); ok {
 		return shift(operator, instant, right)
 	}
-	duration := as[time.Duration](left, "a duration")
+	duration := as[time.Duration](left, messages.ExprDuration)
 	nanoseconds := integer(int64(duration))
 	switch other := right.(type) {
 	case time.Time:
@@ -45,7 +47,7 @@ func temporal(operator string, left, right any) any {
 			return time.Duration(fit(round(exact(arithmetic(operator, nanoseconds, number(right))))))
 		}
 	}
-	panic(failure("An expression cannot use " + operator + " on a duration and " + kindOf(right) + "."))
+	panic(failure(messages.ExprDurationOperator(operator, kindOf(right))))
 }
 
 func shift(operator string, instant time.Time, right any) any {
@@ -58,21 +60,21 @@ func shift(operator string, instant time.Time, right any) any {
 		}
 		return between
 	case operator == "-":
-		return instant.Add(-as[time.Duration](right, "a duration"))
+		return instant.Add(-as[time.Duration](right, messages.ExprDuration))
 	case operator == "+":
-		return instant.Add(as[time.Duration](right, "a duration"))
+		return instant.Add(as[time.Duration](right, messages.ExprDuration))
 	}
-	panic(failure("An expression cannot use " + operator + " on a time."))
+	panic(failure(messages.ExprTimeOperator(operator)))
 }
 
 func (m *machine) method(n *ast.CallNode) any {
-	callee := as[*ast.MemberNode](n.Callee, "a method")
+	callee := as[*ast.MemberNode](n.Callee, messages.ExprMethod)
 	receiver := m.eval(callee.Node)
 	if isEmpty(receiver) && forgiving(callee) {
 		return nil
 	}
 	if _, isDuration := receiver.(time.Duration); !isDuration {
-		as[time.Time](receiver, "a time or a duration")
+		as[time.Time](receiver, messages.ExprTimeOrDuration)
 	}
 	args := make([]reflect.Value, len(n.Arguments))
 	for i, node := range n.Arguments {
