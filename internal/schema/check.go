@@ -6,14 +6,11 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
-)
-
-const (
-	tooBig       = " holds a number that is too long, or is nested too deeply."
-	wholeSubject = "The value"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // CheckSupplied checks each given argument alone, ignoring what is missing. An
@@ -34,9 +31,9 @@ func (s *Schema) CheckSupplied(args map[string]any) []Problem {
 		if schema := s.undeclared(s.view(s.root), name); schema == nil || schema == false {
 			problems = append(problems, unknownField(name))
 		} else if !inBounds(args[name], maxDepth) {
-			problems = append(problems, Problem{name, shorten(name) + tooBig})
+			problems = append(problems, Problem{name, messages.ValueTooBig(messages.Text(shorten(name)))})
 		} else if !s.accepts(schema, args[name]) {
-			problems = append(problems, Problem{name, s.explain(shorten(name), schema, args[name])})
+			problems = append(problems, Problem{name, s.explain(titled(shorten(name)), schema, args[name])})
 		}
 	}
 	return problems
@@ -44,10 +41,10 @@ func (s *Schema) CheckSupplied(args map[string]any) []Problem {
 
 func (s *Schema) checkProperty(p *property, value any) *Problem {
 	if !inBounds(value, maxDepth) {
-		return &Problem{p.Name, p.field().Title + tooBig}
+		return &Problem{p.Name, messages.ValueTooBig(messages.Text(p.field().Title))}
 	}
 	if !s.accepts(p.schema, value) {
-		return &Problem{p.Name, s.explain(p.field().Title, p.schema, value)}
+		return &Problem{p.Name, s.explain(titled(p.field().Title), p.schema, value)}
 	}
 	return nil
 }
@@ -63,7 +60,11 @@ func (s *Schema) undeclared(view *node, name string) any {
 }
 
 func unknownField(name string) Problem {
-	return Problem{name, fmt.Sprintf("There is no field called %q.", shorten(name))}
+	return Problem{name, messages.ValueUnknownField(strconv.Quote(shorten(name)))}
+}
+
+func requiredField(field Field) Problem {
+	return Problem{field.Name, messages.ValueRequired(messages.Text(field.Title), field.Wants)}
 }
 
 func shorten(name string) string { return fmt.Sprintf("%.64s", name) }
@@ -84,10 +85,10 @@ func (s *Schema) Check(value any) []Problem {
 			return problems
 		}
 	case bounded:
-		return []Problem{{Message: s.explain(wholeSubject, s.root, value)}}
+		return []Problem{{Message: s.explain(wholeValue, s.root, value)}}
 	}
 	if !bounded {
-		return []Problem{{Message: wholeSubject + tooBig}}
+		return []Problem{{Message: messages.ValueTooBig(messages.ValueWhole)}}
 	}
 	return []Problem{{Message: s.explainWhole(args)}}
 }
@@ -102,7 +103,7 @@ func (s *Schema) blameFields(args map[string]any, bounded bool) []Problem {
 		return problems
 	}
 	for _, field := range s.Missing(args) {
-		problems = append(problems, Problem{field.Name, field.Title + " is required, and must be " + field.Wants + "."})
+		problems = append(problems, requiredField(field))
 	}
 	if len(problems) > 0 {
 		return problems
@@ -110,7 +111,7 @@ func (s *Schema) blameFields(args map[string]any, bounded bool) []Problem {
 	for _, part := range s.applying(args) {
 		for name, schema := range part.child("properties").all() {
 			if value, given := args[name]; given && s.property(name) != nil && !s.accepts(schema, value) {
-				return []Problem{{name, "With the other values given, " + s.explainNarrowed(s.property(name), schema, value)}}
+				return []Problem{{name, s.explainNarrowed(s.property(name), schema)}}
 			}
 		}
 	}
@@ -118,17 +119,17 @@ func (s *Schema) blameFields(args map[string]any, bounded bool) []Problem {
 }
 
 // explainNarrowed describes a property under a condition's tighter schema, which seldom repeats the type.
-func (s *Schema) explainNarrowed(p *property, narrower, value any) string {
+func (s *Schema) explainNarrowed(p *property, narrower any) messages.Message {
 	if narrower == false {
-		return s.explain(p.field().Title, false, value)
+		return messages.ValueForbiddenWithOthers(p.field().Title)
 	}
-	return p.field().Title + " must be " + s.wants(s.view(nodeOf("allOf", []any{narrower, p.schema}))) + "."
+	return messages.ValueMustBeWithOthers(p.field().Title, s.wants(s.view(nodeOf("allOf", []any{narrower, p.schema}))))
 }
 
-func (s *Schema) explainWhole(args map[string]any) string {
+func (s *Schema) explainWhole(args map[string]any) messages.Message {
 	view := s.view(s.root)
 	if types := s.types(view); len(types) > 0 && !slices.Contains(types, "object") {
-		return wholeSubject + " must be " + s.wants(view) + "."
+		return messages.ValueMustBe(messages.ValueWhole, s.wants(view))
 	}
 	var titles []string
 	for _, name := range s.mentioned(slices.Concat(view.list("oneOf"), view.list("anyOf"), []any{view.get("not")})...) {
@@ -137,25 +138,25 @@ func (s *Schema) explainWhole(args map[string]any) string {
 		}
 	}
 	if len(titles) > 1 {
-		return series(titles, "and") + " cannot be given together like this."
+		return messages.ValueFieldsClash(messages.And(shortList(titles)...))
 	}
-	return "These values are not allowed together."
+	return messages.ValueAllClash
 }
 
 // explain names the innermost part of an invalid value that is at fault.
-func (s *Schema) explain(subject string, schema, value any) string {
+func (s *Schema) explain(part subject, schema, value any) messages.Message {
 	if schema == false {
-		return subject + " cannot be given."
+		return messages.ValueForbidden(part.opening)
 	}
 	view := s.view(schema)
 	switch value := value.(type) {
 	case json.Number:
 		// The width is named only when it is the cause, since imported schemas give it everywhere.
 		if size := integerBits[view.text("format")]; size > 0 && !strings.Contains(string(value), ".") && !fitsBits(size)(value) {
-			return fmt.Sprintf("%s must be a whole number that fits in %d bits.", subject, size)
+			return messages.ValueTooWide(part.opening, size)
 		}
 	case map[string]any:
-		if sentence := s.explainObject(subject, view, value); sentence != "" {
+		if sentence := s.explainObject(part, view, value); !sentence.IsZero() {
 			return sentence
 		}
 	case []any:
@@ -165,28 +166,16 @@ func (s *Schema) explain(subject string, schema, value any) string {
 				itemSchema = prefix[i]
 			}
 			if !s.accepts(itemSchema, item) {
-				return s.explain(fmt.Sprintf("Item %d of %s", i+1, inner(subject)), itemSchema, item)
+				return s.explain(part.item(i+1), itemSchema, item)
 			}
 		}
 	}
-	return subject + " must be " + s.wants(view) + "."
+	return messages.ValueMustBe(part.opening, s.wants(view))
 }
 
-// inner lowers the capital of a subject that was made here, for the middle of a sentence.
-func inner(subject string) string {
-	if subject == wholeSubject {
-		return "the value"
-	}
-	return itemSubject.ReplaceAllString(subject, "item$1")
-}
-
-var itemSubject = regexp.MustCompile(`^Item( \d+ of )`)
-
-func (s *Schema) explainObject(subject string, view *node, object map[string]any) string {
+func (s *Schema) explainObject(part subject, view *node, object map[string]any) messages.Message {
 	properties := view.child("properties")
-	within := func(name string) string {
-		return titleOf(name, s.view(properties.get(name))) + " in " + inner(subject)
-	}
+	within := func(name string) subject { return part.field(titleOf(name, s.view(properties.get(name)))) }
 	for name, schema := range properties.all() {
 		if value, given := object[name]; given && !s.accepts(schema, value) {
 			return s.explain(within(name), schema, value)
@@ -194,7 +183,7 @@ func (s *Schema) explainObject(subject string, view *node, object map[string]any
 	}
 	for _, name := range view.texts("required") {
 		if _, given := object[name]; !given {
-			return within(name) + " is required, and must be " + s.wants(s.view(properties.get(name))) + "."
+			return messages.ValueRequired(within(name).opening, s.wants(s.view(properties.get(name))))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(object)) {
@@ -202,11 +191,11 @@ func (s *Schema) explainObject(subject string, view *node, object map[string]any
 		if schema := s.undeclared(view, name); properties.has(name) || s.accepts(schema, object[name]) {
 			continue
 		} else if schema != false {
-			return s.explain("Each value in "+inner(subject), schema, object[name])
+			return s.explain(part.eachValue(), schema, object[name])
 		}
 		if names := properties.keys(); len(names) > 0 {
-			return subject + " can hold only " + series(names, "and") + "."
+			return messages.ValueHoldsOnly(part.opening, messages.And(shortList(names)...))
 		}
 	}
-	return ""
+	return messages.Message{}
 }

@@ -1,8 +1,11 @@
 package schema
 
 import (
+	"maps"
 	"strings"
 	"sync"
+
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // Inputs compiles the schemas of arguments, whose defaults are sent and so must be valid.
@@ -10,7 +13,16 @@ import (
 type Inputs struct{ verdicts sync.Map }
 
 // forAuthors rewords what a person may type in a chat but not write in a schema.
-var forAuthors = strings.NewReplacer("yes or no", "true or false")
+func forAuthors(message messages.Message) messages.Message {
+	if message.Key == messages.WantsYesOrNo.Key {
+		return messages.Text(wantsFlag)
+	}
+	message.Values = maps.Clone(message.Values)
+	for name, value := range message.Values {
+		message.Values[name] = forAuthors(value)
+	}
+	return message
+}
 
 // Compile is [CompileValue], and also checks each default against the schema that holds it.
 func (in *Inputs) Compile(root any) (*Schema, []CompileError) {
@@ -22,7 +34,8 @@ func (in *Inputs) Compile(root any) (*Schema, []CompileError) {
 	for _, path := range c.defaults {
 		holder := asNode(c.schemas[pointer(path)])
 		if value := plain(holder.get("default")); !in.accepts(s, holder, value) {
-			c.fault(under(path, "default"), "%s", forAuthors.Replace(strings.TrimSuffix(s.explain("the default", holder, value), ".")))
+			sentence := forAuthors(s.explain(titled("the default"), holder, value)).String()
+			c.fault(under(path, "default"), "%s", strings.TrimSuffix(sentence, "."))
 		}
 	}
 	if len(c.faults) > 0 {

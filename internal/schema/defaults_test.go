@@ -14,6 +14,7 @@ func TestInputsCheckTheirDefaults(t *testing.T) {
 		{`{"type": "integer", "default": null}`, ""},
 		{`{"type": ["string", null], "default": "x"}`, ""},
 		{`{"enum": ["open"], "default": "all"}`, "properties/a/default: the default must be"},
+		{`{"enum": ["yes", "no"], "default": true}`, "the default must be yes or no"},
 		{`{"type": "string", "format": "email", "default": "nobody"}`, "an email address"},
 		{`{"$ref": "#/$defs/small", "default": 3}`, ""},
 		{`{"$ref": "#/$defs/small", "default": 4}`, "properties/a/default"},

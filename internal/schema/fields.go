@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // property is a top-level property, wherever in the schema it is declared.
@@ -18,7 +19,8 @@ type property struct {
 	schema   any
 	// undeclared is set for a name that is only required.
 	undeclared bool
-	field      func() Field
+	// field is made at first use. It is a pointer so that an unused one takes no room.
+	field func() *Field
 }
 
 func (s *Schema) findProperties() []*property {
@@ -38,7 +40,7 @@ func (s *Schema) findProperties() []*property {
 	var properties []*property
 	add := func(name string, schema any, undeclared bool) {
 		p := &property{Name: name, schema: schema, undeclared: undeclared, Required: slices.Contains(sure.list("required"), any(name))}
-		p.field = sync.OnceValue(func() Field { return s.describe(p) })
+		p.field = sync.OnceValue(func() *Field { return s.describe(p) })
 		properties = append(properties, p)
 	}
 	for name, schema := range declared.all() {
@@ -143,7 +145,7 @@ func (s *Schema) types(view *node) []string {
 		return []string{"object"}
 	case view.has("items") || view.has("prefixItems"):
 		return []string{"array"}
-	case view.has("pattern") || view.has("minLength") || view.has("maxLength") || formats[view.text("format")] != "":
+	case view.has("pattern") || view.has("minLength") || view.has("maxLength") || formatOf(view).isText():
 		return []string{"string"}
 	case view.has("minimum") || view.has("maximum") || view.has("exclusiveMinimum") || view.has("exclusiveMaximum"):
 		return []string{"number"}
@@ -184,16 +186,17 @@ func (s *Schema) kind(view *node) Kind {
 }
 
 func freeText(view *node) bool {
-	return !view.has("pattern") && formats[view.text("format")] == "" && len(alternatives(view)) < 2
+	return !view.has("pattern") && !formatOf(view).isText() && len(alternatives(view)) < 2
 }
 
-func (s *Schema) describe(p *property) Field {
+func (s *Schema) describe(p *property) *Field {
 	view := s.view(p.schema)
-	field := Field{
+	field := &Field{
 		Name: p.Name, Title: titleOf(p.Name, view), Description: view.text("description"),
 		Kind: s.kind(view), Required: p.Required, Wants: s.wants(view),
 		Schema: encode(s.standalone(p.schema, func(*node) {})),
 	}
+	field.AnyText = field.Wants.Key == messages.WantsText.Key
 	field.FreeText = field.Kind == KindText && freeText(view) || field.Kind == KindJSON && len(s.types(view)) == 0
 	field.MaxLength, _ = strconv.Atoi(view.number("maxLength")) // None is 0.
 	if field.Kind == KindEnum {

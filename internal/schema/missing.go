@@ -12,7 +12,7 @@ func (s *Schema) Missing(args map[string]any) []Field {
 	var fields []Field
 	for _, p := range s.properties {
 		if slices.Contains(needed, p.Name) {
-			field := p.field()
+			field := *p.field()
 			field.Required = true
 			fields = append(fields, field)
 		}

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // Past these limits an object is described as a whole, so that a schema cannot flood a prompt.
@@ -56,8 +58,8 @@ func (m *simplifier) value(schema any, above []*node) *node {
 	if values := options(view); len(values) > 0 {
 		out.set("enum", values)
 	}
-	if format := view.text("format"); formats[format] != "" {
-		out.set("format", format)
+	if formatOf(view).isText() {
+		out.set("format", view.text("format"))
 	}
 	for _, key := range modelRules {
 		if value, found := view.lookup(key); found {
@@ -162,8 +164,8 @@ func (m *simplifier) description(view *node) string {
 	}
 	bare := m.wants(nodeOf("type", m.soleType(view)))
 	if kind := m.kind(view); kind != KindEnum && kind != KindBoolean {
-		if wants := m.wantsWithin(view, 1); wants != bare && wants != "a value" && !view.has("properties") {
-			sentences = append(sentences, "Must be "+wants+".")
+		if wants := m.wantsWithin(view, 1); wants.Key != bare.Key && wants.Key != messages.WantsAnything.Key && !view.has("properties") {
+			sentences = append(sentences, "Must be "+wants.String()+".")
 		}
 	}
 	if value := view.get("default"); value != nil {

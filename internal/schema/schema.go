@@ -1,4 +1,9 @@
-// Package schema wraps JSON Schema validation, and says what is wrong in words.
+// Package schema checks values against a JSON Schema, reads them from what a person typed,
+// and describes the schema for a form or a model.
+//
+// It never fetches a schema, keeps numbers exact, and refuses an answer that could be read
+// in several ways. What it says to a person is a [messages.Message] that never repeats the
+// value. Mistakes in a schema and descriptions for a model are plain English.
 package schema
 
 import (
@@ -7,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // Schema is a compiled JSON Schema. It is safe for concurrent use.
@@ -43,7 +50,9 @@ type Field struct {
 	Kind        Kind
 	Required    bool
 	// Wants says what the field takes, as in "a number above 0".
-	Wants string
+	Wants messages.Message
+	// AnyText reports that Wants asks only for text, with no format, pattern or length.
+	AnyText bool
 	// Choices are an enum's values as text, or those of a list's items.
 	Choices []string
 	// FreeText reports that nearly any message would be a valid value.
@@ -57,7 +66,7 @@ type Field struct {
 type Problem struct {
 	Field string
 	// Message is one sentence that names the field and what it wants. It never holds the value.
-	Message string
+	Message messages.Message
 }
 
 func newSchema(root any, targets map[string]any) *Schema {
@@ -88,13 +97,13 @@ func (s *Schema) ForModel() json.RawMessage { return slices.Clone(s.forModel()) 
 
 // Fields lists the properties in their written order.
 func (s *Schema) Fields() []Field {
-	return mapped(s.properties, func(p *property) Field { return p.field() })
+	return mapped(s.properties, func(p *property) Field { return *p.field() })
 }
 
 // Field finds a property by its name.
 func (s *Schema) Field(name string) (Field, bool) {
 	if p := s.property(name); p != nil {
-		return p.field(), true
+		return *p.field(), true
 	}
 	return Field{}, false
 }

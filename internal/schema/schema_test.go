@@ -36,7 +36,7 @@ func object(text string) map[string]any {
 func messages(problems []schema.Problem) string {
 	var all []string
 	for _, problem := range problems {
-		all = append(all, problem.Message)
+		all = append(all, problem.Message.String())
 	}
 	return strings.Join(all, " ")
 }
@@ -238,6 +238,29 @@ func TestFields(t *testing.T) {
 	}
 	if text := s.SearchText(); text != "order id\nwhy\nThe cause\ntags\nred\nblue\ndue on" {
 		t.Errorf("SearchText = %q", text)
+	}
+}
+
+func TestWants(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		property, wants string
+		anyText         bool
+	}{
+		{`{"type":"string"}`, "text", true},
+		{`{"anyOf":[{"type":"string","title":"A"},{"type":"string","title":"B"}]}`, "text", true},
+		{`{"anyOf":[{"type":"boolean"},{"type":"string","enum":["yes","no"]}]}`, "yes or no", false},
+		{`{}`, "a value", false},
+		{`{"type":"string","maxLength":1}`, "text of at most 1 character", false},
+		{`{"format":"duration","minLength":2}`, "a duration of at least 2 characters, such as P3D or PT90M", false},
+		{`{"exclusiveMinimum":0,"maximum":5}`, "a number above 0 and at most 5", false},
+		{`{"type":["integer","boolean"],"not":{"const":0}}`, "a whole number, or yes or no other than 0", false},
+		{`{"items":{"type":"string"},"minItems":1,"maxItems":3}`, "a list of 1 to 3 items, each text", false},
+		{`{"enum":[1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16]}`, "one of 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14 or 2 more", false},
+	} {
+		if field, _ := withField(t, c.property).Field("value"); field.Wants.String() != c.wants || field.AnyText != c.anyText {
+			t.Errorf("%s: got %q, %v; want %q, %v", c.property, field.Wants, field.AnyText, c.wants, c.anyText)
+		}
 	}
 }
 

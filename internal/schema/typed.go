@@ -7,17 +7,17 @@ import (
 	"unicode/utf8"
 
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 const maxTyped = 1 << 20
 
-// doubt is why an answer that could be read in several ways was not read. It follows the field's title.
-type doubt string
-
 // reading is the values that an answer may stand for, likeliest first, or a doubt.
 type reading struct {
 	values []any
-	doubt  doubt
+	doubt  messages.TypedDoubt
+	// position is that of the list item in doubt, from 1.
+	position int
 }
 
 func readAs(values ...any) reading { return reading{values: values} }
@@ -27,22 +27,21 @@ func readAs(values ...any) reading { return reading{values: values} }
 func (s *Schema) ReadTyped(name, text string, now time.Time) (any, *Problem) {
 	p := s.property(name)
 	if p == nil {
-		problem := unknownField(name)
-		return nil, &problem
+		return nil, new(unknownField(name))
 	}
-	field := p.field()
+	field := *p.field()
 	if len(text) > maxTyped {
-		return nil, &Problem{name, field.Title + " is too long."}
+		return nil, &Problem{name, messages.TypedTooLong(field.Title)}
 	}
 	if !utf8.ValidString(text) {
-		return nil, &Problem{name, field.Title + " holds characters that cannot be read."}
+		return nil, &Problem{name, messages.TypedUnreadable(field.Title)}
 	}
 	if trim(text) == "" && p.Required && !s.accepts(p.schema, nil) {
-		return nil, &Problem{name, field.Title + " is required, and must be " + field.Wants + "."}
+		return nil, new(requiredField(field))
 	}
 	read := reader{s, field, now}.read(p.schema, text)
-	if read.doubt != "" {
-		return nil, &Problem{name, field.Title + " " + string(read.doubt) + "."}
+	if read.doubt != nil {
+		return nil, &Problem{name, read.doubt(field.Title, read.position)}
 	}
 	var first *Problem
 	for _, value := range read.values {
@@ -55,7 +54,7 @@ func (s *Schema) ReadTyped(name, text string, now time.Time) (any, *Problem) {
 		}
 	}
 	if first == nil {
-		first = &Problem{name, field.Title + " must be " + field.Wants + "."}
+		first = &Problem{name, messages.ValueMustBe(messages.Text(field.Title), field.Wants)}
 	}
 	return nil, first
 }
@@ -182,7 +181,7 @@ func (r reader) readChoice(view *node, text string) reading {
 			}
 		}
 		if len(found) > 0 && slices.ContainsFunc(found, func(value any) bool { return !jsonvalue.Equal(value, found[0]) }) {
-			return reading{doubt: doubt("matches more than one choice: type exactly " + wantsChoice(mapped(found, jsonvalue.Text)))}
+			return reading{doubt: messages.TypedSeveralChoices(wantsChoice(mapped(found, jsonvalue.Text)))}
 		}
 		if len(found) > 0 {
 			return readAs(found[0])

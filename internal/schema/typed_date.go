@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 var (
@@ -22,16 +24,6 @@ var (
 	arabicMonths = strings.Fields("يناير فبراير مارس ابريل مايو يونيو يوليو اغسطس سبتمبر اكتوبر نوفمبر ديسمبر")
 )
 
-const (
-	unclearOrder doubt = "is unclear, because the day and the month could be either way round: " +
-		"write the month's name, or year-month-day as in 2027-04-23"
-	unclearYear doubt = "needs its year in four digits, as in 2027-04-23"
-	noSuchDay   doubt = "is not a day in the calendar"
-	noTime      doubt = "needs a time of day too, as in 2027-04-23 14:30"
-	unclearHour doubt = "needs minutes, or am or pm, as in 14:30 or 2pm"
-	clockChange doubt = "is a time that is skipped or repeated when the clocks change: add its offset, as in 02:30+02:00"
-)
-
 func readDate(text string, now time.Time) reading {
 	day, why := parseDay(strings.TrimSuffix(text, "."), now)
 	if day.IsZero() {
@@ -41,9 +33,9 @@ func readDate(text string, now time.Time) reading {
 }
 
 // parseDay gives midnight in UTC, or the zero time and perhaps a reason.
-func parseDay(text string, now time.Time) (time.Time, doubt) {
+func parseDay(text string, now time.Time) (time.Time, messages.TypedDoubt) {
 	if days, found := relativeDays[text]; found {
-		return time.Date(now.Year(), now.Month(), now.Day()+days, 0, 0, 0, 0, time.UTC), ""
+		return time.Date(now.Year(), now.Month(), now.Day()+days, 0, 0, 0, 0, time.UTC), nil
 	}
 	if m := yearFirst.FindStringSubmatch(text); m != nil {
 		return calendarDay(m[1], atoi(m[2]), atoi(m[3]))
@@ -57,22 +49,22 @@ func parseDay(text string, now time.Time) (time.Time, doubt) {
 	if m := yearLast.FindStringSubmatch(text); m != nil {
 		first, second := atoi(m[1]), atoi(m[2])
 		if first != second && max(first, second) <= int(time.December) {
-			return time.Time{}, unclearOrder
+			return time.Time{}, messages.TypedUnclearOrder
 		}
 		return calendarDay(m[3], min(first, second), max(first, second))
 	}
-	return time.Time{}, ""
+	return time.Time{}, nil
 }
 
-func calendarDay(year string, month, day int) (time.Time, doubt) {
+func calendarDay(year string, month, day int) (time.Time, messages.TypedDoubt) {
 	if len(year) != len("2006") {
-		return time.Time{}, unclearYear
+		return time.Time{}, messages.TypedUnclearYear
 	}
 	date := time.Date(atoi(year), time.Month(month), day, 0, 0, 0, 0, time.UTC)
 	if int(date.Month()) != month || date.Day() != day {
-		return time.Time{}, noSuchDay
+		return time.Time{}, messages.TypedNoSuchDay
 	}
-	return date, ""
+	return date, nil
 }
 
 // monthNumber takes a name or its first three or more letters, and gives 0 for anything else.
@@ -100,8 +92,10 @@ func readDateTime(text string, now time.Time) reading {
 	if text == "now" {
 		return readAs(now.Format(time.RFC3339))
 	}
-	if day, why := parseDay(text, now); !day.IsZero() || why != "" {
-		return reading{doubt: cmp.Or(why, noTime)}
+	if day, why := parseDay(text, now); why != nil {
+		return reading{doubt: why}
+	} else if !day.IsZero() {
+		return reading{doubt: messages.TypedNoTime}
 	}
 	m := dateAtTime.FindStringSubmatch(text)
 	if m == nil {
@@ -112,7 +106,7 @@ func readDateTime(text string, now time.Time) reading {
 		return reading{doubt: why}
 	}
 	if m[3] == "" && m[5] == "" {
-		return reading{doubt: unclearHour}
+		return reading{doubt: messages.TypedUnclearHour}
 	}
 	clock, ok := parseClock(m[2], m[3], m[4], m[5])
 	if !ok {
@@ -151,7 +145,7 @@ func inZone(wall time.Time, written string, local *time.Location) reading {
 		}
 	}
 	if len(found) != 1 {
-		return reading{doubt: clockChange}
+		return reading{doubt: messages.TypedClockChange}
 	}
 	return readAs(instant)
 }

@@ -1,11 +1,11 @@
 package schema
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 var (
@@ -24,13 +24,13 @@ func (r reader) readList(view *node, text string) reading {
 			return readAs([]any{one.values[0]})
 		}
 	case kind == KindNumber && !strings.Contains(text, "\n") && decimalComma.MatchString(asciiDigits(text)):
-		return reading{doubt: "could be one number or two: use a point for decimals, and a space after each comma"}
+		return reading{doubt: messages.TypedUnclearCommas}
 	}
 	list := []any{}
 	for i, piece := range splitList(unfence(text)) {
 		read := r.readItem(items, piece)
-		if read.doubt != "" {
-			return reading{doubt: doubt(fmt.Sprintf("has an item, number %d, that %s", i+1, read.doubt))}
+		if read.doubt != nil {
+			return reading{doubt: read.doubt, position: i + 1}
 		}
 		list = append(list, read.values[0])
 	}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 var (
@@ -25,9 +26,6 @@ var (
 	numberSpelling = strings.NewReplacer("−", "-", "’", "'", "،", ",", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "٪", "%")
 	currencyWords  = strings.Fields("euro euros dollar dollars pound pounds يورو دولار ريال درهم جنيه دينار")
 )
-
-const unclearSeparator doubt = "is unclear, because its separator could mark thousands or decimals: " +
-	"leave out thousands separators, and use a point for decimals"
 
 func (r reader) readNumber(text string, whole bool) reading {
 	if len(text) > 2*jsonvalue.MaxDigits {
@@ -51,7 +49,7 @@ func (r reader) readNumber(text string, whole bool) reading {
 		case comma && whole:
 			digits = strings.Replace(digits, ",", "", 1)
 		case comma, whole, money:
-			return reading{doubt: unclearSeparator}
+			return reading{doubt: messages.TypedUnclearSeparator}
 		}
 	}
 	plain, ok := plainDigits(digits)

@@ -72,7 +72,7 @@ func TestReadTyped(t *testing.T) {
 		value, problem := s.ReadTyped(c[0], c[1], now)
 		got, _ := jsonvalue.Marshal(value)
 		if reason, refused := strings.CutPrefix(c[2], "!"); refused {
-			if problem == nil || problem.Field != c[0] || !strings.Contains(problem.Message, reason) {
+			if problem == nil || problem.Field != c[0] || !strings.Contains(problem.Message.String(), reason) {
 				t.Errorf("%s %q = %s, %v; want a refusal with %q", c[0], c[1], got, problem, reason)
 			}
 		} else if problem != nil || string(got) != c[2] {

@@ -8,19 +8,42 @@ import (
 	"github.com/kaptinlin/jsonschema"
 
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
-// formats are those that are asserted, with what each wants in words.
-var formats = map[string]string{
-	"email": "an email address", "idn-email": "an email address",
-	"date": "a date, such as 2027-04-23", "date-time": "a date and time, such as 2027-04-23T14:30:00Z",
-	"time": "a time with its zone, such as 14:30:00Z", "duration": "a duration, such as P3D or PT90M",
-	"uri": "a full address, such as https://example.com", "iri": "a full address, such as https://example.com",
-	"uri-reference": "an address", "iri-reference": "an address", "uri-template": "an address template",
-	"hostname": "a host name", "ipv4": "an IPv4 address", "ipv6": "an IPv6 address", "uuid": "a UUID",
-	"json-pointer": "a JSON pointer", "relative-json-pointer": "a relative JSON pointer", "regex": "a regular expression",
-	"int32": "", "int64": "",
+// format is what a value of one format is, in words. It is zero for the width of an integer.
+type format struct {
+	wants    messages.Message
+	examples []string
 }
+
+// formats are those that are asserted.
+var formats = map[string]format{
+	"email":                 {wants: messages.WantsEmail},
+	"idn-email":             {wants: messages.WantsEmail},
+	"date":                  {messages.WantsDate, []string{"2027-04-23"}},
+	"date-time":             {messages.WantsDateTime, []string{"2027-04-23T14:30:00Z"}},
+	"time":                  {messages.WantsTime, []string{"14:30:00Z"}},
+	"duration":              {messages.WantsDuration, []string{"P3D", "PT90M"}},
+	"uri":                   {messages.WantsFullAddress, []string{"https://example.com"}},
+	"iri":                   {messages.WantsFullAddress, []string{"https://example.com"}},
+	"uri-reference":         {wants: messages.WantsAddress},
+	"iri-reference":         {wants: messages.WantsAddress},
+	"uri-template":          {wants: messages.WantsAddressTemplate},
+	"hostname":              {wants: messages.WantsHostName},
+	"ipv4":                  {wants: messages.WantsIPv4},
+	"ipv6":                  {wants: messages.WantsIPv6},
+	"uuid":                  {wants: messages.WantsUUID},
+	"json-pointer":          {wants: messages.WantsPointer},
+	"relative-json-pointer": {wants: messages.WantsRelativePointer},
+	"regex":                 {wants: messages.WantsRegularExpression},
+	"int32":                 {},
+	"int64":                 {},
+}
+
+func formatOf(view *node) format { return formats[view.text("format")] }
+
+func (f format) isText() bool { return !f.wants.IsZero() }
 
 var integerBits = map[string]int{"int32": 32, "int64": 64}
 

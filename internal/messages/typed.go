@@ -1,0 +1,60 @@
+package messages
+
+// What a person typed for a field cannot be read at all.
+var (
+	TypedTooLong    = with1[string]("typed.too_long", "{title} is too long.")
+	TypedUnreadable = with1[string]("typed.unreadable", "{title} holds characters that cannot be read.")
+)
+
+// TypedDoubt says why an answer that could be read in several ways was not read.
+// The position is that of the list item at fault, from 1, or 0 for the whole answer.
+type TypedDoubt func(title string, position int) Message
+
+// Doubts about a date, a time or a number.
+var (
+	TypedUnclearOrder = typedDoubt("typed.unclear_order", "is unclear, because the day and the month could be either way round: "+
+		"write the month's name, or year-month-day as in 2027-04-23.")
+	TypedUnclearYear = typedDoubt("typed.unclear_year", "needs its year in four digits, as in 2027-04-23.")
+	TypedNoSuchDay   = typedDoubt("typed.no_such_day", "is not a day in the calendar.")
+	TypedNoTime      = typedDoubt("typed.no_time", "needs a time of day too, as in 2027-04-23 14:30.")
+	TypedUnclearHour = typedDoubt("typed.unclear_hour", "needs minutes, or am or pm, as in 14:30 or 2pm.")
+	TypedClockChange = typedDoubt("typed.clock_change", "is a time that is skipped or repeated when the clocks change: "+
+		"add its offset, as in 02:30+02:00.")
+	TypedUnclearSeparator = typedDoubt("typed.unclear_separator", "is unclear, because its separator could mark thousands or decimals: "+
+		"leave out thousands separators, and use a point for decimals.")
+)
+
+// typedDoubt declares two whole sentences, under key and key.in_item, since not every language can share their ending.
+func typedDoubt(key, ending string) TypedDoubt {
+	whole := with1[string](key, "{title} "+ending)
+	inItem := with2[string, int](key+".in_item", "{title} has an item, number {position}, that "+ending)
+	return func(title string, position int) Message {
+		if position == 0 {
+			return whole(title)
+		}
+		return inItem(title, position)
+	}
+}
+
+// Doubts that do not fit typedDoubt: one holds a further value, and one is never about an item.
+var (
+	typedSeveralChoices = with2[string, Message]("typed.several_choices",
+		"{title} matches more than one choice: type exactly {choices}.")
+	typedSeveralChoicesInItem = with3[string, int, Message]("typed.several_choices.in_item",
+		"{title} has an item, number {position}, that matches more than one choice: type exactly {choices}.")
+	typedUnclearCommas = with1[string]("typed.unclear_commas",
+		"{title} could be one number or two: use a point for decimals, and a space after each comma.")
+)
+
+// TypedSeveralChoices is the doubt about an answer that matches each of the choices.
+func TypedSeveralChoices(choices Message) TypedDoubt {
+	return func(title string, position int) Message {
+		if position == 0 {
+			return typedSeveralChoices(title, choices)
+		}
+		return typedSeveralChoicesInItem(title, position, choices)
+	}
+}
+
+// TypedUnclearCommas is the [TypedDoubt] about where a list of numbers divides.
+func TypedUnclearCommas(title string, _ int) Message { return typedUnclearCommas(title) }
