@@ -1,6 +1,16 @@
 package core
 
-import "context"
+import (
+	"context"
+	"strings"
+
+	"github.com/countersign-bot/countersign/core/internal/access"
+	"github.com/countersign-bot/countersign/core/internal/refusal"
+	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/digest"
+	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/state"
+)
 
 // AgentPlatform is the Platform of a program that calls tools. Its User is a
 // name under `agents`. Such a caller can ask and withdraw, but never decide.
@@ -64,4 +74,42 @@ type Membership struct {
 	Group     string
 	// Fresh forbids a cached answer, because a decision depends on it.
 	Fresh bool
+}
+
+// hostDirectory is a Directory as package access asks it.
+type hostDirectory struct{ Directory }
+
+func (d hostDirectory) InGroup(ctx context.Context, query access.Membership) (bool, error) {
+	return d.Directory.InGroup(ctx, Membership(query))
+}
+
+const maxIDBytes = 512
+
+// identify checks the caller and works out who they are to the roles.
+func (in *invocation) identify() (err error) {
+	caller := in.caller
+	if caller.Platform == "" || strings.Contains(caller.Platform, ":") || caller.User == "" {
+		return refusal.New(refusal.InvalidInput, messages.CallerMissing)
+	}
+	for _, id := range []string{caller.Platform, caller.User, caller.Name, caller.Workspace, caller.Channel, caller.Thread, caller.RequestID} {
+		if len(id) > maxIDBytes || !state.Storable(id) {
+			return refusal.New(refusal.InvalidInput, messages.CallerUnfit(maxIDBytes))
+		}
+	}
+	if caller.Platform == AgentPlatform {
+		in.Caller.Party, err = access.AgentParty(in.Catalog, caller.User)
+	} else {
+		in.Caller = access.Member{Groups: caller.Groups, Party: state.Party{
+			Platform: caller.Platform, User: caller.User, Name: caller.Name, External: caller.External,
+			Workspace: caller.Workspace, Channel: caller.Channel, Thread: caller.Thread,
+		}}
+	}
+	in.Account, in.OwnSession, in.receipt = catalog.UserRef(caller.Platform, caller.User), sessionOf(caller), receiptKey(caller)
+	in.ReplyPlace, in.API.Caller = in.Caller.Place(), in.Caller.Party
+	in.Trace.User, in.Trace.RequestID = in.Caller.Identity(), caller.RequestID
+	return err
+}
+
+func sessionOf(caller Caller) state.SessionID {
+	return state.SessionID(digest.Of(caller.Platform, caller.User, caller.Workspace, caller.Channel, caller.Thread))
 }

@@ -6,6 +6,9 @@
 // with [StatusFailed] and a sentence for the person. An error means that the
 // store or the context failed; the call may then be repeated with the same
 // [Caller.RequestID].
+//
+// This package holds the API and the order of a turn. The rules of approval are in
+// core/internal/approval, and docs/architecture.md has the map.
 package core
 
 import (
@@ -15,26 +18,28 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"regexp"
-	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/countersign-bot/countersign/core/config"
+	"github.com/countersign-bot/countersign/core/internal/access"
+	"github.com/countersign-bot/countersign/core/internal/apicall"
+	"github.com/countersign-bot/countersign/core/internal/card"
+	"github.com/countersign-bot/countersign/core/internal/limit"
 	"github.com/countersign-bot/countersign/core/internal/request"
-	"github.com/countersign-bot/countersign/core/internal/route"
+	"github.com/countersign-bot/countersign/core/internal/turn"
 	"github.com/countersign-bot/countersign/core/model"
 	"github.com/countersign-bot/countersign/internal/backend"
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/clock"
 	"github.com/countersign-bot/countersign/internal/keyring"
 	"github.com/countersign-bot/countersign/internal/random"
+	"github.com/countersign-bot/countersign/internal/retry"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
 // ErrOutdated is returned, to a caller with ReplyTo set, for a card that a replica
 // with a newer configuration made. Nothing was changed: repeat the call there.
-var ErrOutdated = errors.New("the card was made under a newer configuration than this replica has")
+var ErrOutdated = card.ErrOutdated
 
 // Options are what an [Engine] is made from.
 type Options struct {
@@ -74,32 +79,16 @@ type (
 // any number of engines may share one Postgres store.
 type Engine struct {
 	handle
-	store       state.Store
-	keys        *keyring.Keyring
-	transport   http.RoundTripper
-	hooks       Hooks
-	log         *slog.Logger
-	limiter     *limiter
-	current     atomic.Pointer[setup]
-	directories sync.Map // platform name to attachment
-	lastPrune   atomic.Int64
+	store     state.Store
+	services  turn.Services
+	tokens    apicall.Tokens
+	pauses    retry.Pauses
+	transport http.RoundTripper
+	hooks     Hooks
+	log       *slog.Logger
+	config    atomic.Pointer[turn.Config]
+	lastPrune atomic.Int64
 }
-
-// setup is one configuration and all that is built from it. A turn uses one throughout.
-type setup struct {
-	catalog *catalog.Catalog
-	router  *route.Router
-	client  *request.Client
-	models  Models
-	// sensitive finds a sensitive field's value in a message. It may be nil.
-	sensitive *regexp.Regexp
-	// ownPresenter means that the presentation model was configured, not defaulted.
-	ownPresenter bool
-	// configured, on the store's clock, tells the newer of two replicas' configurations.
-	configured time.Time
-}
-
-type attachment struct{ directory Directory }
 
 // New makes an engine, and seals stored tokens again if the newest key has changed.
 func New(ctx context.Context, options Options) (*Engine, error) {
@@ -113,16 +102,20 @@ func New(ctx context.Context, options Options) (*Engine, error) {
 	store, sources := options.Store.open(), *backend.SourcesOf(&options.injected)
 	sources.Clock, sources.Random = cmp.Or(sources.Clock, clock.System), cmp.Or(sources.Random, random.New())
 	e := &Engine{
-		store: store, keys: keys, transport: options.Transport, hooks: options.Hooks,
-		log: cmp.Or(options.Logger, slog.Default()), limiter: newLimiter(store),
+		store: store, transport: options.Transport, hooks: options.Hooks, log: cmp.Or(options.Logger, slog.Default()),
+		tokens: apicall.Tokens{Store: store, Keys: keys}, pauses: retry.Pauses(sources),
+		services: turn.Services{
+			Store: store, Keys: keys, Clock: sources.Clock, Random: sources.Random,
+			Limiter: limit.New(store, sources.Clock), Platforms: &access.Platforms{},
+		},
 	}
 	e.handle = backend.NewHandle(backend.Parts{
-		Sources: sources, Store: store, Keys: keys, Catalog: func() *catalog.Catalog { return e.current.Load().catalog },
+		Sources: sources, Store: store, Keys: keys, Catalog: func() *catalog.Catalog { return e.config.Load().Catalog },
 	})
 	if err := e.Reload(ctx, options.Catalog, options.Models); err != nil {
 		return nil, err
 	}
-	if err := e.rotateCredentials(ctx); err != nil {
+	if err := e.tokens.Rotate(ctx); err != nil {
 		return nil, fmt.Errorf("sealing tokens under the newest key: %w", err)
 	}
 	return e, nil
@@ -136,23 +129,16 @@ func (e *Engine) Reload(ctx context.Context, compiled *config.Catalog, models Mo
 		return errors.New("an engine needs a catalog")
 	}
 	c := catalog.Unseal((*catalog.Sealed)(compiled))
-	if secret := c.WhatNeedsKeys(); secret != "" && !e.keys.Encrypts() {
+	if secret := c.WhatNeedsKeys(); secret != "" && !e.services.Keys.Encrypts() {
 		return fmt.Errorf("%s, so BOT_CREDENTIAL_KEYS must be set: make a key with `openssl rand -base64 32`", secret)
 	}
 	snapshot, err := e.store.Load(ctx, state.Query{})
 	if err != nil {
 		return fmt.Errorf("reading the store's clock: %w", err)
 	}
-	ownPresenter := models.Presentation != nil
-	if !ownPresenter {
-		models.Presentation = models.Routing
-	}
-	old := e.current.Swap(&setup{
-		catalog: c, router: route.New(c), client: request.NewClient(c, e.transport),
-		sensitive: sensitivePattern(c), models: models, ownPresenter: ownPresenter, configured: snapshot.Now,
-	})
-	if old != nil {
-		old.client.CloseIdle()
+	requests := request.NewClient(c, e.transport, e.pauses)
+	if old := e.config.Swap(turn.NewConfig(c, requests, models.Routing, models.Presentation, snapshot.Now)); old != nil {
+		old.Requests.CloseIdle()
 	}
 	return nil
 }
@@ -160,13 +146,9 @@ func (e *Engine) Reload(ctx context.Context, compiled *config.Catalog, models Mo
 // Attach says that cards for a platform are to be queued for delivery, and names
 // its directory, which may be nil. Package adapters calls it for each platform.
 func (e *Engine) Attach(platform string, directory Directory) {
-	e.directories.Store(platform, attachment{directory})
-}
-
-func (e *Engine) directory(platform string) (directory Directory, attached bool) {
-	found, attached := e.directories.Load(platform)
-	if !attached {
-		return nil, false
+	var groups access.Directory
+	if directory != nil {
+		groups = hostDirectory{directory}
 	}
-	return found.(attachment).directory, true
+	e.services.Platforms.Attach(platform, groups)
 }

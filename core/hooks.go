@@ -2,9 +2,19 @@ package core
 
 import (
 	"context"
+	"log/slog"
 	"time"
 
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	oteltrace "go.opentelemetry.io/otel/trace"
+
+	"github.com/countersign-bot/countersign/core/internal/approval"
+	"github.com/countersign-bot/countersign/core/internal/route"
+	"github.com/countersign-bot/countersign/core/internal/trace"
 	"github.com/countersign-bot/countersign/core/model"
+	"github.com/countersign-bot/countersign/internal/clock"
+	"github.com/countersign-bot/countersign/internal/state"
 )
 
 // Hooks let a host watch the engine. They run on the caller's goroutine, after
@@ -62,4 +72,54 @@ type APICall struct {
 	Outcome    string
 	HTTPStatus int
 	Duration   time.Duration
+}
+
+// report ends a call's span and log, and gives the host its trace.
+func (in *invocation) report(ctx context.Context, span oteltrace.Span, result Result, err error) {
+	recorded := in.Trace
+	done := Trace{
+		Call: recorded.Call, Caller: personOf(in.Caller.Party), Started: recorded.Started, Duration: clock.Since(in.Clock, recorded.Started),
+		Shortlist: candidates(recorded.Shortlist), Usage: recorded.Usage,
+	}
+	if err != nil {
+		span.SetStatus(codes.Error, "the store or the context failed")
+	} else if done.Status = result.Status; done.Status == StatusUnknown || result.temporary() {
+		span.SetStatus(codes.Error, string(done.Status))
+	}
+	if result.Error != nil {
+		done.Code = result.Error.Code
+	}
+	if result.Confirmation != nil {
+		done.Confirmation = result.Confirmation.ID
+	}
+	if span.IsRecording() {
+		span.SetAttributes(attribute.String("countersign.platform", in.caller.Platform),
+			attribute.String("countersign.status", string(done.Status)), attribute.String("countersign.code", string(done.Code)),
+			attribute.String("countersign.confirmation", done.Confirmation), attribute.String("countersign.request_id", in.caller.RequestID))
+	}
+	recorded.Log(ctx, slog.LevelDebug, "turn", slog.String("status", string(done.Status)), slog.String("code", string(done.Code)),
+		slog.String("confirmation", done.Confirmation), slog.Duration("took", done.Duration))
+	if in.engine.hooks.Turn == nil {
+		return
+	}
+	done.ModelCalls = convert(recorded.ModelCalls, func(call trace.ModelCall) ModelCall { return ModelCall(call) })
+	done.APICalls = convert(recorded.APICalls, func(call trace.APICall) APICall {
+		return APICall{call.Purpose, call.Tool.Name, call.Tool.Request.API.Name, requestOf(call.Request), string(call.Outcome), call.HTTPStatus, call.Duration}
+	})
+	in.engine.hooks.Turn(ctx, done)
+}
+
+func (in *invocation) reportChange(ctx context.Context, r approval.Record, now time.Time) {
+	level := slog.LevelInfo
+	if r.Phase() == state.Executing {
+		level = slog.LevelDebug // Its outcome follows at once.
+	}
+	in.Trace.Log(ctx, level, "confirmation", slog.String("confirmation", string(r.ID)), slog.String("tool", r.Tool), slog.String("state", string(r.Phase())))
+	if changed := in.engine.hooks.Changed; changed != nil {
+		changed(ctx, confirmationOf(r, approval.Actions(r, nil, now)))
+	}
+}
+
+func candidates(ranked []route.Candidate) []Candidate {
+	return convert(ranked, func(c route.Candidate) Candidate { return Candidate{Tool: c.Tool.Name, Score: c.Score} })
 }

@@ -4,17 +4,22 @@ import (
 	"context"
 	"time"
 
+	"github.com/countersign-bot/countersign/core/internal/card"
+	"github.com/countersign-bot/countersign/internal/clock"
 	"github.com/countersign-bot/countersign/internal/digest"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
 const awaitSendEvery = 50 * time.Millisecond
 
-// receipt is the stored answer to a call that has a RequestID.
+// receipt is how far a call that has a RequestID has come. It is a stored format.
 type receipt struct {
-	Result *Result `json:"result,omitempty"`
 	// Sending stands in for Result while an approved write is under way.
 	Sending state.ConfirmationID `json:"sending,omitempty"`
+	Result  *Result              `json:"result,omitempty"`
+	// FollowUp is still to be done, and may change Result. Remarks must then be said again.
+	FollowUp *card.FollowUp `json:"follow_up,omitempty"`
+	Remarks  []Part         `json:"remarks,omitempty"`
 }
 
 func receiptKey(caller Caller) string {
@@ -28,51 +33,70 @@ func receiptKey(caller Caller) string {
 	return digest.Of(string(sessionOf(caller)), caller.RequestID)
 }
 
-// answer adds the receipt and the queued reply to the turn's commit.
-func (t *turn) answer(result Result, replace bool) {
-	queued := t.caller.ReplyTo != ""
-	if replace || queued || !result.Error.passing() {
-		t.keepReceipt(receipt{Result: &result}, replace)
+// A call's first receipt is inserted, so that of two that race only one commits. A write's later ones replace it.
+const (
+	firstAnswer = false
+	afterClaim  = true
+)
+
+// keeping starts a commit with a receipt.
+func (in *invocation) keeping(r receipt, replace bool) (change state.Change) {
+	if in.receipt != "" {
+		change.Receipt = &state.Receipt{Key: in.receipt, Result: in.Keys.SealJSON(r, in.receipt), Replace: replace}
 	}
-	if queued {
-		t.deliver(t.replyPlace(), t.party, t.caller.ReplyTo, result)
-	}
+	return change
 }
 
-func (t *turn) keepReceipt(r receipt, replace bool) {
-	if t.receipt != "" {
-		t.change.Receipt = &state.Receipt{Key: t.receipt, Result: t.seal(r, t.receipt), Replace: replace}
+// answering starts a commit with a call's last receipt and its queued reply.
+// A refusal that may be over by the time of a repeat is not kept, unless it is being delivered.
+func (in *invocation) answering(result Result, replace bool) (change state.Change) {
+	if replace || in.Queued || !result.temporary() {
+		change = in.keeping(receipt{Result: &result}, replace)
 	}
+	if in.Queued {
+		change.Jobs = []state.Job{in.replyJob(in.ReplyPlace, in.Caller.Party, in.caller.ReplyTo, result)}
+	}
+	return change
 }
 
-// replay gives the first answer to a repeated call, waiting for it if its write is still under way.
-func (t *turn) replay(ctx context.Context) (Result, error) {
-	var first receipt
-	if err := t.open(t.snapshot.Receipt, t.receipt, &first); err != nil {
-		return Result{}, err
+func (in *invocation) storedReceipt(t *card.Manager) (stored receipt, err error) {
+	if t.Loaded.Receipt != nil {
+		err = in.Keys.OpenJSON(t.Loaded.Receipt, in.receipt, &stored)
 	}
-	if first.Result != nil {
-		return *first.Result, nil
-	}
+	return stored, err
+}
+
+// replay gives a repeated call the first one's answer. It waits for a write that is still under way, and
+// joins in a follow-up rather than wait for it, since the first call's process may have died.
+func (in *invocation) replay(ctx context.Context, t *card.Manager) (Result, error) {
 	for {
-		next, err := t.load(ctx, state.Query{Confirmation: first.Sending, Receipt: t.receipt})
-		if err != nil {
+		first, err := in.storedReceipt(t)
+		switch {
+		case err != nil:
+			return Result{}, err
+		case first.FollowUp != nil:
+			return in.followUp(ctx, first), nil
+		case first.Result != nil:
+			return *first.Result, nil
+		}
+		if row := t.Loaded.Confirmation; row != nil && row.ID == first.Sending {
+			c, err := t.Named(ctx)
+			if err != nil {
+				return Result{}, err
+			}
+			// A platform needs no waiting for: its card will show the outcome.
+			if deadline, _ := c.NextTimer(); c.Phase() != state.Executing || in.Queued || t.Now().After(deadline.At) {
+				return renderFor(ctx, t, t.Show(c)), nil
+			}
+		}
+		if err := clock.Sleep(ctx, in.Clock, awaitSendEvery); err != nil {
 			return Result{}, err
 		}
-		var latest receipt
-		if t.open(next.snapshot.Receipt, t.receipt, &latest) == nil && latest.Result != nil {
-			return *latest.Result, nil
-		}
-		c, err := next.card()
-		if err != nil {
+		if t, err = in.load(ctx, state.Query{Confirmation: first.Sending, Receipt: in.receipt}); err != nil {
 			return Result{}, err
 		}
-		// A platform needs no waiting for: its card will show the outcome.
-		if c.Status.Phase != state.Executing || t.caller.ReplyTo != "" || next.now.After(c.Status.Due) {
-			return next.resultOf(c), nil
-		}
-		if err := pause(ctx, awaitSendEvery); err != nil {
-			return Result{}, err
+		if t.Loaded.Confirmation == nil {
+			return Result{}, errCardGone
 		}
 	}
 }

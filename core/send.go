@@ -1,131 +1,137 @@
 package core
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"log/slog"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
-
-	"github.com/countersign-bot/countersign/core/internal/flow"
-	"github.com/countersign-bot/countersign/core/internal/present"
+	"github.com/countersign-bot/countersign/core/internal/apicall"
+	"github.com/countersign-bot/countersign/core/internal/card"
+	"github.com/countersign-bot/countersign/core/internal/refusal"
 	"github.com/countersign-bot/countersign/core/internal/request"
+	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
 const (
-	// commitGrace is the time allowed for the commit before a send, and for the one after it.
-	commitGrace = 2 * time.Second
 	// storeOutageWait is how long an outcome is held for a store that is down. After that it is unknown.
 	storeOutageWait = 2 * time.Minute
-	maxNoteChars    = 1500
-	maxKeptData     = 64 << 10
+	firstStorePause = 20 * time.Millisecond
+	maxStorePause   = time.Second
 )
 
-// approvedWrite is a write that may be sent once its approval is consumed.
-type approvedWrite struct {
-	card   *card
-	call   request.Call
-	values flow.Values
-}
+var errCardGone = errors.New("the confirmation is no longer stored")
 
 // claimAndSend is the only way that a write leaves. The commit consumes the approval:
 // it succeeds for one caller, and only while the card is pending, unchanged and unexpired.
-func (t *turn) claimAndSend(ctx context.Context) (Result, error) {
-	w, c := t.write, t.write.card
+func (in *invocation) claimAndSend(ctx context.Context, t *card.Manager) (Result, error) {
+	write := t.Write
 	// From here on, a caller that goes away must not leave the outcome unknown.
 	ctx = context.WithoutCancel(ctx)
-	allowed := commitGrace + request.Budget(w.call.Tool)
-	deadline := time.Now().Add(allowed)
-	c.Status.Phase, c.Status.Due = state.Executing, t.clock().Add(allowed+commitGrace)
-	t.watch(c, w.call.Tool, w.values)
-	t.record(c, string(state.Executing), nil, auditDetail{})
-	t.keepReceipt(receipt{Sending: c.ID}, false)
-	t.session = nil
-	if err := t.commitBy(ctx, deadline); err != nil {
+	inTime, cancel := in.Clock.WithTimeout(ctx, write.Deadline.Sub(in.Clock.Now()))
+	defer cancel()
+
+	claim := in.keeping(receipt{Sending: write.Card.ID}, firstAnswer)
+	if write.Consumes {
+		claim.Consumes = write.Card.ID
+	}
+	t.Session = nil // The outcome drops whatever the recheck learned.
+	if err := in.commit(inTime, t, claim); err != nil {
 		return Result{}, err
 	}
 
-	answer := request.Result{Outcome: request.NotSent, Problem: "It could not be sent in time."}
-	if time.Now().Before(deadline) {
-		sending, cancel := context.WithDeadline(ctx, deadline)
-		answer = t.exchange(sending, "write", w.call, w.values)
-		cancel()
+	answer := request.Result{Outcome: request.NotSent, Problem: messages.NotSentInTime}
+	if in.Clock.Now().Before(write.Deadline) {
+		answer = in.API.Send(inTime, apicall.Write, write.Call)
 	}
-	return t.conclusion(ctx, w, answer)
+
+	outcome, err := in.storeOutcome(ctx, t, answer)
+	if err != nil {
+		in.Trace.Log(ctx, slog.LevelError, "an outcome could not be stored, so it will be called unknown",
+			slog.String("confirmation", string(write.Card.ID)), slog.String("outcome", string(answer.Outcome)), slog.Any("error", err))
+		return *outcome.Result, nil
+	}
+	in.API.Report(ctx, write.Call.Tool.Request.API, answer)
+	if outcome.FollowUp != nil {
+		return in.followUp(ctx, outcome), nil
+	}
+	return *outcome.Result, nil
 }
 
-func (t *turn) commitBy(ctx context.Context, deadline time.Time) error {
-	ctx, cancel := context.WithDeadline(ctx, deadline)
+// storeOutcome commits a write's answer on its own, to the latest version of its card,
+// through races and a store's restart. It has a result even with an error.
+func (in *invocation) storeOutcome(ctx context.Context, claimed *card.Manager, answer request.Result) (receipt, error) {
+	ctx, cancel := in.Clock.WithTimeout(ctx, storeOutageWait)
 	defer cancel()
-	return t.commit(ctx)
+	write := claimed.Write
+	outcome := receipt{Result: new(renderFor(ctx, claimed, claimed.Show(write.Card))), Remarks: remarks(claimed)}
+	var unsure []byte
+	store := func(t *card.Manager, c *card.Card) error {
+		shown, followUp, err := t.Answered(ctx, c, write, answer)
+		if err != nil {
+			return err
+		}
+		outcome.Result, outcome.FollowUp, unsure = new(renderFor(ctx, t, shown).after(outcome.Remarks)), followUp, c.AuditHash()
+		if followUp != nil {
+			return in.commit(ctx, t, in.keeping(outcome, afterClaim))
+		}
+		return in.commit(ctx, t, in.answering(*outcome.Result, afterClaim))
+	}
+	storeAgain := func() error {
+		t, err := in.load(ctx, state.Query{Confirmation: write.Card.ID})
+		if err != nil {
+			return err
+		}
+		t.Access = claimed.Access // No platform is asked anything new while an outcome waits to be stored.
+		c, err := t.Named(ctx)
+		if err != nil || bytes.Equal(c.AuditHash(), unsure) { // A commit whose answer was lost may have gone through.
+			return err
+		}
+		return store(t, c)
+	}
+
+	err := store(claimed, write.Card)
+	for tried := 1; err != nil; tried++ {
+		if _, final := refusal.As(err); final || !in.engine.pauses.Wait(ctx, min(in.engine.pauses.Backoff(firstStorePause, tried), maxStorePause)) {
+			break
+		}
+		err = storeAgain()
+	}
+	return outcome, err
 }
 
-// conclusion stores a write's outcome on its own, and only then does what may follow from it.
-func (t *turn) conclusion(ctx context.Context, w *approvedWrite, answer request.Result) (Result, error) {
-	tool := w.call.Tool
-	var projection present.Projection
-	if answer.Outcome == request.Done && answer.Problem == "" {
-		var hidden []string
-		if w.card.Requester.Agent != "" {
-			hidden = filledFields(tool)
+// followUp does what follows from a stored outcome, and gives the call its last answer. A repeat
+// of the call may be doing the same: the first to commit wins, and both give its answer.
+func (in *invocation) followUp(ctx context.Context, outcome receipt) Result {
+	id := slog.String("confirmation", string(outcome.FollowUp.Card))
+	result, err := in.retryRaces(ctx, state.Query{Confirmation: outcome.FollowUp.Card, Receipt: in.receipt}, func(t *card.Manager) (Result, error) {
+		if stored, err := in.storedReceipt(t); err != nil {
+			return Result{}, err
+		} else if stored.Result != nil && stored.FollowUp == nil {
+			return *stored.Result, nil
 		}
-		projection = project(tool, w.values, answer, hidden)
-	}
-	sequel := t.sequel(w, answer)
-	var result Result
-	c, err := t.insist(ctx, w.card, func(c *card) {
-		t.applyAnswer(c, tool, answer, projection)
-		if result = t.outcomeResult(c, tool, answer, projection); sequel == nil {
-			t.answer(result, true)
+		result := *outcome.Result
+		switch later, err := t.Follow(ctx, *outcome.FollowUp); {
+		case err != nil:
+			in.Trace.Warn(ctx, "what follows a write could not be done", err, id)
+			t = card.NewManager(t.Fresh())
+		case later.Card != nil:
+			result = renderFor(ctx, t, later).after(outcome.Remarks)
+		case !later.Silent():
+			result = result.then(render(later))
 		}
+		if in.receipt != "" {
+			if err := t.LockNamed(ctx); err != nil {
+				return Result{}, err
+			}
+		}
+		return result, in.commit(ctx, t, in.answering(result, afterClaim))
 	})
 	if err != nil {
-		t.logAt(ctx, slog.LevelError, "an outcome could not be stored, so it will be called unknown",
-			slog.String("confirmation", string(w.card.ID)), slog.String("outcome", string(answer.Outcome)), slog.Any("error", err))
-		return result, nil
+		in.Trace.Warn(ctx, "a reply could not be stored", err, id)
+		return *outcome.Result
 	}
-	t.tellCircuit(ctx, tool.Request.API, answer)
-	if sequel == nil {
-		return result, nil
-	}
-	if later, err := sequel(ctx, c, result); err != nil {
-		t.warn(ctx, "what follows a write could not be done", err, slog.String("confirmation", string(c.ID)))
-	} else {
-		result = later
-	}
-	t.change, t.cards, t.session = state.Change{Jobs: t.change.Jobs}, nil, nil
-	t.answer(result, true)
-	if err := t.commit(ctx); err != nil {
-		t.warn(ctx, "a reply could not be stored", err, slog.String("confirmation", string(c.ID)))
-	}
-	return result, nil
-}
-
-// insist applies a change to the latest version of a card until it is stored, through races and a store's restart.
-func (t *turn) insist(ctx context.Context, c *card, apply func(*card)) (*card, error) {
-	id, waits := c.ID, backoff.NewExponentialBackOff()
-	waits.InitialInterval, waits.MaxInterval = 10*time.Millisecond, time.Second
-	ctx, cancel := context.WithTimeout(ctx, storeOutageWait)
-	defer cancel()
-	var unsure []byte
-	return backoff.Retry(ctx, func() (*card, error) {
-		if c == nil {
-			var err error
-			if c, err = t.otherCard(ctx, id); err != nil {
-				return nil, err
-			} else if c == nil {
-				return nil, backoff.Permanent(errors.New("the confirmation is gone"))
-			}
-			// A commit whose answer was lost may have gone through.
-			if string(c.Status.AuditHash) == string(unsure) {
-				return c, nil
-			}
-		}
-		latest := c
-		apply(latest)
-		c, unsure = nil, latest.Status.AuditHash
-		return latest, t.commit(ctx)
-	}, backoff.WithBackOff(waits))
+	return result
 }

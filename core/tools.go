@@ -2,31 +2,25 @@ package core
 
 import (
 	"context"
-	"slices"
-	"strings"
-	"time"
 
-	"github.com/countersign-bot/countersign/core/internal/present"
+	"github.com/countersign-bot/countersign/core/internal/access"
+	"github.com/countersign-bot/countersign/core/internal/card"
+	"github.com/countersign-bot/countersign/core/internal/conversation"
+	"github.com/countersign-bot/countersign/core/internal/limit"
+	"github.com/countersign-bot/countersign/core/internal/reply"
 	"github.com/countersign-bot/countersign/core/internal/route"
 	"github.com/countersign-bot/countersign/core/model"
-	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
-const maxRanked = 25
-
 // Help says what the caller may do.
 func (e *Engine) Help(ctx context.Context, caller Caller) (Result, error) {
-	return e.run(ctx, "help", caller, state.Query{}, func(ctx context.Context, t *turn) (Result, error) {
-		if err := t.admit(ctx, t.requester, false); err != nil {
-			return Result{}, err
+	return e.run(ctx, "help", caller, state.Query{}, func(ctx context.Context, t *card.Manager) (reply.Reply, error) {
+		if err := t.Access.MayUseBot(ctx, t.Caller, access.Cached); err != nil {
+			return reply.Reply{}, err
 		}
-		return t.help(ctx), nil
+		return conversation.Help(ctx, t.Turn, t.Caller), nil
 	})
-}
-
-func (t *turn) help(ctx context.Context) Result {
-	return reply(StatusReplied, plain("%s", present.Help(t.catalog.Assistant, t.offeredTools(ctx))))
 }
 
 // Tools lists what the caller may start where they are, in the configuration's
@@ -34,31 +28,39 @@ func (t *turn) help(ctx context.Context) Result {
 // nearest in meaning. It changes nothing and calls no model or API.
 func (e *Engine) Tools(ctx context.Context, caller Caller, query string) ([]Tool, error) {
 	tools := []Tool{}
-	_, err := e.look(ctx, "tools", caller, state.Query{}, func(ctx context.Context, t *turn) (Result, error) {
-		if err := t.admit(ctx, t.requester, false); err != nil {
-			return Result{}, err
+	_, err := e.runWithoutReceipt(ctx, "tools", caller, state.Query{}, func(ctx context.Context, t *card.Manager) (reply.Reply, error) {
+		if err := t.Access.MayUseBot(ctx, t.Caller, access.Cached); err != nil {
+			return reply.Reply{}, err
 		}
-		for _, tool := range t.matchingTools(ctx, strings.ToLower(strings.TrimSpace(query))) {
+		for _, tool := range conversation.FindTools(ctx, t.Turn, query) {
 			tools = append(tools, Tool{tool.Name, tool.Title, tool.Description, string(tool.Effect), tool.Offered.ForModel()})
 		}
-		return Result{Status: StatusCompleted}, nil
+		return reply.Reply{Status: reply.Completed}, nil
 	})
 	return tools, err
 }
 
-func (t *turn) matchingTools(ctx context.Context, query string) []*catalog.Tool {
-	tools := slices.DeleteFunc(t.offeredTools(ctx), func(tool *catalog.Tool) bool {
-		return !strings.Contains(tool.Name, query) && !strings.Contains(strings.ToLower(tool.Title), query)
-	})
-	if query == "" {
-		return tools
-	}
-	for _, near := range t.router.Rank(query, t.offers(ctx), maxRanked) {
-		if !slices.Contains(tools, near.Tool) {
-			tools = append(tools, near.Tool)
+// StartForm returns every field of a tool in Result.Form, for a later [Engine.Invoke].
+// It changes nothing and calls no model or API.
+func (e *Engine) StartForm(ctx context.Context, r InvokeRequest) (Result, error) {
+	return e.runWithoutReceipt(ctx, "start_form", r.Caller, state.Query{}, func(ctx context.Context, t *card.Manager) (reply.Reply, error) {
+		if err := t.Access.MayUseBot(ctx, t.Caller, access.Cached); err != nil {
+			return reply.Reply{}, err
 		}
-	}
-	return tools
+		tool, err := t.Access.Startable(ctx, t.Caller, r.Tool)
+		if err != nil {
+			return reply.Reply{}, err
+		}
+		return conversation.WholeForm(tool, nil), nil
+	})
+}
+
+// CheckForm reads typed values for a tool, and fails with a sentence in Error.Fields
+// for each that will not do. Blank ones pass. It changes nothing and calls no model or API.
+func (e *Engine) CheckForm(ctx context.Context, r InvokeRequest) (Result, error) {
+	return e.runWithoutReceipt(ctx, "check_form", r.Caller, state.Query{}, func(_ context.Context, t *card.Manager) (reply.Reply, error) {
+		return reply.Reply{Status: reply.Completed}, conversation.CheckForm(t.Turn, r.Tool, r.Args, r.Typed)
+	})
 }
 
 // Proposal is where a message would be routed.
@@ -75,10 +77,9 @@ type Proposal struct {
 // Propose routes a message among all routable tools, with no session and no limits,
 // and runs nothing. When the model fails, the Ranking comes beside the error.
 func (e *Engine) Propose(ctx context.Context, text string) (Proposal, error) {
-	c := e.newCall("propose", Caller{})
-	c.unlimited = true
-	decision, err := c.router.Route(ctx, route.Input{Message: text, Model: c.metered(c.models.Routing, "routing"), Now: time.Now()})
-	proposal := Proposal{Ranking: candidates(decision.Shortlist), Args: decision.Args, Usage: c.tracer.trace.Usage}
+	in := e.invoke("propose", Caller{})
+	decision, err := in.Router.Route(ctx, route.Input{Message: text, Model: in.Routing(limit.Budget{}), Now: in.Clock.Now()})
+	proposal := Proposal{Ranking: candidates(decision.Shortlist), Args: decision.Args, Usage: in.Trace.Usage}
 	if decision.Tool != nil && err == nil {
 		proposal.Tool = decision.Tool.Name
 	}

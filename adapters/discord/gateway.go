@@ -53,7 +53,7 @@ func (g *gateway) serve(ctx context.Context) error {
 		}
 		g.in.log.Warn("lost the hold on Discord's gateway", "error", err)
 		standby.Reset(g.patience.standby)
-		retry.Wait(ctx, g.patience.reconnect)
+		retry.System.Wait(ctx, g.patience.reconnect)
 	}
 }
 
@@ -72,7 +72,7 @@ func (g *gateway) stayConnected(ctx context.Context, final func() bool) error {
 		}
 		pause := g.pace.afterLoss(lasted)
 		g.in.log.Info("reconnecting to Discord's gateway", "reason", err, "after", pause, "resume", g.session != nil)
-		if !retry.Wait(ctx, pause) {
+		if !retry.System.Wait(ctx, pause) {
 			break
 		}
 	}
@@ -91,7 +91,7 @@ func (g *gateway) mayIdentify(ctx context.Context) bool {
 	if wait > g.patience.identify {
 		g.in.health.setConnection(fmt.Errorf("waiting %s before connecting, because Discord resets the token after 1,000 connections in a day; look in the log for what keeps ending them", wait.Round(time.Second)))
 	}
-	return retry.Wait(ctx, wait)
+	return retry.System.Wait(ctx, wait)
 }
 
 // connect runs one connection to its end, and returns how long it was live.

@@ -33,7 +33,7 @@ func (p *pace) afterLoss(lasted time.Duration) time.Duration {
 	if lasted > 0 {
 		doublings = 3 // a resume is free, and works only for a short while
 	}
-	return retry.Backoff(p.patience.reconnect, min(p.failures, doublings+1))
+	return retry.System.Backoff(p.patience.reconnect, min(p.failures, doublings+1))
 }
 
 // reserveIdentify books an identify, and returns the wait before it.

@@ -125,11 +125,11 @@ func persist(ctx context.Context, try func() error) error {
 		if err == nil || permanent(err) {
 			return err
 		}
-		pause := min(retry.Backoff(250*time.Millisecond, tried), longestPause)
+		pause := min(retry.System.Backoff(250*time.Millisecond, tried), longestPause)
 		if limited, ok := errors.AsType[*adapters.RateLimitError](err); ok {
 			pause = limited.Wait
 		}
-		if !retry.Wait(ctx, pause) {
+		if !retry.System.Wait(ctx, pause) {
 			return err
 		}
 	}

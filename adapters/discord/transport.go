@@ -67,7 +67,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if body.status = response.StatusCode; body.status != http.StatusTooManyRequests {
 		return nil, &body.refusal
 	}
-	wait := cmp.Or(seconds(body.RetryAfter), retry.After(response.Header), time.Second)
+	wait := cmp.Or(seconds(body.RetryAfter), retry.System.After(response.Header), time.Second)
 	if body.Global {
 		t.hold(everyRoute, wait)
 	} else if !byInteraction(path) {

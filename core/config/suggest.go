@@ -3,8 +3,8 @@ package config
 import (
 	"iter"
 	"slices"
-	"strings"
 
+	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/suggest"
 )
 
@@ -20,9 +20,4 @@ func (c *compiler) didYouMean(word string, candidates iter.Seq[string]) string {
 }
 
 // alternatives writes "a, b or c".
-func alternatives(words []string) string {
-	if len(words) < 2 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:len(words)-1], ", ") + " or " + words[len(words)-1]
-}
+func alternatives(words []string) string { return messages.Or(messages.Texts(words)...).String() }

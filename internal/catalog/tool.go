@@ -50,6 +50,30 @@ type Tool struct {
 	Fingerprint string
 }
 
+// Walk visits the tool and those of its lookups, at any depth, until one fails.
+func (t *Tool) Walk(visit func(*Tool) error) error {
+	if err := visit(t); err != nil {
+		return err
+	}
+	for _, need := range t.Needs {
+		if err := need.Tool.Walk(visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Filled names the fields that lookups own. A model does not see them, even when the API echoes them.
+func (t *Tool) Filled() []string {
+	var names []string
+	for _, need := range t.Needs {
+		for _, fill := range need.Fills {
+			names = append(names, fill.Name)
+		}
+	}
+	return names
+}
+
 // Need is a lookup as one tool uses it.
 type Need struct {
 	// Name is the key under `needs`.

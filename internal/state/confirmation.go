@@ -1,6 +1,10 @@
 package state
 
-import "time"
+import (
+	"time"
+
+	"github.com/countersign-bot/countersign/internal/messages"
+)
 
 // ConfirmationID is random and opaque.
 type ConfirmationID string
@@ -20,6 +24,12 @@ const (
 	Cancelled  Phase = "cancelled"
 	Expired    Phase = "expired"
 	Superseded Phase = "superseded"
+)
+
+// The further phases of one request among several. A confirmation is never in them.
+const (
+	Waiting Phase = "waiting"
+	Skipped Phase = "skipped"
 )
 
 // Finished reports that the phase can never change again.
@@ -42,35 +52,64 @@ type Confirmation struct {
 	Status  Status
 }
 
-// Status is the part of a confirmation that changes.
+// Status is the part of a confirmation that changes. A replica of an older release drops
+// the fields that it does not know when it writes, so each must be safe to lose.
 type Status struct {
 	Phase Phase `json:"-"`
-	// Due is when the sweep should next look at it. Zero means never.
-	Due   time.Time `json:"-"`
-	Votes []Vote    `json:"votes,omitempty"`
+	// Due is the time of the earliest of Timers, which the sweep searches by. Zero means never.
+	Due    time.Time `json:"-"`
+	Timers []Timer   `json:"timers,omitempty"`
+	Votes  []Vote    `json:"votes,omitempty"`
 	// Places are where its card is shown.
 	Places []Place `json:"places,omitempty"`
 	// WasUnknown stays set when a person or a read has settled the outcome.
 	WasUnknown bool           `json:"was_unknown,omitempty"`
 	Successor  ConfirmationID `json:"successor,omitempty"`
+	// LaterTries are the later tries at the same write that are open or were sent.
+	LaterTries []ConfirmationID `json:"later_tries,omitempty"`
+	// DoneTries are the earlier tries that turned out to be done.
+	DoneTries []ConfirmationID `json:"done_tries,omitempty"`
 	// DecidedBy rejected, withdrew, edited or settled it.
 	DecidedBy *Party `json:"decided_by,omitempty"`
-	// Note is the reason for the phase, or the result, in words that all may see.
+	// Said is the reason for the phase, or the result. It is not encrypted, so all may see its values.
+	Said messages.Message `json:"said,omitzero"`
+	// Note is Said in English, for replicas and rows that have no Said.
 	Note string `json:"note,omitempty"`
 	// Data is the write's redacted result, sealed by the engine.
 	Data []byte `json:"data,omitempty"`
 	// Watch is the state of a status read, encoded and sealed by the engine.
 	Watch []byte `json:"watch,omitempty"`
+	// Steps stand in for WasUnknown and Watch where there are several requests.
+	Steps []Step `json:"steps,omitempty"`
 	// AuditSeq and AuditHash are those of the last audit event.
 	AuditSeq  int    `json:"audit_seq"`
 	AuditHash []byte `json:"audit_hash"`
+}
+
+// Step is where one of a confirmation's requests stands.
+type Step struct {
+	Phase      Phase  `json:"phase"`
+	WasUnknown bool   `json:"was_unknown,omitempty"`
+	Watch      []byte `json:"watch,omitempty"`
+}
+
+// TimerKind says what a [Timer] is for.
+type TimerKind string
+
+// Timer is something that the sweep must do to a confirmation.
+type Timer struct {
+	Kind TimerKind `json:"kind"`
+	Step int       `json:"step,omitempty"`
+	At   time.Time `json:"at"`
+	// SkippedSince is when it was first due, if replicas have since left it for another.
+	SkippedSince time.Time `json:"skipped_since,omitzero"`
 }
 
 // Vote is one person's approval.
 type Vote struct {
 	By Party     `json:"by"`
 	At time.Time `json:"at"`
-	// Rules are the indexes of the confirmation's requirements that it counts for.
+	// Rules are the indexes of the confirmation's rules that it counts for.
 	Rules []int `json:"rules,omitempty"`
 }
 

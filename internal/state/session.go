@@ -4,8 +4,13 @@
 package state
 
 import (
+	"cmp"
 	"encoding/json"
+	"strings"
 	"time"
+	"unicode/utf8"
+
+	"github.com/countersign-bot/countersign/internal/visible"
 )
 
 // SessionID is a digest of one person in one conversation.
@@ -47,6 +52,17 @@ type Party struct {
 
 // Identity is the party as roles name it: PLATFORM:user:ID.
 func (p Party) Identity() string { return p.Platform + ":user:" + p.User }
+
+// DisplayName is how a sentence names the party, with nothing hidden in it.
+func (p Party) DisplayName() string { return visible.Text(cmp.Or(p.Name, p.User)) }
+
+// Place is the conversation in which the party spoke.
+func (p Party) Place() Place {
+	return Place{Platform: p.Platform, Workspace: p.Workspace, Channel: p.Channel, Thread: p.Thread}
+}
+
+// Storable reports whether a store can take a string.
+func Storable(text string) bool { return utf8.ValidString(text) && !strings.ContainsRune(text, 0) }
 
 // Receipt is the answer to a call with an id, kept so that a repeat does nothing.
 type Receipt struct {

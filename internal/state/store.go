@@ -98,11 +98,14 @@ type Change struct {
 	DropFacts bool
 	PutFacts  []Fact
 	// Confirmations are inserted at version zero, and otherwise have their Status
-	// replaced. A move from Pending to Executing also conflicts once ExpiresAt has passed.
+	// replaced.
 	Confirmations []Confirmation
-	Audit         []AuditEvent
-	Receipt       *Receipt
-	Jobs          []Job
+	// Consumes names the one among them whose approval this commit uses up. The commit
+	// also conflicts once that one's ExpiresAt has passed, on the store's clock.
+	Consumes ConfirmationID
+	Audit    []AuditEvent
+	Receipt  *Receipt
+	Jobs     []Job
 }
 
 // Filter selects confirmations. Empty fields match all.
@@ -155,7 +158,9 @@ type Controls interface {
 	Take(ctx context.Context, key string, limit, want int) (granted int, left time.Duration, err error)
 	// Admit reports whether a call to the API may go ahead. An open circuit admits
 	// one probe once its reset time has passed, and then none for probeFor.
-	Admit(ctx context.Context, api string, probeFor time.Duration) (bool, error)
+	Admit(ctx context.Context, api string, probeFor time.Duration) (Admission, error)
+	// ReturnProbe lets another call be the probe at once, unless the circuit has changed since.
+	ReturnProbe(ctx context.Context, api string, unused Admission) error
 	// RecordFailure counts a failure. From the threshold on, it opens the circuit for reset.
 	RecordFailure(ctx context.Context, api string, threshold int, reset time.Duration) error
 	// RecordSuccess closes the circuit and clears its count.
@@ -163,6 +168,13 @@ type Controls interface {
 	// Hold waits until no other process holds name, then calls run and returns its
 	// error. It cancels run's context when the hold may have been lost.
 	Hold(ctx context.Context, name string, run func(context.Context) error) error
+}
+
+// Admission is a circuit's answer to a call.
+type Admission struct {
+	Admitted bool
+	// ProbeUntil is set if the call is an open circuit's one probe.
+	ProbeUntil time.Time
 }
 
 // Sealed hides a Store from programs outside the module.

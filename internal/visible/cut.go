@@ -1,5 +1,12 @@
 package visible
 
+import "strings"
+
+// Line collapses white space into single spaces, shows what is hidden, and then cuts.
+func Line(text string, limit int) string {
+	return Cut(Text(strings.Join(strings.Fields(text), " ")), limit)
+}
+
 // Cut shortens text to at most limit characters, of which the last is then an ellipsis.
 func Cut(text string, limit int) string {
 	count, end := 0, 0

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/countersign-bot/countersign/internal/state"
 	"github.com/countersign-bot/countersign/store/internal/policy"
 )
 
@@ -34,21 +35,33 @@ func (s *store) Take(ctx context.Context, key string, limit, want int) (int, tim
 	return granted, current.ends.Sub(now), nil
 }
 
-func (s *store) Admit(ctx context.Context, api string, probeFor time.Duration) (bool, error) {
+func (s *store) Admit(ctx context.Context, api string, probeFor time.Duration) (state.Admission, error) {
 	if err := s.lock(ctx); err != nil {
-		return false, err
+		return state.Admission{}, err
 	}
 	defer s.mu.Unlock()
 	now, current := s.now(), s.circuits[api]
 	if current.openUntil.IsZero() {
-		return true, nil
+		return state.Admission{Admitted: true}, nil
 	}
 	if current.openUntil.After(now) {
-		return false, nil
+		return state.Admission{}, nil
 	}
 	current.openUntil = now.Add(probeFor)
 	s.circuits[api] = current
-	return true, nil
+	return state.Admission{Admitted: true, ProbeUntil: current.openUntil}, nil
+}
+
+func (s *store) ReturnProbe(ctx context.Context, api string, unused state.Admission) error {
+	if err := s.lock(ctx); err != nil {
+		return err
+	}
+	defer s.mu.Unlock()
+	if current := s.circuits[api]; !current.openUntil.IsZero() && current.openUntil.Equal(unused.ProbeUntil) {
+		current.openUntil = s.now()
+		s.circuits[api] = current
+	}
+	return nil
 }
 
 func (s *store) RecordFailure(ctx context.Context, api string, threshold int, reset time.Duration) error {

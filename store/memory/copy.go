@@ -2,8 +2,9 @@ package memory
 
 import (
 	"bytes"
-	"slices"
+	"encoding/json"
 
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
@@ -22,20 +23,11 @@ func copyConfirmation(c state.Confirmation) state.Confirmation {
 	return c
 }
 
+// copyStatus goes through JSON as Postgres does, so that a new field needs no line here.
 func copyStatus(status state.Status) state.Status {
-	status.Due = instant(status.Due)
-	status.Votes = slices.Clone(status.Votes)
-	for i := range status.Votes {
-		status.Votes[i].Rules = slices.Clone(status.Votes[i].Rules)
-	}
-	status.Places = slices.Clone(status.Places)
-	if status.DecidedBy != nil {
-		status.DecidedBy = new(*status.DecidedBy)
-	}
-	status.Data = bytes.Clone(status.Data)
-	status.Watch = bytes.Clone(status.Watch)
-	status.AuditHash = bytes.Clone(status.AuditHash)
-	return status
+	copied := state.Status{Phase: status.Phase, Due: instant(status.Due)}
+	_ = json.Unmarshal(jsonvalue.Encode(status), &copied) // It was just encoded.
+	return copied
 }
 
 func copyEvent(event state.AuditEvent) state.AuditEvent {

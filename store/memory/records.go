@@ -93,9 +93,8 @@ func (s *store) conflicts(change state.Change, now time.Time) bool {
 	}
 	for i, next := range change.Confirmations {
 		stored := s.confirmations[next.ID].value
-		consumes := stored.Status.Phase == state.Pending && next.Status.Phase == state.Executing
 		repeated := slices.ContainsFunc(change.Confirmations[:i], func(c state.Confirmation) bool { return c.ID == next.ID })
-		if repeated || stored.Version != next.Version || consumes && !stored.ExpiresAt.After(now) {
+		if repeated || stored.Version != next.Version || next.ID == change.Consumes && !stored.ExpiresAt.After(now) {
 			return true
 		}
 	}

@@ -23,7 +23,7 @@ WITH updated AS (
     SET version = version + 1, phase = $3, finished = $4, due_at = $5, detail = $6, updated_at = now()
     WHERE id = $1
       AND version = $2
-      AND NOT (phase = 'pending' AND $3 = 'executing' AND expires_at <= clock_timestamp())
+      AND NOT ($7 AND expires_at <= clock_timestamp())
     RETURNING 1
 )
 SELECT raise_conflict() WHERE NOT EXISTS (SELECT FROM updated)`
@@ -51,7 +51,7 @@ func (s *store) Commit(ctx context.Context, change state.Change) error {
 	writeFacts(batch, change)
 	byID := func(a, b state.Confirmation) int { return cmp.Compare(a.ID, b.ID) }
 	for _, confirmation := range slices.SortedStableFunc(slices.Values(change.Confirmations), byID) {
-		if err := writeConfirmation(batch, confirmation); err != nil {
+		if err := writeConfirmation(batch, confirmation, confirmation.ID == change.Consumes); err != nil {
 			return fmt.Errorf("encode confirmation %s: %w", confirmation.ID, err)
 		}
 	}
@@ -107,7 +107,7 @@ func writeFacts(batch *pgx.Batch, change state.Change) {
 	}
 }
 
-func writeConfirmation(batch *pgx.Batch, c state.Confirmation) error {
+func writeConfirmation(batch *pgx.Batch, c state.Confirmation, consumed bool) error {
 	detail, err := json.Marshal(c.Status)
 	if err != nil {
 		return err
@@ -115,7 +115,7 @@ func writeConfirmation(batch *pgx.Batch, c state.Confirmation) error {
 	id, phase := string(c.ID), c.Status.Phase
 	due := pgtype.Timestamptz{Time: c.Status.Due, Valid: !c.Status.Due.IsZero()}
 	if c.Version != 0 {
-		batch.Queue(updateStatus, id, c.Version, string(phase), phase.Finished(), due, string(detail))
+		batch.Queue(updateStatus, id, c.Version, string(phase), phase.Finished(), due, string(detail), consumed)
 		return nil
 	}
 

@@ -4,6 +4,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/countersign-bot/countersign/internal/state"
 	"github.com/countersign-bot/countersign/store/internal/policy"
 )
 
@@ -22,12 +25,18 @@ func (s *store) Take(ctx context.Context, key string, limit, want int) (granted 
 	return granted, left, s.noticeRestart(err)
 }
 
-func (s *store) Admit(ctx context.Context, api string, probeFor time.Duration) (admitted bool, err error) {
-	err = s.pool.QueryRow(ctx, `
-		WITH probe AS (UPDATE circuits SET open_until = now() + $2::interval WHERE api = $1 AND open_until <= now() RETURNING 1)
-		SELECT EXISTS (SELECT FROM probe) OR NOT EXISTS (SELECT FROM circuits WHERE api = $1 AND open_until IS NOT NULL)`,
-		api, probeFor).Scan(&admitted)
-	return admitted, s.noticeRestart(err)
+func (s *store) Admit(ctx context.Context, api string, probeFor time.Duration) (state.Admission, error) {
+	var closed bool
+	var until pgtype.Timestamptz
+	err := s.pool.QueryRow(ctx, `
+		WITH probe AS (UPDATE circuits SET open_until = now() + $2::interval WHERE api = $1 AND open_until <= now() RETURNING open_until)
+		SELECT (SELECT open_until FROM probe), NOT EXISTS (SELECT FROM circuits WHERE api = $1 AND open_until IS NOT NULL)`,
+		api, probeFor).Scan(&until, &closed)
+	return state.Admission{Admitted: closed || until.Valid, ProbeUntil: until.Time}, s.noticeRestart(err)
+}
+
+func (s *store) ReturnProbe(ctx context.Context, api string, unused state.Admission) error {
+	return s.exec(ctx, `UPDATE circuits SET open_until = now() WHERE api = $1 AND open_until = $2`, api, unused.ProbeUntil)
 }
 
 func (s *store) RecordFailure(ctx context.Context, api string, threshold int, reset time.Duration) error {

@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/expr"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/visible"
 )
 
@@ -29,7 +29,7 @@ type record struct {
 func (w *walk) choose(l lookup, reading Values, more bool) (record, Step) {
 	all, err := l.records(reading)
 	if err != nil {
-		return record{}, Stop{Broken, fmt.Sprintf("I could not read the list for the %s. %s", Noun(l.need), problemOf(err).Message)}
+		return record{}, broken(messages.ListUnreadable(Noun(l.need)), ProblemOf(err))
 	}
 	options := slices.DeleteFunc(slices.Clone(all), func(r record) bool { return !r.matches })
 	offer := Offer{Need: l.need, Key: l.key, Partial: more}
@@ -43,8 +43,10 @@ func (w *walk) choose(l lookup, reading Values, more bool) (record, Step) {
 		}
 	}
 	switch {
+	case w.world.Pinned && offer.Gone == "":
+		return record{}, Stop{Gone, messages.RecordGone(Noun(l.need))}
 	case w.world.Pinned:
-		return record{}, Stop{Gone, strings.TrimSuffix("The "+Noun(l.need)+" is no longer listed: "+offer.Gone, ": ") + "."}
+		return record{}, Stop{Gone, messages.NamedRecordGone(Noun(l.need), offer.Gone)}
 	case w.op.Reopen == l.key && l.search != "":
 		return record{}, l.offer(offer, l.searched(options))
 	case len(options) == 0:
@@ -142,12 +144,12 @@ func (l lookup) offer(offer Offer, options []record) Offer {
 }
 
 func noOption(need *catalog.Need, unmatched, more bool) Stop {
-	message := fmt.Sprintf("There is no %s to pick from.", Noun(need))
+	message := messages.NoOptions(Noun(need))
 	if unmatched {
-		message = fmt.Sprintf("No %s matches what you gave.", Noun(need))
+		message = messages.NoMatch(Noun(need))
 	}
 	if more {
-		message += " The list is longer than I may read, so it could be further down."
+		message = messages.Sentences(message, messages.MayBeFurtherDown)
 	}
 	return Stop{NoOption, message}
 }
@@ -173,7 +175,7 @@ func (l lookup) records(reading Values) ([]record, error) {
 	}
 	items, isList := value.([]any)
 	if !isList && value != nil {
-		return nil, &expr.Error{Message: "The API's answer is not a list where one was expected."}
+		return nil, &expr.Error{Message: messages.NotAList}
 	}
 	list := make([]record, 0, len(items))
 	seen := make(map[string]any, len(items))
@@ -187,7 +189,7 @@ func (l lookup) records(reading Values) ([]record, error) {
 		if !repeated {
 			seen[r.id], list = item, append(list, r)
 		} else if !reflect.DeepEqual(twin, item) { // Pages that shift repeat a record harmlessly.
-			return nil, &expr.Error{Message: "Two of its records have the same id, so a pick would be ambiguous."}
+			return nil, &expr.Error{Message: messages.RepeatedID}
 		}
 	}
 	return list, nil
@@ -199,7 +201,7 @@ func newRecord(choose *catalog.Choose, values Values) (record, error) {
 		return record{}, err
 	}
 	if id == nil {
-		return record{}, &expr.Error{Message: "One of its records has no id."}
+		return record{}, &expr.Error{Message: messages.RecordWithoutID}
 	}
 	label, err := choose.Label.Display(values.Shown())
 	if err != nil {
@@ -207,7 +209,7 @@ func newRecord(choose *catalog.Choose, values Values) (record, error) {
 	}
 	label = strings.Join(strings.Fields(visible.Text(label)), " ")
 	if label == "" {
-		label = "(no name)"
+		label = messages.NoName.String()
 	}
 	r := record{id: jsonvalue.Text(id), label: visible.Cut(label, maxLabelLength), values: values, matches: true}
 	if matchApplies(choose, values) {

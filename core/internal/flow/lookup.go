@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/countersign-bot/countersign/internal/digest"
 	"github.com/countersign-bot/countersign/internal/expr"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/redact"
 )
 
@@ -95,7 +95,7 @@ func (w *walk) resolve(l lookup, fact Fact) Step {
 	parent.Real.Needs[l.need.Name], parent.public.Needs[l.need.Name] = value, shown
 	for _, fill := range l.need.Fills {
 		if err := l.parent.fill(fill, reading); err != nil {
-			return Stop{Broken, fmt.Sprintf("I could not use the %s. %s", Noun(l.need), problemOf(err).Message)}
+			return broken(messages.RecordUnusable(Noun(l.need)), ProblemOf(err))
 		}
 	}
 	l.parent.resolved++

@@ -2,16 +2,17 @@ package flow
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
 
+	"github.com/countersign-bot/countersign/core/internal/refusal"
 	"github.com/countersign-bot/countersign/core/internal/request"
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/digest"
 	"github.com/countersign-bot/countersign/internal/expr"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/schema"
 )
 
@@ -132,7 +133,7 @@ func (w *walk) leave(top *frame) Step {
 	}
 	prepared, err := request.Prepare(top.tool, &top.values.Real)
 	if err != nil {
-		return w.unusable(parent, top, problemOf(err))
+		return w.unusable(parent, top, ProblemOf(err))
 	}
 	key := FactKey(top.tool, prepared)
 	fact, known := w.world.Fact(key, top.need.TTL)
@@ -155,7 +156,7 @@ func (w *walk) finish(root *frame) Step {
 		if _, own := root.tool.Asked.Field(problem.Field); own {
 			ask.Fields = append(ask.Fields, problem.Field)
 		} else if problem.Field != "" {
-			return Stop{Broken, "A lookup gave a value that does not fit. " + problem.Message}
+			return broken(messages.LookupValueUnfit, problem)
 		}
 	}
 	return ask
@@ -169,27 +170,27 @@ func (w *walk) unusable(parent, top *frame, problem schema.Problem) Step {
 			return askFor(parent, name, problem.Message)
 		}
 	}
-	return Stop{Broken, fmt.Sprintf("I could not look up the %s. %s", Noun(top.need), problem.Message)}
+	return broken(messages.LookupFailed(Noun(top.need)), problem)
 }
 
 // unfit handles a failed expression, by asking for the person's value at fault if there is one.
 func (w *walk) unfit(at *frame, err error) Step {
 	if at.need != nil {
-		return Stop{Broken, problemOf(err).Message}
+		return Stop{Broken, ProblemOf(err).Message}
 	}
 	return Unfit(at.tool, err)
 }
 
 // Unfit is the step that follows a failed expression of the operation's own tool.
 func Unfit(tool *catalog.Tool, err error) Step {
-	problem := problemOf(err)
+	problem := ProblemOf(err)
 	if _, own := tool.Asked.Field(problem.Field); own {
 		return Ask{Fields: []string{problem.Field}, Problems: []schema.Problem{problem}}
 	}
 	return Stop{Broken, problem.Message}
 }
 
-func askFor(root *frame, name, why string) Ask {
+func askFor(root *frame, name string, why messages.Message) Ask {
 	ask := Ask{Fields: []string{name}}
 	if _, given := root.values.Real.Args[name]; given {
 		ask.Problems = []schema.Problem{{Field: name, Message: why}}
@@ -197,11 +198,16 @@ func askFor(root *frame, name, why string) Ask {
 	return ask
 }
 
-func problemOf(err error) schema.Problem {
+func broken(what messages.Message, why schema.Problem) Stop {
+	return Stop{Broken, messages.Sentences(what, why.Message)}
+}
+
+// ProblemOf words a failed expression.
+func ProblemOf(err error) schema.Problem {
 	if failed, ok := errors.AsType[*expr.Error](err); ok {
 		return schema.Problem{Field: failed.Arg, Message: failed.Message}
 	}
-	return schema.Problem{Message: "A value could not be worked out."}
+	return schema.Problem{Message: messages.NotWorkedOut}
 }
 
 // FactKey names the answer to a request. The host's context needs no part in it:
@@ -228,4 +234,18 @@ func names(fields []schema.Field) []string {
 		list[i] = field.Name
 	}
 	return list
+}
+
+// UnfitError is a failed expression of the operation's own tool, found after it was [Ready].
+// Where its person can be asked for a better value, [Unfit] gives the step.
+type UnfitError struct{ Cause error }
+
+func (e *UnfitError) Error() string { return e.Cause.Error() }
+
+// RefuseUnfit turns an [UnfitError] into a refusal, for where nobody can be asked. It leaves any other error as it is.
+func RefuseUnfit(err error, code refusal.Code) error {
+	if unfit, ok := errors.AsType[*UnfitError](err); ok {
+		return refusal.New(code, ProblemOf(unfit.Cause).Message)
+	}
+	return err
 }

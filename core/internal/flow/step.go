@@ -3,8 +3,10 @@ package flow
 import (
 	"time"
 
+	"github.com/countersign-bot/countersign/core/internal/refusal"
 	"github.com/countersign-bot/countersign/core/internal/request"
 	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/schema"
 )
 
@@ -60,9 +62,14 @@ const (
 
 // Stop ends the attempt. The person may still change a value and go on.
 type Stop struct {
-	Reason Reason
-	// Message is for the person.
-	Message string
+	Reason  Reason
+	Message messages.Message
+}
+
+// Refusal is how the person hears of it.
+func (s Stop) Refusal() *refusal.Error {
+	codes := map[Reason]refusal.Code{NoOption: refusal.NotFound, Gone: refusal.Stale, Broken: refusal.APIError}
+	return refusal.New(codes[s.Reason], s.Message)
 }
 
 // Ready has every value, checked: the read may be sent, or the write proposed.

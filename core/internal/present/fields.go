@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/visible"
 )
 
 var (
@@ -60,7 +62,7 @@ func brief(value any) any {
 		var items []any
 		for _, item := range value {
 			if record, ok := item.(map[string]any); ok && nameOf(record) == nil {
-				return plural(len(value), "item")
+				return messages.ResultItems(len(value)).String()
 			}
 			if item = brief(item); !isEmpty(item) {
 				items = append(items, item)
@@ -117,7 +119,7 @@ func rank(path string, records []map[string]any) int {
 	same := !slices.ContainsFunc(records, func(record map[string]any) bool { return describe(record[path]) != first })
 	penalty := 0
 	for _, dull := range []bool{
-		same, same && (first == "no" || first == "0"), len(first) > maxDefaultCell,
+		same, same && (records[0][path] == false || first == "0"), len(first) > maxDefaultCell,
 		strings.Contains(path, "."), hasWord(path, timeWords), hasWord(path, []string{"id"}),
 	} {
 		if dull {
@@ -132,9 +134,9 @@ func describe(value any) string {
 	switch value := value.(type) {
 	case bool:
 		if value {
-			return "yes"
+			return messages.ResultYes.String()
 		}
-		return "no"
+		return messages.ResultNo.String()
 	case []any:
 		parts := make([]string, len(value))
 		for i, item := range value {
@@ -179,7 +181,7 @@ func label(path string) string {
 			parts[i] = strings.ToUpper(word)
 		}
 	}
-	letters := []rune(cmp.Or(strings.Join(parts, " "), "Value"))
+	letters := []rune(cmp.Or(strings.Join(parts, " "), messages.ResultValue.String()))
 	letters[0] = unicode.ToTitle(letters[0])
-	return oneLine(string(letters), maxDefaultCell)
+	return visible.Line(string(letters), maxDefaultCell)
 }

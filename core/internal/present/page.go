@@ -1,12 +1,12 @@
 package present
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/visible"
 )
 
@@ -22,7 +22,6 @@ const (
 	maxShownCell = 300
 	// maxRecordValue keeps one long value from pushing out the fields after it.
 	maxRecordValue = 1000
-	noResults      = "No results."
 )
 
 // page collects the lines of a result while there is room, and notes what there was no room for.
@@ -32,7 +31,7 @@ type page struct {
 	// room is in characters.
 	room  int
 	lines []string
-	notes []string
+	notes []messages.Message
 	table bool
 }
 
@@ -56,14 +55,14 @@ func (p *page) record(record map[string]any) {
 	}
 	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return isEmpty(fields[path]) })
 	if len(paths) == 0 && len(record) > 0 {
-		p.note("The answer has no field to show.")
+		p.note(messages.NoFieldToShow)
 	}
 	limit := max(maxRecordValue, p.room/max(len(paths), 1))
 	for i, path := range paths {
 		// The indent keeps a value's own lines from passing for fields.
 		value := strings.ReplaceAll(multiline(strings.TrimSpace(describe(fields[path]))), "\n", "\n  ")
 		if len(p.show) == 0 && i == maxRecordFields || !p.add(label(path)+": "+p.shorten(value, limit)) {
-			p.note(fmt.Sprintf("Showing %d of %s.", i, plural(len(paths), "field")))
+			p.note(messages.ShowingFields(i, len(paths)))
 			return
 		}
 	}
@@ -71,12 +70,12 @@ func (p *page) record(record map[string]any) {
 
 func (p *page) list(items []any, beside map[string]any) {
 	if len(items) == 0 {
-		p.add(noResults)
+		p.add(messages.NoResults.String())
 		return
 	}
 	heading, rows := p.layOut(items[:min(len(items), p.maxItems)])
 	if len(rows) == 0 {
-		p.note(fmt.Sprintf("The answer has %s, with no field to show.", plural(len(items), "result")))
+		p.note(messages.ResultsNotShown(len(items)))
 		return
 	}
 	p.table = heading != ""
@@ -88,7 +87,7 @@ func (p *page) list(items []any, beside map[string]any) {
 		shown++
 	}
 	if shown < len(items) {
-		p.note(fmt.Sprintf("Showing %d of %s.", shown, plural(len(items), "result")))
+		p.note(messages.ShowingResults(shown, len(items)))
 	}
 	totals := flatten(beside)
 	for _, path := range rankFields(totals)[:min(len(totals), maxBesideFields)] {
@@ -149,7 +148,7 @@ func (p *page) cell(value any) string {
 	if len(p.show) > 0 {
 		limit = maxShownCell
 	}
-	return p.shorten(oneLine(describe(value), math.MaxInt), limit)
+	return p.shorten(visible.Line(describe(value), math.MaxInt), limit)
 }
 
 // add reports whether there was room. The first line is shortened to fit, so that something shows.
@@ -168,19 +167,15 @@ func (p *page) add(line string) bool {
 func (p *page) shorten(text string, limit int) string {
 	short := visible.Cut(text, limit)
 	if short != text {
-		p.note("Long text is shortened.")
+		p.note(messages.LongTextShortened)
 	}
 	return short
 }
 
-func (p *page) note(sentence string) {
-	if !slices.Contains(p.notes, sentence) {
+func (p *page) note(sentence messages.Message) {
+	if !slices.ContainsFunc(p.notes, func(said messages.Message) bool { return said.Key == sentence.Key }) {
 		p.notes = append(p.notes, sentence)
 	}
-}
-
-func oneLine(text string, limit int) string {
-	return visible.Cut(visible.Text(strings.Join(strings.Fields(text), " ")), limit)
 }
 
 func multiline(text string) string { return visible.Text(strings.ReplaceAll(text, "\r\n", "\n")) }

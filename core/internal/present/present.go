@@ -1,13 +1,17 @@
 // Package present turns an API's answer, or a message that needs no tool, into words.
+// What it gives is bounded, and holds no private field.
 package present
 
 import (
 	"cmp"
-	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/countersign-bot/countersign/core/internal/flow"
+	"github.com/countersign-bot/countersign/core/internal/request"
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/expr"
+	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/redact"
 )
 
@@ -25,7 +29,7 @@ type Projection struct {
 	// Table means that Text needs a fixed-width font.
 	Table bool
 	// Cut tells the person what was left out, or is empty.
-	Cut string
+	Cut messages.Message
 }
 
 // Project applies the tool's projection to env.Body. more says that the API has further pages.
@@ -44,7 +48,7 @@ func Project(tool *catalog.Tool, env *expr.Env, more bool) Projection {
 	}
 	subject, beside, err := findSubject(declared, &public)
 	if err != nil {
-		result.Cut = "The answer cannot be shown, because it does not have the shape that this tool expects."
+		result.Cut = messages.AnswerNotShowable
 		return result
 	}
 	if len(declared.Show) > 0 {
@@ -54,15 +58,18 @@ func Project(tool *catalog.Tool, env *expr.Env, more bool) Projection {
 	page := &page{show: declared.Show, maxItems: cmp.Or(declared.MaxItems, defaultMaxItems), room: cmp.Or(declared.MaxChars, defaultMaxChars)}
 	page.write(subject, beside)
 	if more {
-		page.note("The API has more results, which were not read.")
+		page.note(messages.MorePagesUnread)
 	}
-	result.Text, result.Table, result.Cut = strings.Join(page.lines, "\n"), page.table, strings.Join(page.notes, " ")
+	result.Text, result.Table, result.Cut = strings.Join(page.lines, "\n"), page.table, messages.Sentences(page.notes...)
 	return result
 }
 
-func plural(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
+// Answer projects a call's answer, less the hidden fields and any echo of what its request masks.
+func Answer(tool *catalog.Tool, values flow.Values, answer request.Result, hidden []string) Projection {
+	env := values.Public()
+	env.Body = redact.Without(answer.Body, slices.Concat(tool.Sensitive, hidden))
+	if secrets := values.Secrets(); len(secrets) > 0 {
+		env.Body = redact.Secrets(env.Body, secrets)
 	}
-	return fmt.Sprintf("%d %ss", count, noun)
+	return Project(tool, &env, answer.More)
 }

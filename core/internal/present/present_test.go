@@ -90,7 +90,7 @@ func TestProject(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			got := project(t, c.response, c.body, c.more)
-			if got.Text != c.text || got.Cut != c.cut || got.Table != c.table {
+			if got.Text != c.text || got.Cut.String() != c.cut || got.Table != c.table {
 				t.Errorf("got table=%v, cut %q:\n%s\nwant table=%v, cut %q:\n%s", got.Table, got.Cut, got.Text, c.table, c.cut, c.text)
 			}
 			data, _ := jsonvalue.Marshal(got.Data)

@@ -77,7 +77,7 @@ func TestPromptsAndHelpAreBounded(t *testing.T) {
 	}
 	wantIn(t, fmt.Sprint(m.asked), true, "The end is missing.")
 
-	help := Help(catalog.Assistant{Name: "Ops"}, tools)
+	help := Help(catalog.Assistant{Name: "Ops"}, tools).String()
 	if len(help) > 4000 {
 		t.Errorf("Help: %d bytes", len(help))
 	}

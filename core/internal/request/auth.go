@@ -49,7 +49,7 @@ func attach(request *http.Request, auth catalog.Auth, secret string) bool {
 		scheme = cmp.Or(scheme, "Bearer")
 	}
 	request.Header.Set(cmp.Or(auth.Name, authorization), strings.TrimSpace(scheme+" "+secret))
-	return secret != "" && headerFault(secret) == ""
+	return secret != "" && headerFault(secret) == nil
 }
 
 func basic(user, password string) string {
@@ -120,7 +120,7 @@ func withoutBody(err error) error {
 	switch {
 	case !ok:
 		return err
-	case passes(refusal.Response.StatusCode):
+	case isTemporary(refusal.Response.StatusCode):
 		return fmt.Errorf("the token endpoint answered HTTP %d", refusal.Response.StatusCode)
 	}
 	return fmt.Errorf("%w: HTTP %d %.40s", errClientRefused, refusal.Response.StatusCode, refusal.ErrorCode)

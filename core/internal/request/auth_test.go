@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/retry"
 )
 
 func token(value string, seconds int) http.HandlerFunc {
@@ -53,10 +54,10 @@ func TestCredentialsAreAttachedAndNeverComeBack(t *testing.T) {
 			return nil, &url.Error{Op: presented(r), URL: r.URL.String(), Err: http.ErrAbortHandler}
 		})
 		done, refused := newClient(t, c).Send(t.Context(), call), newClient(t, c).Send(t.Context(), call)
-		broken := NewClient(c, leaky).Send(t.Context(), call)
+		broken := NewClient(c, leaky, retry.System).Send(t.Context(), call)
 
 		equal(t, auth, presented(api.requests()[0].Request), want)
-		for _, echoed := range []string{jsonvalue.Text(done.Body), done.Headers["x-echo"], refused.Problem, broken.Cause.Error()} {
+		for _, echoed := range []string{jsonvalue.Text(done.Body), done.Headers["x-echo"], refused.Problem.String(), broken.Cause.Error()} {
 			if !strings.Contains(echoed, "[redacted]") {
 				t.Errorf("%s: nothing was removed from %q", auth, echoed)
 			}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/countersign-bot/countersign/core/internal/listing"
 	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // maxPagesSize ends a paged read, unless max_response is larger still.
@@ -34,7 +35,7 @@ type pager struct {
 func (s *sender) readPages(ctx context.Context) answer {
 	address, err := url.Parse(s.Request.URL)
 	if err != nil {
-		return s.failure(NotSent, "The request's address is not valid.", err)
+		return s.failure(NotSent, messages.AddressInvalid, err)
 	}
 	p := &pager{sender: s, Paginate: s.Tool.Paginate, address: address}
 	p.start()
@@ -44,7 +45,7 @@ func (s *sender) readPages(ctx context.Context) answer {
 	for count := 1; ; count++ {
 		visited[p.address.String()] = true
 		page := s.send(ctx, p.address.String())
-		if page.Problem != "" {
+		if !page.Problem.IsZero() {
 			return failedPage(page, count)
 		}
 		fresh := p.add(page.Body)
@@ -74,7 +75,7 @@ func (s *sender) readPages(ctx context.Context) answer {
 // failedPage fails the whole read, because part of a list would pass for all of it.
 func failedPage(page answer, count int) answer {
 	if count > 1 {
-		page.Body, page.Problem = nil, fmt.Sprintf("Page %d could not be read. %s", count, page.Problem)
+		page.Body, page.Problem = nil, messages.Sentences(messages.PageUnreadable(count), page.Problem)
 		if page.Outcome == Done {
 			page.Outcome = Unknown
 		}
@@ -124,10 +125,10 @@ func (p *pager) locate(body any) []string {
 	lists := listing.All(body)
 	if p.Items != nil {
 		// Items that fail here fail again, and are reported, where they are shown.
-		if items, _, err := p.Items.Value(withBody(p.Env, body)); err == nil {
+		if items, _, err := p.Items.Value(p.withBody(p.Env, body)); err == nil {
 			// An array is unused if spoiling it changes nothing.
 			lists = slices.DeleteFunc(lists, func(list listing.List) bool {
-				spoiled, _, err := p.Items.Value(withBody(p.Env, listing.With(body, list.Path, true)))
+				spoiled, _, err := p.Items.Value(p.withBody(p.Env, listing.With(body, list.Path, true)))
 				return err == nil && reflect.DeepEqual(items, spoiled)
 			})
 		}
@@ -142,7 +143,7 @@ func (p *pager) advance(page answer, fresh bool) (bool, error) {
 	case p.Type == catalog.PageByLink:
 		return p.followLink(page.header)
 	case p.Type == catalog.PageByCursor:
-		cursor, err := p.Cursor.Display(withBody(p.Env, page.Body))
+		cursor, err := p.Cursor.Display(p.withBody(p.Env, page.Body))
 		if err != nil || cursor == "" || cursor == "false" {
 			return false, err
 		}

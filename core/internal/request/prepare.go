@@ -2,7 +2,7 @@ package request
 
 import (
 	"crypto/sha256"
-	"fmt"
+	"maps"
 	"mime"
 	"strings"
 	"unicode"
@@ -12,6 +12,7 @@ import (
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/expr"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 const (
@@ -29,6 +30,11 @@ type Prepared struct {
 	// Headers include Content-Type and the idempotency key, which comes from the Env's Seed.
 	Headers map[string]string `json:"headers,omitempty"`
 	Body    string            `json:"body,omitempty"`
+}
+
+// Equal reports whether two requests would put the same bytes on the wire.
+func (p Prepared) Equal(other Prepared) bool {
+	return p.Method == other.Method && p.URL == other.URL && maps.Equal(p.Headers, other.Headers) && p.Body == other.Body
 }
 
 // Prepare maps values to a request. The same inputs give the same bytes. A value
@@ -51,9 +57,9 @@ func Prepare(tool *catalog.Tool, env *expr.Env) (Prepared, error) {
 	}
 	switch {
 	case len(p.URL) > maxURL:
-		return Prepared{}, &expr.Error{Message: "The request's address would be longer than the limit of 8 KiB."}
+		return Prepared{}, &expr.Error{Message: messages.AddressTooLong}
 	case len(p.Body) > maxBody:
-		return Prepared{}, &expr.Error{Message: "The request's body would be larger than the limit of 1 MiB."}
+		return Prepared{}, &expr.Error{Message: messages.BodyTooLarge}
 	}
 	return p, nil
 }
@@ -86,7 +92,7 @@ func (p *Prepared) mapHeaders(entries []catalog.Entry, env *expr.Env) error {
 			continue
 		}
 		text := headerText(value)
-		if fault := headerFault(text); fault != "" {
+		if fault := headerFault(text); fault != nil {
 			return headerError(entry, env, fault)
 		}
 		// The transport would trim it, and the card must show what is sent.
@@ -107,23 +113,24 @@ func headerText(value any) string {
 	return strings.Join(texts, ",")
 }
 
-func headerFault(text string) string {
+// headerFault is nil for text that can be a header.
+func headerFault(text string) func(subject messages.Message) messages.Message {
 	switch {
 	case strings.ContainsFunc(text, unicode.IsControl):
-		return "must be one line, without control characters"
+		return messages.HeaderNotOneLine
 	case len(text) > maxHeader:
-		return "must be shorter than 8 KiB"
+		return messages.HeaderTooLong
 	}
-	return ""
+	return nil
 }
 
-func headerError(entry catalog.Entry, env *expr.Env, fault string) error {
+func headerError(entry catalog.Entry, env *expr.Env, fault func(messages.Message) messages.Message) error {
 	for _, arg := range entry.Value.Args() {
-		if headerFault(headerText(env.Args[arg])) != "" {
-			return &expr.Error{Arg: arg, Message: fmt.Sprintf("The value of %s %s.", arg, fault)}
+		if headerFault(headerText(env.Args[arg])) != nil {
+			return &expr.Error{Arg: arg, Message: fault(messages.ArgumentOf(arg))}
 		}
 	}
-	return &expr.Error{Message: fmt.Sprintf("The %s header %s.", entry.Name, fault)}
+	return &expr.Error{Message: fault(messages.HeaderNamed(entry.Name))}
 }
 
 func (p *Prepared) mapBody(mapping *catalog.Request, env *expr.Env) (err error) {

@@ -63,7 +63,7 @@ func TestPrepareRefusesWhatDoesNotFit(t *testing.T) {
 		{"path: /o\nbody: ['${{ args.a }}']", strings.Repeat("x", maxBody), "", "1 MiB"},
 	} {
 		_, err := Prepare(compile(t, base, "", mapping(c.keys)).Tools[0], withArgs(t, `{"a":"`+c.value+`"}`))
-		if problem, is := errors.AsType[*expr.Error](err); !is || problem.Arg != c.arg || !strings.Contains(problem.Message, c.says) {
+		if problem, is := errors.AsType[*expr.Error](err); !is || problem.Arg != c.arg || !strings.Contains(problem.Message.String(), c.says) {
 			t.Errorf("%s: got %#v", c.keys, err)
 		}
 	}

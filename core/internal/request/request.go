@@ -1,4 +1,6 @@
 // Package request turns checked values into an HTTP request, and that into an outcome.
+// The same values always give the same bytes, a write is repeated only where its tool opts in,
+// and no credential comes back in a result.
 package request
 
 import (
@@ -8,6 +10,8 @@ import (
 
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/expr"
+	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/retry"
 )
 
 // Outcome is what is known about a request.
@@ -42,13 +46,16 @@ type Result struct {
 	More bool
 	// Problem is one sentence for a person, with the API's own declared and redacted message. It is
 	// set for every outcome but Done, and for Done when the body was too large, unreadable or against its schema.
-	Problem string
+	Problem messages.Message
 	// Cause is for the log. It holds no credential.
 	Cause error
 	// Unhealthy reports a fault that counts towards opening the circuit.
 	Unhealthy bool
 	Attempts  []Attempt
 }
+
+// Usable reports whether the call was done and its answer could be read.
+func (r Result) Usable() bool { return r.Outcome == Done && r.Problem.IsZero() }
 
 // Call is a request to send.
 type Call struct {
@@ -67,6 +74,7 @@ type Client struct {
 	apis map[string]*endpoint
 	// secrets are the configured credentials, in every form that an API could echo.
 	secrets []string
+	pauses  retry.Pauses
 }
 
 // endpoint is what the calls to one API share.
@@ -79,8 +87,8 @@ type endpoint struct {
 
 // NewClient uses the network unless a transport is given. A given transport
 // makes its own connections, so RootCAs and PublicOnly do not reach it.
-func NewClient(c *catalog.Catalog, transport http.RoundTripper) *Client {
-	client := &Client{apis: make(map[string]*endpoint, len(c.APIs))}
+func NewClient(c *catalog.Catalog, transport http.RoundTripper, pauses retry.Pauses) *Client {
+	client := &Client{apis: make(map[string]*endpoint, len(c.APIs)), pauses: pauses}
 	for _, secret := range c.Secrets {
 		client.secrets = append(client.secrets, echoes(secret)...)
 	}
@@ -101,9 +109,9 @@ func NewClient(c *catalog.Catalog, transport http.RoundTripper) *Client {
 func (c *Client) Send(ctx context.Context, call Call) Result {
 	api, known := c.apis[call.Tool.Request.API.Name]
 	if !known {
-		return Result{Outcome: NotSent, Problem: "The API is no longer configured."}
+		return Result{Outcome: NotSent, Problem: messages.APIRemoved}
 	}
-	s := &sender{Call: call, api: api, secrets: c.secrets, write: call.Tool.Effect != catalog.Read}
+	s := &sender{Call: call, api: api, secrets: c.secrets, pauses: c.pauses, write: call.Tool.Effect != catalog.Read}
 	s.learn(call.Token)
 	var last answer
 	if call.Tool.Paginate != nil && !s.write {

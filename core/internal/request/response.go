@@ -9,11 +9,11 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/expr"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/redact"
 	"github.com/countersign-bot/countersign/internal/visible"
 )
@@ -63,7 +63,7 @@ func readBody(response *http.Response, limit int64) ([]byte, error) {
 func (s *sender) success(data []byte, readErr error) answer {
 	declared := &s.Tool.Response
 	body, a := s.usableBody(data, readErr)
-	if a.Problem != "" {
+	if !a.Problem.IsZero() {
 		if declared.FailedWhen != nil {
 			a.Outcome = Unknown
 		}
@@ -71,17 +71,17 @@ func (s *sender) success(data []byte, readErr error) answer {
 	}
 	a.Body = s.withoutSecrets(body, data)
 	if declared.FailedWhen != nil {
-		failed, err := declared.FailedWhen.Bool(withBody(s.Env, a.Body))
+		failed, err := declared.FailedWhen.Bool(s.withBody(s.Env, a.Body))
 		if err != nil {
-			return s.failure(Unknown, "The API's answer does not say whether the request worked.", fmt.Errorf("failed_when: %w", err))
+			return s.failure(Unknown, messages.AnswerUnclear, fmt.Errorf("failed_when: %w", err))
 		}
 		if failed {
-			return s.failure(Refused, s.withMessage("The API refused the request", a.Body), errors.New("failed_when holds"))
+			return s.failure(Refused, s.withMessage(messages.APIRefused, a.Body), errors.New("failed_when holds"))
 		}
 	}
 	if declared.Schema != nil {
 		if problems := declared.Schema.Check(body); len(problems) > 0 {
-			a.Problem = "The API's answer does not have the expected shape."
+			a.Problem = messages.AnswerMisshapen
 			a.Cause = s.scrub(fmt.Errorf("response schema: %s", problems[0].Message))
 		}
 	}
@@ -95,15 +95,15 @@ func (s *sender) usableBody(data []byte, readErr error) (any, answer) {
 	case format == catalog.Empty:
 		return nil, answer{Result: Result{Outcome: Done}}
 	case errors.Is(readErr, errTooLarge):
-		return nil, s.failure(Done, fmt.Sprintf("The API's answer is larger than the limit of %s.", byteSize(s.api.MaxResponse)), readErr)
+		return nil, s.failure(Done, messages.AnswerTooLarge(byteSize(s.api.MaxResponse)), readErr)
 	case readErr != nil:
-		cut := s.failure(Done, "The API's answer was cut off.", readErr)
-		cut.passing = !s.write
+		cut := s.failure(Done, messages.AnswerCutOff, readErr)
+		cut.temporary = !s.write
 		return nil, cut
 	}
 	body, err := decode(data, format)
 	if err != nil {
-		return nil, s.failure(Done, "The API's answer is not valid JSON.", err)
+		return nil, s.failure(Done, messages.AnswerNotJSON, err)
 	}
 	return body, answer{Result: Result{Outcome: Done}}
 }
@@ -132,12 +132,12 @@ func (s *sender) withoutSecrets(body any, data []byte) any {
 
 func (s *sender) nonSuccess(response *http.Response, data []byte) answer {
 	status := response.StatusCode
-	outcome, what := Unknown, "The API failed"
+	outcome, what := Unknown, messages.APIFailedWith
 	switch status / 100 {
 	case 4:
-		outcome, what = Refused, "The API refused the request"
+		outcome, what = Refused, messages.APIRefusedWith
 	case 3:
-		what = "The API answered with a redirect, which is not followed"
+		what = messages.APIRedirected
 		if !s.write {
 			outcome = Refused
 		}
@@ -148,23 +148,23 @@ func (s *sender) nonSuccess(response *http.Response, data []byte) answer {
 		body, _ = decode(data, catalog.Text)
 	}
 	label := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status)))
-	a := s.failure(outcome, s.withMessage(what+" ("+label+")", s.withoutSecrets(body, data)), errors.New(label))
-	a.passing, a.Unhealthy = passes(status), status >= http.StatusInternalServerError
+	a := s.failure(outcome, s.withMessage(what(label), s.withoutSecrets(body, data)), errors.New(label))
+	a.temporary, a.Unhealthy = isTemporary(status), status >= http.StatusInternalServerError
 	return a
 }
 
 // withMessage ends a sentence with the API's own words, where the tool declares them.
-func (s *sender) withMessage(sentence string, body any) string {
+func (s *sender) withMessage(what messages.Message, body any) messages.Message {
 	declared := &s.Tool.Response
 	if declared.Error == nil || body == nil {
-		return sentence + "."
+		return messages.APISilent(what)
 	}
-	message, err := declared.Error.Display(withBody(s.Public, redact.Masked(body, declared.Private, expr.Mask)))
-	message = strings.Join(strings.Fields(redact.Text(message, slices.Concat(s.secrets, s.sensitiveValues()))), " ")
+	message, err := declared.Error.Display(s.withBody(s.Public, redact.Masked(body, declared.Private, expr.Mask)))
+	message = visible.Line(redact.Text(message, slices.Concat(s.secrets, s.sensitiveValues())), maxMessage)
 	if err != nil || message == "" {
-		return sentence + "."
+		return messages.APISilent(what)
 	}
-	return sentence + ": " + visible.Cut(visible.Text(message), maxMessage)
+	return messages.APISaid(what, message)
 }
 
 func (s *sender) sensitiveValues() []string {
@@ -178,8 +178,8 @@ func (s *sender) sensitiveValues() []string {
 	return values
 }
 
-func withBody(call *expr.Env, body any) *expr.Env {
-	env := expr.Env{Now: time.Now()}
+func (s *sender) withBody(call *expr.Env, body any) *expr.Env {
+	env := expr.Env{Now: s.pauses.Clock.Now()}
 	if call != nil {
 		env = *call
 	}
@@ -200,12 +200,12 @@ func (s *sender) headers(header http.Header) map[string]string {
 	return kept
 }
 
-func byteSize(size int64) string {
+func byteSize(size int64) messages.Message {
 	switch {
 	case size%(1<<20) == 0:
-		return fmt.Sprintf("%d MiB", size>>20)
+		return messages.Text(fmt.Sprintf("%d MiB", size>>20))
 	case size%(1<<10) == 0:
-		return fmt.Sprintf("%d KiB", size>>10)
+		return messages.Text(fmt.Sprintf("%d KiB", size>>10))
 	}
-	return fmt.Sprintf("%d bytes", size)
+	return messages.SizeInBytes(int(size))
 }

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/clock"
+	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/publicnet"
 	"github.com/countersign-bot/countersign/internal/redact"
 	"github.com/countersign-bot/countersign/internal/retry"
@@ -25,6 +27,7 @@ const (
 type sender struct {
 	Call
 	api      *endpoint
+	pauses   retry.Pauses
 	write    bool
 	secrets  []string
 	attempts []Attempt
@@ -33,8 +36,8 @@ type sender struct {
 // answer is a Result with what retries and pagination need to know.
 type answer struct {
 	Result
-	// passing means that the same request may fare better later.
-	passing bool
+	// temporary means that the same request may fare better later.
+	temporary bool
 	// header is as it came, with any credential still in.
 	header http.Header
 	size   int
@@ -57,14 +60,14 @@ func allowedAttempts(tool *catalog.Tool) int {
 // send asks for one address, as often as the tool may.
 func (s *sender) send(ctx context.Context, address string) answer {
 	if ctx.Err() != nil {
-		return answer{Result: Result{Outcome: NotSent, Problem: "The request was stopped before it was sent.", Cause: ctx.Err()}}
+		return answer{Result: Result{Outcome: NotSent, Problem: messages.StoppedUnsent, Cause: ctx.Err()}}
 	}
 	allowed, mayRefresh := allowedAttempts(s.Tool), s.api.tokens != nil && !s.write
 	var last answer
 	for tried := 1; ; tried++ {
-		started := time.Now()
+		started := s.pauses.Clock.Now()
 		next := s.attempt(ctx, address)
-		s.attempts = append(s.attempts, Attempt{next.Outcome, next.Status, time.Since(started).Milliseconds()})
+		s.attempts = append(s.attempts, Attempt{next.Outcome, next.Status, clock.Since(s.pauses.Clock, started).Milliseconds()})
 		if s.write && last.Outcome == Unknown && next.Outcome != Done {
 			// The earlier attempt may have taken effect, whatever became of this one.
 			next.Outcome, next.Problem = Unknown, last.Problem
@@ -78,34 +81,34 @@ func (s *sender) send(ctx context.Context, address string) answer {
 			allowed++
 			continue
 		}
-		if !last.passing || tried >= allowed || !pause(ctx, tried, last.header) {
+		if !last.temporary || tried >= allowed || !s.pause(ctx, tried, last.header) {
 			return last
 		}
 	}
 }
 
-func pause(ctx context.Context, tried int, header http.Header) bool {
-	asked := retry.After(header)
-	return asked <= maxWait && retry.Wait(ctx, max(asked, min(retry.Backoff(firstBackoff, tried), maxWait)))
+func (s *sender) pause(ctx context.Context, tried int, header http.Header) bool {
+	asked := s.pauses.After(header)
+	return asked <= maxWait && s.pauses.Wait(ctx, max(asked, min(s.pauses.Backoff(firstBackoff, tried), maxWait)))
 }
 
 // attempt is one exchange, under one timeout from fetching a token to the body's last byte.
 func (s *sender) attempt(parent context.Context, address string) answer {
-	ctx, cancel := context.WithTimeout(parent, s.api.Timeout)
+	ctx, cancel := s.pauses.Clock.WithTimeout(parent, s.api.Timeout)
 	defer cancel()
 
 	request, err := s.build(ctx, address)
 	if err != nil {
-		return s.failure(NotSent, "The request's address is not one of this API's.", err)
+		return s.failure(NotSent, messages.AddressForeign, err)
 	}
 	secret, err := s.credential(ctx)
 	if err != nil {
 		failed := s.networkFailure(parent, err, false)
-		failed.Problem = "The bot could not sign in to the API."
+		failed.Problem = messages.SignInFailed
 		return failed
 	}
 	if !attach(request, s.api.Auth, secret) {
-		return s.failure(NotSent, "The API's credential is missing or is not one line of text.", errors.New("unusable credential"))
+		return s.failure(NotSent, messages.CredentialUnusable, errors.New("unusable credential"))
 	}
 	response, left, err := s.api.network.roundTrip(request, s.write)
 	if err != nil {
@@ -133,23 +136,23 @@ func (s *sender) build(ctx context.Context, address string) (*http.Request, erro
 func (s *sender) networkFailure(parent context.Context, err error, left bool) answer {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	forbidden := errors.Is(err, publicnet.ErrPrivate)
-	failed := s.failure(NotSent, "The API could not be reached.", err)
+	failed := s.failure(NotSent, messages.APIUnreachable, err)
 	switch {
 	case left && errors.Is(err, context.DeadlineExceeded):
-		failed.Outcome, failed.Problem = Unknown, "The API did not answer in time."
+		failed.Outcome, failed.Problem = Unknown, messages.APITimedOut
 	case left:
-		failed.Outcome, failed.Problem = Unknown, "The connection ended before the API answered."
+		failed.Outcome, failed.Problem = Unknown, messages.APIHungUp
 	case untrusted:
-		failed.Problem = "The API's certificate is not trusted."
+		failed.Problem = messages.APIUntrusted
 	case forbidden:
-		failed.Problem = "The API's address is not public, which this bot does not allow."
+		failed.Problem = messages.AddressPrivate
 	}
-	failed.passing = !untrusted && !forbidden && !errors.Is(err, errClientRefused)
-	failed.Unhealthy = failed.passing && parent.Err() == nil
+	failed.temporary = !untrusted && !forbidden && !errors.Is(err, errClientRefused)
+	failed.Unhealthy = failed.temporary && parent.Err() == nil
 	return failed
 }
 
-func (s *sender) failure(outcome Outcome, problem string, cause error) answer {
+func (s *sender) failure(outcome Outcome, problem messages.Message, cause error) answer {
 	return answer{Result: Result{Outcome: outcome, Problem: problem, Cause: s.scrub(cause)}}
 }
 
@@ -163,6 +166,6 @@ func (s *sender) learn(secret string) {
 	}
 }
 
-func passes(status int) bool {
+func isTemporary(status int) bool {
 	return status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status >= http.StatusInternalServerError
 }

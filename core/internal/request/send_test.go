@@ -18,6 +18,7 @@ import (
 
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/retry"
 )
 
 func gzipped(text string) http.HandlerFunc {
@@ -130,7 +131,7 @@ func TestTransportNeverResendsAWrite(t *testing.T) {
 				}
 				c := compile(t, api.URL, "", tool)
 				c.APIs["shop"].RootCAs = pool
-				client, call := NewClient(c, own), newCall(t, c, "{}")
+				client, call := NewClient(c, own, retry.System), newCall(t, c, "{}")
 				defer client.CloseIdle()
 				equal(t, "first", client.Send(t.Context(), call).Outcome, Done)
 				equal(t, "second", client.Send(t.Context(), call).Outcome, Unknown)
@@ -212,7 +213,7 @@ func TestHostTransportsErrorIsUnknownUnlessItDialled(t *testing.T) {
 	for err, want := range map[error]Outcome{
 		errors.New("lost"): Unknown, &net.OpError{Op: "write", Err: io.EOF}: Unknown, &net.OpError{Op: "dial", Err: io.EOF}: NotSent,
 	} {
-		client := NewClient(c, transportFunc(func(*http.Request) (*http.Response, error) { return nil, err }))
+		client := NewClient(c, transportFunc(func(*http.Request) (*http.Response, error) { return nil, err }), retry.System)
 		equal(t, err.Error(), client.Send(t.Context(), newCall(t, c, "{}")).Outcome, want)
 	}
 }
@@ -225,7 +226,7 @@ func TestRetryAfterIsObeyedWithinTheBudgetAndTheDeadline(t *testing.T) {
 		recorder := httptest.NewRecorder()
 		reply(503, "", "Retry-After", "10")(recorder, r)
 		return recorder.Result(), nil
-	}))
+	}), retry.System)
 	synctest.Test(t, func(t *testing.T) {
 		start := time.Now()
 		equal(t, "attempts", len(client.Send(t.Context(), newCall(t, c, "{}")).Attempts), 3)

@@ -16,6 +16,7 @@ import (
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/expr"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/retry"
 )
 
 // secret has characters that each encoding writes differently.
@@ -61,7 +62,7 @@ func newCall(t testing.TB, c *catalog.Catalog, args string) Call {
 }
 
 func newClient(t testing.TB, c *catalog.Catalog) *Client {
-	client := NewClient(c, nil)
+	client := NewClient(c, nil, retry.System)
 	t.Cleanup(client.CloseIdle)
 	return client
 }
@@ -146,7 +147,7 @@ func equal[T comparable](t *testing.T, what string, got, want T) {
 
 func wantProblem(t *testing.T, result Result, part string) {
 	t.Helper()
-	if (part == "") != (result.Problem == "") || !strings.Contains(result.Problem, part) {
+	if (part == "") != result.Problem.IsZero() || !strings.Contains(result.Problem.String(), part) {
 		t.Errorf("problem: got %q (%v), want %s", result.Problem, result.Cause, cmp.Or(part, "none"))
 	}
 }

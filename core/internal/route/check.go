@@ -11,6 +11,7 @@ import (
 	"github.com/countersign-bot/countersign/core/model"
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 const maxSkipped = 10
@@ -52,7 +53,7 @@ func (t turn) check(response model.Response) (Decision, *flaw) {
 	}
 	decision.Args, decision.Problems = validArgs(decision.Tool, args)
 	if len(decision.Problems) > 0 {
-		return decision, &flaw{usable: true, reason: "In the call of " + call.Name + ": " + strings.Join(decision.Problems, " ")}
+		return decision, &flaw{usable: true, reason: "In the call of " + call.Name + ": " + messages.Sentences(decision.Problems...).String()}
 	}
 	return decision, nil
 }
@@ -73,8 +74,8 @@ func (t turn) target(name string) (Decision, bool) {
 }
 
 // skipped names the calls after the first. One that repeats it, or that was not on offer, is no loss.
-func (t turn) skipped(calls []model.Call) []string {
-	var titles []string
+func (t turn) skipped(calls []model.Call) []messages.Message {
+	var titles []messages.Message
 	for _, call := range calls[1:] {
 		further, ok := t.target(call.Name)
 		if !ok || call.Name == calls[0].Name && bytes.Equal(call.Args, calls[0].Args) {
@@ -82,11 +83,11 @@ func (t turn) skipped(calls []model.Call) []string {
 		}
 		switch further.Kind {
 		case Choose:
-			titles = append(titles, "Pick an option")
+			titles = append(titles, messages.SkippedPick)
 		case Amend:
-			titles = append(titles, "Change the request: "+further.Tool.Title)
+			titles = append(titles, messages.SkippedChange(further.Tool.Title))
 		default:
-			titles = append(titles, further.Tool.Title)
+			titles = append(titles, messages.Text(further.Tool.Title))
 		}
 	}
 	return titles[:min(len(titles), maxSkipped)]
@@ -106,7 +107,7 @@ func readArgs(raw []byte) (args map[string]any, ok bool) {
 }
 
 // validArgs keeps the values that pass, and says what was wrong with the others.
-func validArgs(tool *catalog.Tool, given map[string]any) (args map[string]any, problems []string) {
+func validArgs(tool *catalog.Tool, given map[string]any) (args map[string]any, problems []messages.Message) {
 	args = offeredOnly(tool, given)
 	// Models write null or "" for what they do not know.
 	maps.DeleteFunc(args, func(name string, value any) bool {
@@ -137,7 +138,5 @@ func offeredOnly(tool *catalog.Tool, args map[string]any) map[string]any {
 
 // withheld reports whether a field is sensitive or owned by a lookup.
 func withheld(tool *catalog.Tool, name string) bool {
-	return slices.Contains(tool.Sensitive, name) || slices.ContainsFunc(tool.Needs, func(need *catalog.Need) bool {
-		return slices.ContainsFunc(need.Fills, func(fill catalog.Entry) bool { return fill.Name == name })
-	})
+	return slices.Contains(tool.Sensitive, name) || slices.Contains(tool.Filled(), name)
 }

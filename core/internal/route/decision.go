@@ -5,6 +5,7 @@ import (
 
 	"github.com/countersign-bot/countersign/core/model"
 	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // Input is a message and all that may be known about it.
@@ -69,12 +70,12 @@ type Decision struct {
 	// Args have passed Tool.Offered.CheckSupplied. Sensitive and lookup-owned ones were dropped.
 	Args map[string]any
 	// Problems are sentences about values that were still invalid after the repair, and were dropped.
-	Problems []string
+	Problems []messages.Message
 	Option   int
 	Close    []*catalog.Tool
 	// Text is the model's own reply, in Markdown.
 	Text string
 	// Skipped holds the title of each further call that the model asked for.
-	Skipped   []string
+	Skipped   []messages.Message
 	Shortlist []Candidate
 }

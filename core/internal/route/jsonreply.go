@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/countersign-bot/countersign/core/model"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
 )
 
 // replySchema holds arguments as a string, since strict structured output admits no object of unknown keys.
@@ -24,7 +25,7 @@ func askForJSON(request *model.Request, tools []model.Tool, structured bool) {
 	}
 	arguments := `{"FIELD": "VALUE"}`
 	if structured {
-		request.Output = fmt.Appendf(nil, replySchema, encode(names))
+		request.Output = fmt.Appendf(nil, replySchema, jsonvalue.Text(names))
 		arguments = fmt.Sprintf("%q", arguments)
 	}
 	fmt.Fprintf(&b, "\nAnswer with one JSON object and nothing else.\n"+

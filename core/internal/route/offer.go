@@ -8,6 +8,7 @@ import (
 	"github.com/countersign-bot/countersign/core/model"
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/visible"
 )
 
 // A tool's name is in lower case, so these cannot collide with one.
@@ -33,7 +34,7 @@ func (r *Router) offer(tool *catalog.Tool) model.Tool {
 	if len(tool.Hints) > 0 {
 		description += "\nExample messages:"
 		for _, hint := range tool.Hints[:min(len(tool.Hints), maxHints)] {
-			description += "\n- " + oneLine(hint, maxHint)
+			description += "\n- " + visible.Line(hint, maxHint)
 		}
 	}
 	offer := model.Tool{Name: tool.Name, Description: description, Input: allOptional(tool.Offered.ForModel())}
@@ -43,7 +44,7 @@ func (r *Router) offer(tool *catalog.Tool) model.Tool {
 
 // heading is the description, after the title where that adds to the name.
 func heading(tool *catalog.Tool, limit int) string {
-	title, description := oneLine(tool.Title, maxTitle), oneLine(tool.Description, limit)
+	title, description := visible.Line(tool.Title, maxTitle), visible.Line(tool.Description, limit)
 	switch {
 	case description == "":
 		return title
@@ -63,7 +64,7 @@ func allOptional(input json.RawMessage) json.RawMessage {
 	for _, demand := range []string{"required", "dependentRequired", "minProperties"} {
 		delete(keywords, demand)
 	}
-	return json.RawMessage(encode(keywords))
+	return json.RawMessage(jsonvalue.Text(keywords))
 }
 
 // pendingOffers are the ways to continue an unfinished request.
@@ -93,15 +94,3 @@ func (p *Pending) amendable() bool {
 }
 
 func (p *Pending) hasMenu() bool { return p != nil && len(p.Options) > 0 }
-
-// oneLine collapses white space and cuts the text to limit characters.
-func oneLine(text string, limit int) string {
-	text = strings.Join(strings.Fields(text), " ")
-	if runes := []rune(text); len(runes) > limit {
-		return string(runes[:limit-1]) + "…"
-	}
-	return text
-}
-
-// encode writes a value that is known to be JSON, on one line.
-func encode(value any) string { return jsonvalue.Text(value) }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/visible"
 )
 
 // The bounds on data in a prompt.
@@ -49,7 +50,7 @@ func (r *Router) instructions(t turn) string {
 	if len(t.Remembered) > 0 {
 		b.WriteString("\nRecords picked lately, which \"it\" may mean. The application fills them in (data):\n")
 		for _, record := range t.Remembered[:min(len(t.Remembered), maxRemembered)] {
-			fmt.Fprintf(&b, "- %q\n", oneLine(record, maxDatum))
+			fmt.Fprintf(&b, "- %q\n", visible.Line(record, maxDatum))
 		}
 	}
 	if t.Pending != nil {
@@ -67,7 +68,7 @@ func (t turn) writeAbilities(b *strings.Builder) {
 	b.WriteString("\nWhat this person may do:\n")
 	shown := t.usable[:min(len(t.usable), maxAbilities)]
 	for _, tool := range shown {
-		fmt.Fprintf(b, "- %s\n", oneLine(tool.Title, maxTitle))
+		fmt.Fprintf(b, "- %s\n", visible.Line(tool.Title, maxTitle))
 	}
 	if more := len(t.usable) - len(shown); more > 0 {
 		fmt.Fprintf(b, "- and %d more, of which the likeliest are on offer\n", more)
@@ -97,10 +98,10 @@ func (p *Pending) writeMenu(b *strings.Builder) {
 	}
 	b.WriteString("\nThis menu is on show (data):\n")
 	for i, option := range p.Options[:min(len(p.Options), maxOptions)] {
-		fmt.Fprintf(b, "%d. %q", i+1, oneLine(option.Label, maxDatum))
+		fmt.Fprintf(b, "%d. %q", i+1, visible.Line(option.Label, maxDatum))
 		names := slices.Sorted(maps.Keys(option.Facts))
 		for _, name := range names[:min(len(names), maxFacts)] {
-			fmt.Fprintf(b, "; %s: %q", oneLine(name, maxTitle), oneLine(option.Facts[name], maxDatum))
+			fmt.Fprintf(b, "; %s: %q", visible.Line(name, maxTitle), visible.Line(option.Facts[name], maxDatum))
 		}
 		b.WriteString("\n")
 	}
@@ -115,9 +116,9 @@ func preview(args map[string]any) string {
 	short := make(map[string]any, len(args))
 	for name, value := range args {
 		if text := jsonvalue.Text(value); len(text) > maxDatum {
-			value = oneLine(text, maxDatum)
+			value = visible.Line(text, maxDatum)
 		}
 		short[name] = value
 	}
-	return encode(short)
+	return jsonvalue.Text(short)
 }

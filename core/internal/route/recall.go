@@ -11,6 +11,7 @@ import (
 
 	"github.com/countersign-bot/countersign/core/model"
 	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/visible"
 )
 
 // Recall shows a model at most recallBatches × recallBatchSize tools.
@@ -71,7 +72,7 @@ func (t turn) recallRequest(batch []*catalog.Tool) model.Request {
 	var b strings.Builder
 	fmt.Fprintf(&b, recallRules, recallPerBatch)
 	for _, tool := range batch {
-		fmt.Fprintf(&b, "%s: %s\n", tool.Name, oneLine(heading(tool, recallLine), recallLine))
+		fmt.Fprintf(&b, "%s: %s\n", tool.Name, visible.Line(heading(tool, recallLine), recallLine))
 	}
 	history := t.History[max(0, len(t.History)-recallHistory):]
 	for len(history) > 0 && history[0].Role != model.User {

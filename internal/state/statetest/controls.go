@@ -37,7 +37,10 @@ func limitsHoldAcrossReplicas(r *rig) {
 
 func circuitAdmitsOneProbe(r *rig) {
 	admitted := func() int {
-		return r.race(func(ctx context.Context, s state.Store) (int, error) { return count(s.Admit(ctx, "shop", time.Hour)) })
+		return r.race(func(ctx context.Context, s state.Store) (int, error) {
+			admission, err := s.Admit(ctx, "shop", time.Hour)
+			return count(admission.Admitted, err)
+		})
 	}
 	fail := func(api string, threshold int) { r.ok(r.store.RecordFailure(r.Context(), api, threshold, day)) }
 	fail("crm", 1)
@@ -47,7 +50,12 @@ func circuitAdmitsOneProbe(r *rig) {
 	fail("shop", 2)
 	equal(r, "open", admitted(), 0)
 	r.Age(day)
-	equal(r, "after the reset", admitted(), 1)
+	unused, err := r.store.Admit(r.Context(), "shop", time.Minute)
+	r.ok(err)
+	r.ok(r.store.ReturnProbe(r.Context(), "shop", unused))
+	equal(r, "after the reset, and a probe that was returned", admitted(), 1)
+	r.ok(r.store.ReturnProbe(r.Context(), "shop", unused))
+	equal(r, "after it was returned again, too late", admitted(), 0)
 	r.Age(time.Hour)
 	equal(r, "after a probe that never reported", admitted(), 1)
 	fail("shop", 2)

@@ -97,9 +97,13 @@ func approvalIsConsumedOnce(r *rig) {
 	for _, id := range []state.ConfirmationID{"a", "b", "c", "d"} {
 		c := r.confirmation(id, state.Pending)
 		r.commit(storing(c))
-		claim := storing(moved(c, 1, state.Executing))
+		claim := consuming(moved(c, 1, state.Executing))
 		equal(r, "claims", r.race(func(ctx context.Context, s state.Store) (int, error) { return 1, s.Commit(ctx, claim) }), 1)
 	}
+}
+
+func consuming(c state.Confirmation) state.Change {
+	return state.Change{Confirmations: []state.Confirmation{c}, Consumes: c.ID}
 }
 
 func expiredApprovalIsRefused(r *rig) {
@@ -108,7 +112,7 @@ func expiredApprovalIsRefused(r *rig) {
 	r.Age(2 * time.Hour)
 	claim := moved(late, 1, state.Executing)
 	claim.ExpiresAt = r.now().Add(day)
-	r.conflict("a claim after the stored expiry", storing(claim))
+	r.conflict("a claim after the stored expiry", consuming(claim))
 	r.commit(storing(moved(late, 1, state.Expired), moved(sent, 1, state.Executing)))
 }
 

@@ -105,7 +105,7 @@ func (c *Client) Generate(parent context.Context, request model.Request) (model.
 			return response, nil
 		}
 		if failed.temporary && tried < maxAttempts && failed.wait <= maxWait &&
-			retry.Wait(ctx, max(failed.wait, retry.Backoff(firstBackoff, tried))) {
+			retry.System.Wait(ctx, max(failed.wait, retry.System.Backoff(firstBackoff, tried))) {
 			continue
 		}
 		failed.Detail = visible.Cut(redact.Text(failed.Detail, []string{c.Key}), maxDetail)

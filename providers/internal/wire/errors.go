@@ -89,7 +89,7 @@ func classify(answer *http.Response, body []byte) *failure {
 	return &failure{
 		Error:     &model.Error{Kind: kind, Status: status, Detail: cmp.Or(errorMessage(body), http.StatusText(status))},
 		temporary: (kind == model.Unavailable || kind == model.RateLimited) && answer.Header.Get("X-Should-Retry") != "false",
-		wait:      retry.After(answer.Header),
+		wait:      retry.System.After(answer.Header),
 	}
 }
 

@@ -1,0 +1,52 @@
+package core
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+
+	"github.com/countersign-bot/countersign/core/internal/card"
+	"github.com/countersign-bot/countersign/internal/digest"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/state"
+)
+
+// commit adds all that a turn has changed to a transaction, stores it, and tells the host.
+// It is the only way that sessions, cards and their audit events are written.
+func (in *invocation) commit(ctx context.Context, t *card.Manager, change state.Change) error {
+	if t.Session != nil {
+		t.Session.Save(&change)
+	}
+	for _, news := range t.News {
+		change.Jobs = append(change.Jobs, in.replyJob(news.Place, news.To, "", render(news.Reply)))
+	}
+	t.News = nil
+	redrawn := t.Save(&change)
+	for _, c := range redrawn {
+		for i, place := range c.Places() {
+			change.Jobs = append(change.Jobs, in.deliveryJob(string(c.ID)+":"+strconv.Itoa(i), state.Delivery{Place: place, Card: c.ID, Copy: i}))
+		}
+	}
+	if change.Session == nil && change.FactsOf == "" && change.Receipt == nil && len(change.Confirmations)+len(change.Jobs) == 0 {
+		return nil
+	}
+	if err := in.engine.store.Commit(ctx, change); err != nil {
+		return fmt.Errorf("storing state: %w", err)
+	}
+	for _, c := range redrawn {
+		in.reportChange(ctx, c.Record, t.Now())
+	}
+	return nil
+}
+
+// replyJob queues words for a person. One person's words in one place keep their order.
+func (in *invocation) replyJob(place state.Place, to state.Party, replyTo string, result Result) state.Job {
+	return in.deliveryJob(digest.Of(place.Channel, place.Thread, to.User), state.Delivery{
+		Place: place, Key: in.Random.Text(), To: to, ReplyTo: replyTo, Result: jsonvalue.Encode(result),
+	})
+}
+
+func (in *invocation) deliveryJob(lane string, delivery state.Delivery) state.Job {
+	queue := state.DeliveryQueue(delivery.Place.Platform)
+	return state.Job{Queue: queue, Lane: lane, Payload: in.Keys.SealJSON(delivery, queue)}
+}

@@ -1,0 +1,162 @@
+package approval
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/countersign-bot/countersign/core/internal/refusal"
+	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/state"
+)
+
+// Action is something that a person can do to a card. The values are those of core.Action.
+type Action string
+
+// The actions.
+const (
+	Approve  Action = "approve"
+	Reject   Action = "reject"
+	Edit     Action = "edit"
+	Withdraw Action = "withdraw"
+	Reveal   Action = "reveal"
+	Settle   Action = "settle"
+	Retry    Action = "retry"
+	// Repick is an edit that changes no value. It is said in words, so no card offers it.
+	Repick Action = "repick"
+)
+
+// Rights are what was looked up about one person, for one record.
+type Rights struct {
+	Who state.Party
+	// Outsider is from outside the workspace, where the configuration does not admit that.
+	Outsider bool
+	// Approver is in the roles of one of the record's rules, whether or not they may vote.
+	Approver bool
+	// Rules are the indexes of the rules that their vote counts for.
+	Rules []int
+}
+
+// Actions lists what a person can do now or, with no rights, what anyone could.
+func Actions(r Record, who *Rights, now time.Time) []Action {
+	r = r.At(now)
+	return slices.DeleteFunc([]Action{Approve, Reject, Edit, Withdraw, Reveal, Settle, Retry}, func(action Action) bool {
+		if action == Reveal && !r.Masked || r.admits(action) != nil || r.suits(action) != nil {
+			return true
+		}
+		return who != nil && (r.permits(action, *who) != nil || action == Approve && r.counted(*who))
+	})
+}
+
+// Pressed is any press, before its person's roles are looked up. It refuses one that comes at the wrong time.
+type Pressed struct{ Action Action }
+
+func (e Pressed) apply(t *transition) error {
+	t.expireIfOverdue()
+	return t.admits(e.Action)
+}
+
+// Allowed is the guard that [Apply] has for an action, for when work must be done before its event can be made.
+func Allowed(r Record, action Action, who Rights, now time.Time) error {
+	return (&transition{Record: r, now: now}).guard(action, who)
+}
+
+func (t *transition) guard(action Action, who Rights) error {
+	t.expireIfOverdue()
+	if action == Retry { // Whether it was tried again is no business of a bystander's.
+		return cmp.Or(t.permits(action, who), t.admits(action))
+	}
+	return cmp.Or(t.admits(action), t.permits(action, who), t.suits(action))
+}
+
+// admits refuses an action that the phase rules out.
+func (r Record) admits(action Action) error {
+	switch phase := r.status.Phase; {
+	case action == Retry:
+		return r.CheckRepeatable()
+	case action == Settle && (phase == state.Unknown || phase == state.Accepted), action != Settle && phase == state.Pending:
+		return nil
+	}
+	return r.Stale()
+}
+
+// suits refuses an action that the proposal rules out.
+func (r Record) suits(action Action) error {
+	if action == Edit && !r.Editable {
+		return refusal.New(refusal.InvalidInput, messages.NotEditable)
+	}
+	return nil
+}
+
+// permits refuses the wrong person.
+func (r Record) permits(action Action, who Rights) error {
+	requester, name := r.IsRequester(who.Who), r.Requester.DisplayName()
+	var why messages.Message
+	switch agent := who.Who.Agent; {
+	case action == Withdraw:
+		// An agent may withdraw what it asked for, but not what its person did.
+		if !requester || agent != "" && agent != r.Requester.Agent {
+			why = messages.OnlyRequesterWithdraws(name)
+		}
+	case action == Retry:
+		if !requester || agent != "" {
+			why = messages.OnlyRequesterRetries(name)
+		}
+	case agent != "":
+		why = messages.AgentCannotDecide
+	case who.Outsider:
+		why = messages.OutsiderRefused
+	case action == Settle:
+		// A requester who could only accept an edit is no approver.
+		if len(who.Rules) == 0 && (len(r.Rules) > 0 || !r.needsAsRequester(who.Who)) {
+			why = messages.OnlyApproverSettles
+		}
+	case action == Approve && !r.mayVote(who), action != Approve && !requester && !who.Approver:
+		why = r.whoMayVote(who)
+	}
+	if why.IsZero() {
+		return nil
+	}
+	return refusal.New(refusal.Forbidden, why)
+}
+
+func (r Record) whoMayVote(refused Rights) messages.Message {
+	needed := make([]messages.Message, len(r.Rules))
+	for i, rule := range r.Rules {
+		needed[i] = rule.Describe(rule.Quorum)
+	}
+	switch needs := messages.And(needed...); {
+	case refused.Who.Platform != r.VotesOn:
+		return messages.DecidedOn(r.VotesOn)
+	case len(r.Rules) == 0:
+		return messages.OnlyRequesterDecides(r.Requester.DisplayName())
+	case r.IsRequester(refused.Who):
+		return messages.NotYourOwn(needs)
+	case refused.Approver:
+		return messages.NotYourEdit(needs)
+	default:
+		return messages.NotAnApprover(needs)
+	}
+}
+
+var staleBecause = map[state.Phase]messages.Message{
+	state.Pending:    messages.StalePending,
+	state.Executing:  messages.StaleExecuting,
+	state.Accepted:   messages.StaleAccepted,
+	state.Succeeded:  messages.StaleSucceeded,
+	state.Failed:     messages.StaleFailed,
+	state.Unknown:    messages.StaleUnknown,
+	state.Rejected:   messages.StaleRejected,
+	state.Cancelled:  messages.StaleCancelled,
+	state.Expired:    messages.StaleExpired,
+	state.Superseded: messages.StaleSuperseded,
+}
+
+// Stale is the refusal of a press that does not fit the record's phase.
+func (r Record) Stale() error {
+	why, known := staleBecause[r.status.Phase]
+	if !known || r.status.Phase == state.Superseded {
+		why = messages.Sentences(messages.StaleSuperseded, r.Note())
+	}
+	return refusal.New(refusal.Stale, why)
+}

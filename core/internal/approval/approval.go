@@ -1,0 +1,88 @@
+// Package approval is the state machine of a confirmation. [Apply] takes a [Record], an
+// [Event] and the time, and gives the next record and the [Effect]s that must go with it.
+//
+// It does no I/O and reads no clock: whatever had to be looked up is in the event. A record's
+// state and timers are unexported, so nothing else can change them. It promises that a [Send]
+// comes only from the deciding vote on a pending, unexpired record whose write is unchanged,
+// or from the success of the step before, and at most once for each step.
+//
+//	vote.go     votes, the quorum and the recheck
+//	end.go      the ways to end unsent
+//	send.go     each request's claim and outcome
+//	timer.go    expiry, deadlines and status reads
+//	tries.go    further tries at one write
+//	actions.go  who may do what, and when
+package approval
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/state"
+)
+
+// Event is something that happened to a confirmation.
+type Event interface {
+	apply(t *transition) error
+}
+
+// Apply leaves r as it is. An error is a refusal, and the record and the effects count even
+// then: a press on an overdue card is refused, and expires it.
+func Apply(r Record, event Event, now time.Time) (Record, []Effect, error) {
+	t := &transition{Record: r.clone(), now: now}
+	err := event.apply(t)
+	t.tellOtherTries(r)
+	return t.Record, t.finish(), err
+}
+
+// transition is a record on its way through one event.
+type transition struct {
+	Record
+	now     time.Time
+	effects []Effect
+	// save is nil while the record is unchanged.
+	save *Save
+}
+
+func (t *transition) emit(effect Effect) { t.effects = append(t.effects, effect) }
+
+// changed has the record stored, and its cards drawn again.
+func (t *transition) changed() { t.save = &Save{Redraw: true} }
+
+// changedQuietly has the record stored, for a change that no card shows.
+func (t *transition) changedQuietly() { t.save = cmp.Or(t.save, &Save{}) }
+
+func (t *transition) finish() []Effect {
+	if t.save == nil {
+		return t.effects
+	}
+	return append([]Effect{*t.save}, t.effects...)
+}
+
+// audit records a change. An actor of nil is the runtime.
+func (t *transition) audit(kind string, actor *state.Party, detail AuditDetail) {
+	t.emit(Audit{Kind: kind, Actor: actor, Detail: detail})
+	t.changed()
+}
+
+// say gives the reason for the record's phase, and who decided on it.
+func (t *transition) say(note messages.Message, by *state.Party) {
+	t.status.Said, t.status.Note, t.status.DecidedBy = note, note.String(), by
+}
+
+// New makes a pending record from one whose exported fields are set, all but its Hash.
+// Its cards go to places. channel is where it was asked, for the audit trail.
+func New(r Record, places []state.Place, channel catalog.Ref) (Record, []Effect) {
+	r.fix()
+	r.status, r.steps = state.Status{Phase: state.Pending, Places: places}, r.waitingSteps()
+	t := &transition{Record: r}
+	t.setTimer(Expiry, 0, r.ExpiresAt)
+	t.audit(auditRequested, &r.Requester, AuditDetail{
+		Channel: string(channel), Words: r.Operation.Words, Summary: r.Summary, Fields: r.Details, Request: new(r.Visible()),
+		Rules: r.Rules, Hash: r.Hash, ExpiresAt: r.ExpiresAt, Predecessor: r.Origin.Predecessor, Changes: r.Origin.Notices,
+	})
+	t.tellEarlierTries(true)
+	return t.Record, t.finish()
+}

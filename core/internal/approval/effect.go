@@ -1,0 +1,130 @@
+package approval
+
+import (
+	"time"
+
+	"github.com/countersign-bot/countersign/core/internal/request"
+	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/state"
+)
+
+// Effect is something that must be done along with a change. They fall into four groups.
+type Effect interface{ effect() }
+
+// Questions come with no change. Their answers return as the next event.
+type (
+	// CheckVoters asks for the rights that the earlier voters have now, for [Voted.Earlier].
+	CheckVoters struct{ Voters []state.Party }
+	// Recheck asks for the write to be prepared again from fresh facts, for [Rechecked] or [Voided].
+	Recheck struct{}
+	// ProposeSuccessor asks for a new card from the fresh facts, for [Voided].
+	ProposeSuccessor struct{ Origin Origin }
+)
+
+// These are for the person who pressed.
+type (
+	// Remark comes before their answer.
+	Remark struct{ Message messages.Message }
+	// Unchanged tells them, in private, why nothing was recorded.
+	Unchanged struct {
+		Message messages.Message
+		// AskAgain means that a second press, with [Voted.Sure], would count.
+		AskAgain bool
+	}
+)
+
+// These belong in one commit.
+type (
+	// Save stores the record, on condition that nobody else has changed it.
+	Save struct{ Redraw bool }
+	// Audit appends to the record's chain.
+	Audit struct {
+		Kind   string
+		Actor  *state.Party
+		Detail AuditDetail
+	}
+	// Notify posts a new message, since a card that changes notifies nobody.
+	Notify struct {
+		Place   state.Place
+		Message messages.Message
+	}
+	// DropFacts forgets the requester's lookups, which a write may have made untrue.
+	DropFacts struct{}
+	// Tell applies an event to another record, if that is still stored.
+	Tell struct {
+		ID    state.ConfirmationID
+		Event Event
+	}
+)
+
+// These may only happen once that commit has succeeded.
+type (
+	// Send lets a request leave. The answer returns as [Answered].
+	Send struct {
+		Step    int
+		Request request.Prepared
+		// Consumes means that its commit uses up the approval, and so must fail after the expiry.
+		Consumes bool
+	}
+	// ReadStatus asks the API how a request ended. The answer returns as [StatusRead].
+	ReadStatus struct {
+		Step int
+		// Following means the tool's `follow` read, and otherwise it is its `settle` read.
+		Following bool
+	}
+)
+
+func (CheckVoters) effect()      {}
+func (Recheck) effect()          {}
+func (ProposeSuccessor) effect() {}
+func (Remark) effect()           {}
+func (Unchanged) effect()        {}
+func (Save) effect()             {}
+func (Audit) effect()            {}
+func (Notify) effect()           {}
+func (DropFacts) effect()        {}
+func (Tell) effect()             {}
+func (Send) effect()             {}
+func (ReadStatus) effect()       {}
+
+// Find returns the first effect of a type.
+func Find[E Effect](effects []Effect) (found E, ok bool) {
+	for _, effect := range effects {
+		if found, ok = effect.(E); ok {
+			break
+		}
+	}
+	return found, ok
+}
+
+// The kinds of audit event, besides the phases, each of which is also a kind. They are a stored format.
+const (
+	auditRequested   = "requested"
+	auditApproved    = "approved"
+	auditVoteDropped = "vote_dropped"
+	auditEdited      = "edited"
+	auditRevealed    = "revealed"
+	auditReplaced    = "replaced"
+	auditLateAnswer  = "late_answer"
+)
+
+// AuditDetail is what an event records, in English and with secrets masked. It is a stored format.
+type AuditDetail struct {
+	Name        string               `json:"name,omitempty"`
+	Agent       string               `json:"agent,omitempty"`
+	Channel     string               `json:"channel,omitempty"`
+	Words       string               `json:"words,omitempty"`
+	Summary     string               `json:"summary,omitempty"`
+	Fields      []Detail             `json:"fields,omitempty"`
+	Request     *request.Prepared    `json:"request,omitempty"`
+	Rules       []Rule               `json:"rules,omitempty"`
+	Hash        string               `json:"hash,omitempty"`
+	ExpiresAt   time.Time            `json:"expires_at,omitzero"`
+	Predecessor state.ConfirmationID `json:"predecessor,omitempty"`
+	Successor   state.ConfirmationID `json:"successor,omitempty"`
+	Changes     []string             `json:"changes,omitempty"`
+	// Step is set only where there are several requests.
+	Step     *int              `json:"step,omitempty"`
+	Attempts []request.Attempt `json:"attempts,omitempty"`
+	Note     string            `json:"note,omitempty"`
+}

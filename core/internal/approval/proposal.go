@@ -1,0 +1,146 @@
+package approval
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/countersign-bot/countersign/core/internal/flow"
+	"github.com/countersign-bot/countersign/core/internal/request"
+	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/visible"
+)
+
+const maxQuotedBytes = 300
+
+// Proposal is all that an approval is bound to. The hash is over its stored
+// bytes, so no later change to this struct can void an open card. It is a stored format.
+type Proposal struct {
+	// Binding ties the proposal to its row: its id, session, requester and expiry.
+	Binding   string           `json:"binding"`
+	Context   jsonvalue.Object `json:"context,omitempty"`
+	Operation flow.Operation   `json:"operation"`
+	// Facts holds a digest of each lookup's value.
+	Facts       map[string]string `json:"facts,omitempty"`
+	Fingerprint string            `json:"fingerprint"`
+	// Configured is when the replica that made the card loaded its configuration.
+	Configured time.Time `json:"configured"`
+	// Prepared is now() for the request and the card.
+	Prepared time.Time `json:"prepared"`
+	PreparedWrite
+	Title       string `json:"title"`
+	Destructive bool   `json:"destructive,omitempty"`
+	Editable    bool   `json:"editable,omitempty"`
+	// Masked means that the card hides something that an approver may reveal.
+	Masked bool   `json:"masked,omitempty"`
+	Origin Origin `json:"lineage,omitzero"`
+}
+
+// PreparedWrite is what is sent and what the card says of it. It must still be the same at the deciding vote.
+type PreparedWrite struct {
+	Request request.Prepared `json:"request"`
+	// Shown is the request with its secrets masked, if it has any.
+	Shown *request.Prepared `json:"shown,omitempty"`
+	// Further are requests that follow the first, each once the one before has succeeded.
+	Further []request.Prepared `json:"further,omitempty"`
+	Summary string             `json:"summary"`
+	Details []Detail           `json:"details,omitempty"`
+	Rules   []Rule             `json:"rules,omitempty"`
+	// VotesOn is the one platform that takes its votes.
+	VotesOn string `json:"votes_on"`
+}
+
+// Detail is one named value on a card.
+type Detail struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// Rule is an approval rule that holds for one card.
+type Rule struct {
+	Roles          []string    `json:"roles"`
+	Quorum         int         `json:"quorum"`
+	AllowRequester bool        `json:"allow_requester,omitempty"`
+	Channel        catalog.Ref `json:"channel,omitempty"`
+	// Number counts the tool's rules from 1. It is zero for an agent's approvers.
+	Number int `json:"rule,omitempty"`
+}
+
+// Describe says "2 from finance".
+func (r Rule) Describe(count int) messages.Message {
+	return messages.VotesFrom(count, messages.Or(messages.Texts(r.Roles)...))
+}
+
+// Visible is the request as people may see it.
+func (w PreparedWrite) Visible() request.Prepared { return *cmp.Or(w.Shown, &w.Request) }
+
+func (w PreparedWrite) requests() []request.Prepared {
+	return append([]request.Prepared{w.Request}, w.Further...)
+}
+
+// same decides whether an approval of w holds for other.
+func (w PreparedWrite) same(other PreparedWrite) bool {
+	return w.Summary == other.Summary && slices.Equal(w.Details, other.Details) && w.Visible().Equal(other.Visible()) &&
+		w.sameRequests(other) && w.sameRules(other)
+}
+
+func (w PreparedWrite) sameRequests(other PreparedWrite) bool {
+	return slices.EqualFunc(w.requests(), other.requests(), request.Prepared.Equal)
+}
+
+func (w PreparedWrite) sameRules(other PreparedWrite) bool {
+	return w.VotesOn == other.VotesOn && reflect.DeepEqual(w.Rules, other.Rules)
+}
+
+// Changes words what differs in a later write, without any secret. It decides nothing.
+func (w PreparedWrite) Changes(later PreparedWrite) []messages.Message {
+	var changes []messages.Message
+	compare := func(what messages.Message, was, is string) {
+		if was != is {
+			changes = append(changes, Change(what, was, is))
+		}
+	}
+	compare(messages.PartSummary, w.Summary, later.Summary)
+	for i, detail := range later.Details[:min(len(w.Details), len(later.Details))] {
+		compare(messages.Text(detail.Name), w.Details[i].Value, detail.Value)
+	}
+	ofCard, was, is := len(changes), w.Visible(), later.Visible()
+	compare(messages.PartAddress, was.URL, is.URL)
+	names := slices.AppendSeq(slices.Collect(maps.Keys(was.Headers)), maps.Keys(is.Headers))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		compare(messages.Text(name), was.Headers[name], is.Headers[name])
+	}
+	compare(messages.PartBody, was.Body, is.Body)
+	if len(changes) == ofCard && !w.sameRequests(later) {
+		changes = append(changes, messages.MaskedValueChanged)
+	}
+	if !w.sameRules(later) {
+		changes = append(changes, messages.RulesChanged)
+	}
+	return changes
+}
+
+// Change words one difference, and quotes both sides where that helps.
+func Change(what messages.Message, was, is string) messages.Message {
+	if len(was) > maxQuotedBytes || len(is) > maxQuotedBytes || OneLine(was) == OneLine(is) {
+		return messages.Changed(what)
+	}
+	quoted := func(value string) messages.Message {
+		if value == "" {
+			return messages.Nothing
+		}
+		return messages.Quoted(OneLine(value))
+	}
+	return messages.ChangedFromTo(what, quoted(was), quoted(is))
+}
+
+// OneLine keeps a value from posing as another line of the card.
+func OneLine(text string) string {
+	return strings.ReplaceAll(strings.TrimSpace(visible.Text(text)), "\n", " ⏎ ")
+}

@@ -1,0 +1,107 @@
+package approval
+
+import (
+	"slices"
+	"time"
+
+	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/state"
+)
+
+// Record is one confirmation: a [Proposal] that never changes, and where it stands.
+type Record struct {
+	ID        state.ConfirmationID
+	Session   state.SessionID
+	Tool      string
+	Requester state.Party
+	CreatedAt time.Time
+	ExpiresAt time.Time
+	Proposal
+	// Hash is over the proposal's stored bytes.
+	Hash string
+	// People is from the configuration in force, and is not stored.
+	People People
+
+	status state.Status
+	// steps has one entry for each request.
+	steps []step
+	// encoded is the hash and the proposal of a record that [New] made.
+	encoded []byte
+}
+
+// People knows which accounts are one person's.
+type People interface {
+	// Person is the same for all of one person's accounts.
+	Person(identity catalog.Ref) string
+}
+
+// clone copies what a transition changes in place.
+func (r Record) clone() Record {
+	r.steps, r.status.Timers = slices.Clone(r.steps), slices.Clone(r.status.Timers)
+	return r
+}
+
+// Phase is the stored one. See also [Record.Overdue].
+func (r Record) Phase() state.Phase { return r.status.Phase }
+
+// Overdue is a record that has expired, though nothing has stored that yet.
+func (r Record) Overdue(now time.Time) bool {
+	return r.status.Phase == state.Pending && !r.ExpiresAt.After(now)
+}
+
+// Open reports whether the record can still be decided.
+func (r Record) Open(now time.Time) bool { return r.status.Phase == state.Pending && !r.Overdue(now) }
+
+// At is the record as people should see it at a time, whether or not the sweep has been by.
+func (r Record) At(now time.Time) Record {
+	t := &transition{Record: r, now: now}
+	t.expireIfOverdue()
+	return t.Record
+}
+
+// Votes are the approvals that count.
+func (r Record) Votes() []state.Vote { return slices.Clone(r.status.Votes) }
+
+// Places are where its card is shown.
+func (r Record) Places() []state.Place { return slices.Clone(r.status.Places) }
+
+// Successor is the confirmation that took its place, if any.
+func (r Record) Successor() state.ConfirmationID { return r.status.Successor }
+
+// DecidedBy rejected, withdrew, edited or settled it.
+func (r Record) DecidedBy() (state.Party, bool) {
+	if r.status.DecidedBy == nil {
+		return state.Party{}, false
+	}
+	return *r.status.DecidedBy, true
+}
+
+// Note is the result, or the reason for the phase.
+func (r Record) Note() messages.Message {
+	if said := r.status.Said; !said.IsZero() && said.Known() {
+		return said
+	}
+	return messages.Text(r.status.Note)
+}
+
+// Reason is the note without the words that only name the phase.
+func (r Record) Reason() messages.Message { return r.Note().Without(messages.Done, messages.Withdrawn) }
+
+// SealedData is the write's result, as [Answered] gave it.
+func (r Record) SealedData() []byte { return r.status.Data }
+
+// IsRequester reports whether a party is the person who asked, on any of their accounts.
+func (r Record) IsRequester(party state.Party) bool { return r.samePerson(party, r.Requester) }
+
+// IsRequesterOrEditor reports whether an identity is of someone whom a rule excludes, unless it allows the requester.
+func (r Record) IsRequesterOrEditor(identity catalog.Ref) bool {
+	same := func(other catalog.Ref) bool { return r.People.Person(other) == r.People.Person(identity) }
+	return same(catalog.Ref(r.Requester.Identity())) || slices.ContainsFunc(r.Origin.Editors, same)
+}
+
+func (r Record) person(party state.Party) string {
+	return r.People.Person(catalog.Ref(party.Identity()))
+}
+
+func (r Record) samePerson(a, b state.Party) bool { return r.person(a) == r.person(b) }

@@ -1,0 +1,32 @@
+package approval
+
+import "github.com/countersign-bot/countersign/internal/state"
+
+// maxPlaces bounds how often one card is shown again.
+const maxPlaces = 8
+
+// Shown gives a pending card another copy, which follows its state like the first.
+type Shown struct{ Place state.Place }
+
+func (e Shown) apply(t *transition) error {
+	if err := (Pressed{Reject}).apply(t); err != nil {
+		return err
+	}
+	if len(t.status.Places) < maxPlaces {
+		t.status.Places = append(t.Places(), e.Place)
+		t.changed()
+	}
+	return nil
+}
+
+// Revealed is a look at what a card masks.
+type Revealed struct{ By Rights }
+
+func (e Revealed) apply(t *transition) error {
+	if err := t.guard(Reveal, e.By); err != nil {
+		return err
+	}
+	t.emit(Audit{Kind: auditRevealed, Actor: &e.By.Who})
+	t.changedQuietly()
+	return nil
+}

@@ -1,0 +1,118 @@
+package approval
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/keyring"
+	"github.com/countersign-bot/countersign/internal/state"
+)
+
+// ErrAltered means that a row is not what was stored.
+var ErrAltered = errors.New("a stored confirmation does not match its hash")
+
+func (r Record) binding() string {
+	return fmt.Sprintf("%s %s %s %s %d", r.ID, r.Session, r.Requester.Identity(), r.Requester.Agent, r.ExpiresAt.UnixMicro())
+}
+
+// fix binds the proposal to its row, and hashes it.
+func (r *Record) fix() {
+	r.Binding = r.binding()
+	encoded := jsonvalue.Encode(r.Proposal)
+	sum := sha256.Sum256(encoded)
+	r.Hash, r.encoded = hex.EncodeToString(sum[:]), append(sum[:], encoded...)
+}
+
+// Open reads a row. With an error, the record has no proposal and is good only for its timers.
+func Open(row state.Confirmation, keys *keyring.Keyring, people People) (Record, error) {
+	r := Record{
+		ID: row.ID, Session: row.Session, Tool: row.Tool, Requester: row.Requester,
+		CreatedAt: row.CreatedAt, ExpiresAt: row.ExpiresAt, People: people, status: row.Status,
+	}
+	stored := row.Status.Steps
+	if stored == nil {
+		stored = []state.Step{onlyStep(row.Status)}
+	}
+	for _, s := range stored {
+		opened := step{Step: s}
+		if len(s.Watch) > 0 && keys.OpenJSON(s.Watch, string(r.ID), &opened.check) != nil {
+			opened.check = nil
+		}
+		r.steps = append(r.steps, opened)
+	}
+	if row.Status.Timers == nil && !row.Status.Due.IsZero() {
+		r.status.Timers = []state.Timer{onlyTimer(row.Status)}
+	}
+	return r, r.openProposal(row.Proposal, keys)
+}
+
+func (r *Record) openProposal(sealed []byte, keys *keyring.Keyring) error {
+	opened, err := keys.Open(sealed, string(r.ID))
+	if err != nil {
+		return err
+	}
+	if len(opened) < sha256.Size {
+		return ErrAltered
+	}
+	hash, encoded := opened[:sha256.Size], opened[sha256.Size:]
+	sum := sha256.Sum256(encoded)
+	var proposal Proposal
+	if !bytes.Equal(hash, sum[:]) || jsonvalue.Unmarshal(encoded, &proposal) != nil ||
+		proposal.Binding != r.binding() || proposal.Operation.Tool != r.Tool {
+		return ErrAltered
+	}
+	// Steps that were lost from the row must not be sent as if they were new.
+	if len(proposal.requests()) != len(r.steps) {
+		return ErrAltered
+	}
+	r.Proposal, r.Hash = proposal, hex.EncodeToString(hash)
+	return nil
+}
+
+// onlyStep reads the row of a single request, which keeps its step in the status itself.
+func onlyStep(status state.Status) state.Step {
+	// Schema 0002 did not note that an accepted write which a person marked as not done is in doubt.
+	marked := status.Phase == state.Failed && status.DecidedBy != nil
+	s := state.Step{Phase: status.Phase, WasUnknown: status.WasUnknown || marked, Watch: status.Watch}
+	if status.Phase == state.Pending || endedUnsent(status.Phase) {
+		s.Phase = state.Waiting
+	}
+	return s
+}
+
+// onlyTimer reads a row that has a due time but no timers: its phase says what is due.
+func onlyTimer(status state.Status) state.Timer {
+	switch status.Phase {
+	case state.Pending:
+		return state.Timer{Kind: Expiry, At: status.Due}
+	case state.Executing:
+		return state.Timer{Kind: SendDeadline, At: status.Due}
+	}
+	return state.Timer{Kind: NextStatusRead, At: status.Due}
+}
+
+// Row is the inverse of [Open], apart from the version and the end of the audit chain, which are the caller's.
+func (r Record) Row(keys *keyring.Keyring) state.Confirmation {
+	row := state.Confirmation{
+		ID: r.ID, Session: r.Session, Tool: r.Tool, Requester: r.Requester, CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt, Status: r.status,
+	}
+	if r.encoded != nil {
+		row.Proposal = keys.Seal(r.encoded, string(r.ID))
+	}
+	next, _ := r.NextTimer()
+	row.Status.Due, row.Status.Steps = next.At, nil
+	for _, s := range r.steps {
+		if s.check != nil {
+			s.Watch = keys.SealJSON(s.check, string(r.ID))
+		}
+		row.Status.Steps = append(row.Status.Steps, s.Step)
+	}
+	if only := row.Status.Steps; len(only) == 1 {
+		row.Status.WasUnknown, row.Status.Watch, row.Status.Steps = only[0].WasUnknown, only[0].Watch, nil
+	}
+	return row
+}

@@ -1,0 +1,103 @@
+package approval
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/state"
+)
+
+// The kinds of timer. A record has at most one of each kind for each step. They are a stored format.
+const (
+	// Expiry ends a pending record.
+	Expiry state.TimerKind = "expiry"
+	// SendDeadline calls a request unknown whose sender stored no outcome.
+	SendDeadline state.TimerKind = "send_deadline"
+	// NextStatusRead follows a 202, or tries to settle an unknown outcome.
+	NextStatusRead state.TimerKind = "status_read"
+	// NextStep claims a request once the one before has succeeded, on whichever replica sweeps.
+	NextStep state.TimerKind = "next_step"
+)
+
+const longestSkip = time.Hour
+
+// NextTimer is the one that is due first.
+func (r Record) NextTimer() (state.Timer, bool) {
+	if len(r.status.Timers) == 0 {
+		return state.Timer{}, false
+	}
+	return slices.MinFunc(r.status.Timers, func(a, b state.Timer) int { return a.At.Compare(b.At) }), true
+}
+
+func (t *transition) setTimer(kind state.TimerKind, step int, at time.Time) {
+	t.clearTimer(kind, step)
+	t.status.Timers = append(t.status.Timers, state.Timer{Kind: kind, Step: step, At: at})
+}
+
+func (t *transition) clearTimer(kind state.TimerKind, step int) {
+	t.status.Timers = slices.DeleteFunc(t.status.Timers, func(timer state.Timer) bool { return timer.Kind == kind && timer.Step == step })
+	t.changedQuietly()
+}
+
+// dueTimer is the next one, if its time has come.
+func (t *transition) dueTimer() (state.Timer, bool) {
+	timer, set := t.NextTimer()
+	return timer, set && !timer.At.After(t.now)
+}
+
+// TimerFired is the sweep, come for [Record.NextTimer]. It does nothing if that is not due.
+type TimerFired struct {
+	Reads StatusReads
+	// Claim is for [NextStep].
+	Claim Claim
+}
+
+func (e TimerFired) apply(t *transition) error {
+	timer, due := t.dueTimer()
+	if !due {
+		return nil
+	}
+	switch timer.Kind {
+	case Expiry:
+		t.endUnsent(state.Expired, messages.NotApprovedInTime, nil, nil)
+	case SendDeadline:
+		t.markUnknown(timer.Step, messages.StoppedWhileSending, e.Reads)
+	case NextStatusRead:
+		t.readStatus(timer.Step, e.Reads)
+	case NextStep:
+		t.clearTimer(NextStep, timer.Step)
+		if t.stepIn(timer.Step, state.Waiting) && t.stepIn(timer.Step-1, state.Succeeded) {
+			t.claim(timer.Step, e.Claim)
+		}
+	default: // A later release set it.
+		return TimerSkipped{}.apply(t)
+	}
+	return nil
+}
+
+// TimerSkipped leaves the due timer for a replica that has the card's key or configuration.
+// The wait starts at one sweep, so that such a replica is hardly held up, and grows in case there is none.
+type TimerSkipped struct{}
+
+func (TimerSkipped) apply(t *transition) error {
+	if timer, due := t.dueTimer(); due {
+		t.clearTimer(timer.Kind, timer.Step)
+		timer.SkippedSince = cmp.Or(timer.SkippedSince, t.now)
+		timer.At = t.now.Add(min(max(t.now.Sub(timer.SkippedSince)/10, state.SweepEvery), longestSkip))
+		t.status.Timers = append(t.status.Timers, timer)
+	}
+	return nil
+}
+
+// markUnknown is an unknown outcome that nobody is waiting to hear of, so people are told.
+func (t *transition) markUnknown(index int, why messages.Message, reads StatusReads) {
+	t.leaveUnknown(index, why, reads, AuditDetail{Note: why.String()})
+	t.emit(DropFacts{})
+	for i, place := range t.status.Places {
+		if slices.Index(t.status.Places, place) == i {
+			t.emit(Notify{place, messages.Labelled(cmp.Or(t.Summary, t.Tool), t.Note())})
+		}
+	}
+}

@@ -1,0 +1,196 @@
+package approval
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/countersign-bot/countersign/core/internal/refusal"
+	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/state"
+)
+
+// One write can take several cards: Try again makes a new one, and an edit replaces that.
+// At most one of them may be open, and none may be sent once another is done. So tries tell
+// each other how they stand, in the commit that changes them:
+//
+//   - A try tells the earlier ones when it opens, is claimed, or ends unsent.
+//   - A try tells the later ones when it turns out to be done, which ends a pending one.
+//
+// Both sides are stored in that commit, so a race between them is a conflict of versions.
+// And each holds what it needs itself, so retention may remove any that is finished.
+
+// Origin is what a card inherits from the one that it replaces. It is a stored format.
+type Origin struct {
+	Predecessor state.ConfirmationID `json:"predecessor,omitempty"`
+	// Editors are the identities of everyone who has edited it.
+	Editors []catalog.Ref `json:"editors,omitempty"`
+	// Unaccepted means that the requester must accept someone else's edit.
+	Unaccepted bool `json:"unaccepted,omitempty"`
+	// Tries are the earlier tries at this write that were sent, oldest first.
+	Tries []state.ConfirmationID `json:"tries,omitempty"`
+	// UnknownTries are those of them whose outcome was ever unknown.
+	UnknownTries []state.ConfirmationID `json:"doubts,omitempty"`
+	Notices      []string               `json:"notices,omitempty"`
+}
+
+// InDoubt means that the write may already have happened, so its idempotency key must not change.
+func (o Origin) InDoubt() bool { return len(o.UnknownTries) > 0 }
+
+// EarlierTries is Tries. A card of schema 0002 names only the unknown ones.
+func (o Origin) EarlierTries() []state.ConfirmationID {
+	if o.Tries == nil {
+		return slices.Clone(o.UnknownTries)
+	}
+	return slices.Clone(o.Tries)
+}
+
+// NextOrigin is the origin of a card that takes this one's place.
+func (r Record) NextOrigin(notices ...messages.Message) Origin {
+	next := Origin{
+		Predecessor: r.ID, Editors: slices.Clone(r.Origin.Editors),
+		Unaccepted: r.Origin.Unaccepted && !r.requesterVoted(r.status.Votes),
+		Tries:      r.Origin.EarlierTries(), UnknownTries: slices.Clone(r.Origin.UnknownTries),
+		Notices: english(notices),
+	}
+	if r.status.Phase != state.Pending {
+		next.Tries = append(next.Tries, r.ID)
+	}
+	if slices.ContainsFunc(r.steps, func(s step) bool { return s.WasUnknown }) {
+		next.UnknownTries = append(next.UnknownTries, r.ID)
+	}
+	if next.InDoubt() {
+		next.Notices = append(next.Notices, messages.InDoubtNotice.String())
+	}
+	return next
+}
+
+// EditedOrigin is [Record.NextOrigin] for an edit. Someone else's takes their vote away, and needs the requester's.
+func (r Record) EditedOrigin(by state.Party, changes []messages.Message) Origin {
+	next := r.NextOrigin(append([]messages.Message{messages.EditedBy(by.DisplayName())}, changes...)...)
+	if !r.IsRequester(by) {
+		next.Unaccepted, next.Editors = true, append(next.Editors, catalog.Ref(by.Identity()))
+	}
+	return next
+}
+
+// Done reports whether the API has taken any of the record's requests.
+func (r Record) Done() bool { return r.anyStep(state.Succeeded, state.Accepted) }
+
+// CheckRepeatable refuses unless the record is the last try at a write that is not known to be done.
+func (r Record) CheckRepeatable() error {
+	switch phase := r.status.Phase; {
+	case phase != state.Failed && phase != state.Unknown || r.Done():
+		return r.Stale()
+	case len(r.status.LaterTries) > 0:
+		return refusal.New(refusal.Stale, messages.AlreadyRetried)
+	case len(r.status.DoneTries) > 0:
+		return refusal.New(refusal.Stale, messages.VoidedByEarlierTry)
+	}
+	return nil
+}
+
+// Retried names the new card that tries a write again.
+type Retried struct {
+	By        state.Party
+	Successor state.ConfirmationID
+	// Refreshed means that the tool's `refresh_on` asked for it, and By only cast the deciding vote.
+	Refreshed bool
+}
+
+func (e Retried) apply(t *transition) error {
+	err := t.guard(Retry, Rights{Who: e.By})
+	if e.Refreshed {
+		err = t.CheckRepeatable()
+	}
+	if err != nil {
+		return err
+	}
+	t.status.Successor, t.status.LaterTries = e.Successor, []state.ConfirmationID{e.Successor}
+	t.audit(auditReplaced, &e.By, AuditDetail{Successor: e.Successor})
+	return nil
+}
+
+func (t *transition) tellOtherTries(before Record) {
+	if before.status.Phase == state.Pending && t.status.Phase != state.Pending {
+		t.tellEarlierTries(!endedUnsent(t.status.Phase))
+	}
+	if before.Done() != t.Done() {
+		for _, id := range t.status.LaterTries {
+			t.emit(Tell{id, earlierTryChanged{t.ID, t.Done()}})
+		}
+	}
+}
+
+func (t *transition) tellEarlierTries(stands bool) {
+	for _, id := range t.Origin.EarlierTries() {
+		t.emit(Tell{id, laterTryChanged{t.ID, stands}})
+	}
+}
+
+// laterTryChanged says whether a later try stands: it is open, or was sent.
+type laterTryChanged struct {
+	id     state.ConfirmationID
+	stands bool
+}
+
+func (e laterTryChanged) apply(t *transition) error {
+	// Even with nothing new it is stored, so that the later try's claim fails if this record has changed.
+	t.changedQuietly()
+	t.status.LaterTries = withMember(t.status.LaterTries, e.id, e.stands)
+	successor := cmp.Or(t.status.Successor, e.id)
+	if len(t.status.LaterTries) == 0 {
+		successor = ""
+	}
+	if successor != t.status.Successor {
+		t.status.Successor = successor
+		t.changed()
+	}
+	return nil
+}
+
+// earlierTryChanged says whether an earlier try is done. One that was accepted can still fail.
+type earlierTryChanged struct {
+	id   state.ConfirmationID
+	done bool
+}
+
+func (e earlierTryChanged) apply(t *transition) error {
+	if e.done && t.status.Phase == state.Pending {
+		t.endUnsent(state.Superseded, messages.VoidedByEarlierTry, nil, nil)
+		return nil
+	}
+	t.status.DoneTries = withMember(t.status.DoneTries, e.id, e.done)
+	t.changed()
+	return nil
+}
+
+func withMember(set []state.ConfirmationID, id state.ConfirmationID, member bool) []state.ConfirmationID {
+	set = slices.DeleteFunc(slices.Clone(set), func(other state.ConfirmationID) bool { return other == id })
+	if member {
+		return append(set, id)
+	}
+	return set
+}
+
+// FindLaterTries completes a row of schema 0002, which names only its successor, by following
+// the successors with load. One that is no longer stored, for which load gives nil, may have been sent.
+func FindLaterTries(row *state.Confirmation, load func(state.ConfirmationID) (*state.Confirmation, error)) error {
+	if row.Status.LaterTries != nil || endedUnsent(row.Status.Phase) {
+		return nil
+	}
+	for id := row.Status.Successor; id != ""; {
+		later, err := load(id)
+		if err != nil {
+			return err
+		}
+		if later == nil || !endedUnsent(later.Status.Phase) {
+			row.Status.LaterTries = append(row.Status.LaterTries, id)
+		}
+		if later == nil {
+			break
+		}
+		id = later.Status.Successor
+	}
+	return nil
+}

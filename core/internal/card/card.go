@@ -1,0 +1,237 @@
+// Package card does the I/O around the approval state machine. It loads records, looks up
+// what an event needs, applies the event, and gathers its effects for the turn's commit.
+// It changes no state itself, commits nothing and sends no write: see packages approval and core.
+//
+//	card.go     loading, applying and saving
+//	propose.go  making a card
+//	press.go    Reject, Withdraw, Settle and Reveal, and the checks that come before any press
+//	confirm.go  Approve and the recheck
+//	outcome.go  a write's answer, and what follows from it
+//	edit.go, retry.go, context.go, timer.go, statuscheck.go, list.go
+package card
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+
+	"github.com/countersign-bot/countersign/core/internal/approval"
+	"github.com/countersign-bot/countersign/core/internal/refusal"
+	"github.com/countersign-bot/countersign/core/internal/reply"
+	"github.com/countersign-bot/countersign/core/internal/turn"
+	"github.com/countersign-bot/countersign/internal/audit"
+	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/state"
+)
+
+const maxIDLength = 32
+
+// Card is a record as one turn holds it.
+type Card struct {
+	approval.Record
+	// Unreadable says why the card has no proposal, if it has none.
+	Unreadable error
+	// version and the end of the audit chain are as stored, or about to be.
+	version   int64
+	auditSeq  int
+	auditHash []byte
+	// wasOpen means that it was loaded pending and unexpired.
+	wasOpen bool
+	// save is nil while the turn has not changed it.
+	save *approval.Save
+}
+
+// AuditHash is the hash of its last audit event.
+func (c *Card) AuditHash() []byte { return c.auditHash }
+
+// Set holds the cards of one turn, each once, and the effects that wait for its commit.
+type Set struct {
+	*turn.Turn
+	cards     []*Card
+	audit     []state.AuditEvent
+	dropFacts state.SessionID
+}
+
+// Manager does what people and timers ask of cards, in one turn.
+type Manager struct {
+	Set
+	// Write is set once the turn has claimed a request, which core sends after the commit.
+	Write *Write
+}
+
+// NewManager starts with no card opened.
+func NewManager(t *turn.Turn) *Manager { return &Manager{Set: Set{Turn: t}} }
+
+// Query loads a confirmation, or nothing for an id that cannot be one.
+func Query(id string) state.Query {
+	if len(id) > maxIDLength || !state.Storable(id) {
+		return state.Query{}
+	}
+	return state.Query{Confirmation: state.ConfirmationID(id)}
+}
+
+// Named is the card that the turn's query named.
+func (s *Set) Named(ctx context.Context) (*Card, error) {
+	if s.Loaded.Confirmation == nil {
+		return nil, refusal.New(refusal.NotFound, messages.NoSuchConfirmation)
+	}
+	c, err := s.open(ctx, *s.Loaded.Confirmation)
+	if err == nil && c.Unreadable != nil {
+		s.logUnreadable(ctx, slog.LevelError, c)
+		return nil, refusal.New(refusal.Unavailable, messages.UnreadableCard)
+	}
+	return c, err
+}
+
+func (s *Set) logUnreadable(ctx context.Context, level slog.Level, c *Card) {
+	s.Trace.Log(ctx, level, "a confirmation cannot be opened", slog.String("confirmation", string(c.ID)), slog.Any("error", c.Unreadable))
+}
+
+func (s *Set) held(id state.ConfirmationID) *Card {
+	if i := slices.IndexFunc(s.cards, func(c *Card) bool { return c.ID == id }); i >= 0 {
+		return s.cards[i]
+	}
+	return nil
+}
+
+// open prefers the card in hand, which this turn may have changed.
+func (s *Set) open(ctx context.Context, row state.Confirmation) (*Card, error) {
+	if c := s.held(row.ID); c != nil {
+		return c, nil
+	}
+	if err := approval.FindLaterTries(&row, func(id state.ConfirmationID) (*state.Confirmation, error) { return s.row(ctx, id) }); err != nil {
+		return nil, err
+	}
+	c := &Card{version: row.Version, auditSeq: row.Status.AuditSeq, auditHash: row.Status.AuditHash}
+	c.Record, c.Unreadable = approval.Open(row, s.Keys, s.Catalog)
+	c.wasOpen = c.Open(s.Loaded.Now)
+	s.cards = append(s.cards, c)
+	return c, nil
+}
+
+func (s *Set) row(ctx context.Context, id state.ConfirmationID) (*state.Confirmation, error) {
+	snapshot, err := s.Store.Load(ctx, state.Query{Confirmation: id})
+	if err != nil {
+		return nil, fmt.Errorf("loading a confirmation: %w", err)
+	}
+	return snapshot.Confirmation, nil
+}
+
+// load opens one more card. It is nil if there is none, or none any more.
+func (s *Set) load(ctx context.Context, id state.ConfirmationID) (*Card, error) {
+	if c := s.held(id); c != nil || id == "" {
+		return c, nil
+	}
+	row, err := s.row(ctx, id)
+	if row == nil {
+		return nil, err
+	}
+	return s.open(ctx, *row)
+}
+
+// ToolOf is nil for no card, and for one whose tool is gone.
+func (s *Set) ToolOf(c *Card) *catalog.Tool {
+	if c == nil {
+		return nil
+	}
+	return s.Catalog.ToolByName[c.Tool]
+}
+
+// apply puts an event through the state machine. It returns the effects, of which it
+// has dealt with all but the questions and those that must wait for the commit.
+func (s *Set) apply(ctx context.Context, c *Card, event approval.Event) ([]approval.Effect, error) {
+	next, effects, refused := approval.Apply(c.Record, event, s.Now())
+	if err := s.accept(ctx, c, next, effects); err != nil {
+		return nil, err
+	}
+	return effects, c.besideIfStale(refused)
+}
+
+// besideIfStale shows the card to someone who pressed too late, but not to someone who may not press.
+func (c *Card) besideIfStale(err error) error {
+	if refused, ok := refusal.As(err); ok && refused.Code == refusal.Stale {
+		return c.beside(err)
+	}
+	return err
+}
+
+// beside has a refusal show the card as it now stands.
+func (c *Card) beside(refused error) error {
+	return reply.Beside(refused, reply.Reply{Card: new(c.Record)})
+}
+
+func (s *Set) accept(ctx context.Context, c *Card, next approval.Record, effects []approval.Effect) error {
+	c.Record = next
+	for _, effect := range effects {
+		switch effect := effect.(type) {
+		case approval.Save:
+			effect.Redraw = effect.Redraw || c.save != nil && c.save.Redraw
+			c.save = &effect
+		case approval.Audit:
+			s.chain(c, effect)
+		case approval.DropFacts:
+			s.dropFacts = c.Session
+		case approval.Remark:
+			s.Remark(effect.Message)
+		case approval.Notify:
+			s.News = append(s.News, turn.News{Place: effect.Place, To: c.Requester, Reply: reply.Say(reply.Unknown, effect.Message)})
+		case approval.Tell:
+			other, err := s.load(ctx, effect.ID)
+			if other != nil {
+				_, err = s.apply(ctx, other, effect.Event)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// chain links an event to the card's last.
+func (s *Set) chain(c *Card, entry approval.Audit) {
+	event := state.AuditEvent{Confirmation: c.ID, Seq: c.auditSeq + 1, At: s.Now(), Kind: entry.Kind, Tool: c.Tool}
+	if actor := entry.Actor; actor != nil {
+		event.Actor, entry.Detail.Name, entry.Detail.Agent = actor.Identity(), actor.Name, actor.Agent
+	}
+	event.Detail = jsonvalue.Encode(entry.Detail)
+	event.Hash = audit.Hash(c.auditHash, event)
+	c.auditSeq, c.auditHash = event.Seq, event.Hash
+	s.audit = append(s.audit, event)
+}
+
+// LockNamed makes the turn's commit conflict with any other that changes or locks the named card.
+func (s *Set) LockNamed(ctx context.Context) error {
+	c, err := s.Named(ctx)
+	if err == nil {
+		c.save = cmp.Or(c.save, &approval.Save{})
+	}
+	return err
+}
+
+// Save moves the turn's changes into a commit, and returns the cards that must be drawn again.
+// If that commit fails, the set is of no further use.
+func (s *Set) Save(change *state.Change) (redraw []*Card) {
+	for _, c := range s.cards {
+		if c.save == nil {
+			continue
+		}
+		row := c.Row(s.Keys)
+		row.Version, row.Status.AuditSeq, row.Status.AuditHash = c.version, c.auditSeq, c.auditHash
+		change.Confirmations = append(change.Confirmations, row)
+		if c.save.Redraw {
+			redraw = append(redraw, c)
+		}
+		c.version, c.save = c.version+1, nil
+	}
+	// Whatever has happened to the session meanwhile, what a write may have made untrue goes.
+	if s.dropFacts != "" {
+		change.FactsOf, change.DropFacts = s.dropFacts, true
+	}
+	change.Audit, s.audit, s.dropFacts = s.audit, nil, ""
+	return redraw
+}

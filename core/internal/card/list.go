@@ -1,0 +1,143 @@
+package card
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"slices"
+
+	"github.com/countersign-bot/countersign/core/internal/access"
+	"github.com/countersign-bot/countersign/core/internal/approval"
+	"github.com/countersign-bot/countersign/core/internal/reply"
+	"github.com/countersign-bot/countersign/internal/state"
+)
+
+const (
+	maxPendingCards = 500
+	maxRecentCards  = 10
+	maxInbox        = 50
+	// An inbox looks through this many of the newest unfinished confirmations.
+	maxInboxScan = 2000
+)
+
+// list leaves out those that cannot be opened.
+func (s *Set) list(ctx context.Context, filter state.Filter) ([]*Card, error) {
+	rows, err := s.Store.Confirmations(ctx, filter)
+	if err != nil {
+		return nil, fmt.Errorf("listing confirmations: %w", err)
+	}
+	cards := make([]*Card, 0, len(rows))
+	for _, row := range rows {
+		c, err := s.open(ctx, row)
+		switch {
+		case err != nil:
+			return nil, err
+		case c.Unreadable != nil:
+			s.logUnreadable(ctx, slog.LevelWarn, c)
+		default:
+			cards = append(cards, c)
+		}
+	}
+	return cards, nil
+}
+
+// Pending lists the session's open cards, newest first.
+func (s *Set) Pending(ctx context.Context) ([]*Card, error) {
+	if !s.Session.HasCards {
+		return nil, nil
+	}
+	cards, err := s.list(ctx, state.Filter{Session: s.Session.ID, Phases: []state.Phase{state.Pending}, Limit: maxPendingCards})
+	return slices.DeleteFunc(cards, func(c *Card) bool { return !c.Open(s.Now()) }), err
+}
+
+// Latest is the session's pending card that "it" means: none, if a later one has been sent or rejected since.
+func (s *Set) Latest(ctx context.Context) (*Card, error) {
+	if !s.Session.HasCards {
+		return nil, nil
+	}
+	cards, err := s.list(ctx, state.Filter{Session: s.Session.ID, Limit: maxRecentCards})
+	for _, c := range cards {
+		switch c.At(s.Now()).Phase() {
+		case state.Expired, state.Cancelled, state.Superseded:
+		case state.Pending:
+			return c, nil
+		default:
+			return nil, nil
+		}
+	}
+	return nil, err
+}
+
+// Inbox lists the cards that the caller can approve or settle now, and the unfinished ones that they asked for.
+func (m *Manager) Inbox(ctx context.Context) (waiting, asked []*Card, err error) {
+	own := state.Filter{Phases: []state.Phase{state.Pending, state.Executing, state.Accepted, state.Unknown}, Limit: maxInbox}
+	for _, account := range m.Catalog.Accounts(m.Caller.Ref()) {
+		own.Requesters = append(own.Requesters, string(account))
+	}
+	if asked, err = m.list(ctx, own); err != nil {
+		return nil, nil, err
+	}
+	asked = slices.DeleteFunc(asked, func(c *Card) bool { return c.Overdue(m.Now()) || !m.asked(c.Record) })
+	open, err := m.list(ctx, state.Filter{Phases: []state.Phase{state.Pending, state.Unknown}, Limit: maxInboxScan})
+	for _, c := range open {
+		if len(waiting) == maxInbox {
+			break
+		}
+		if actions := m.Actions(ctx, c.Record); slices.Contains(actions, approval.Approve) || slices.Contains(actions, approval.Settle) {
+			waiting = append(waiting, c)
+		}
+	}
+	return waiting, asked, err
+}
+
+// asked reports whether a request is the caller's own. An agent's are only those that it made itself.
+func (m *Manager) asked(r approval.Record) bool {
+	return r.IsRequester(m.Caller.Party) && (m.Caller.Agent == "" || m.Caller.Agent == r.Requester.Agent)
+}
+
+// Actions lists what the caller can do to a card or, with no caller, what anyone can.
+// A role that cannot be looked up adds none.
+func (m *Manager) Actions(ctx context.Context, r approval.Record) []approval.Action {
+	anyones := approval.Actions(r, nil, m.Now())
+	if m.Caller.User == "" || len(anyones) == 0 {
+		return anyones
+	}
+	rights, _ := m.Access.Rights(ctx, r, m.Caller, access.Cached)
+	return approval.Actions(r, &rights, m.Now())
+}
+
+// Show is the answer that a card's state gives. Only its requester gets the write's result with it.
+func (m *Manager) Show(c *Card) reply.Reply {
+	shown := reply.OfCard(c.At(m.Now()))
+	if m.asked(c.Record) {
+		shown.Data = m.result(c)
+	}
+	return shown
+}
+
+// showToDecider is Show for the person whose press ended the write, who may see a result that is not private.
+func (m *Manager) showToDecider(c *Card) reply.Reply {
+	shown := m.Show(c)
+	if tool := m.ToolOf(c); shown.Data == nil && tool != nil && !tool.Response.OnlyRequester {
+		shown.Data = m.result(c)
+	}
+	return shown
+}
+
+func (m *Manager) result(c *Card) json.RawMessage {
+	if !c.Done() || len(c.SealedData()) == 0 {
+		return nil
+	}
+	data, _ := m.Keys.Open(c.SealedData(), string(c.ID)) // Its state is the answer; the data is a courtesy.
+	return data
+}
+
+// ShowAgain gives a pending card another copy where the caller is.
+func (m *Manager) ShowAgain(ctx context.Context, c *Card) (reply.Reply, error) {
+	var err error
+	if m.Queued {
+		_, err = m.apply(ctx, c, approval.Shown{Place: m.ReplyPlace})
+	}
+	return m.Show(c), err
+}

@@ -1,0 +1,163 @@
+package card
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/countersign-bot/countersign/core/internal/apicall"
+	"github.com/countersign-bot/countersign/core/internal/approval"
+	"github.com/countersign-bot/countersign/core/internal/present"
+	"github.com/countersign-bot/countersign/core/internal/reply"
+	"github.com/countersign-bot/countersign/core/internal/request"
+	"github.com/countersign-bot/countersign/core/internal/turn"
+	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/state"
+	"github.com/countersign-bot/countersign/internal/visible"
+)
+
+const (
+	maxNoteChars = 1500
+	maxKeptData  = 64 << 10
+)
+
+// FollowUp is work that follows a stored outcome. Its failure leaves that outcome, and its reply, as they
+// are. It is kept in the call's receipt, so that a repeat of the call can finish it. It is a stored format.
+type FollowUp struct {
+	Card state.ConfirmationID `json:"card"`
+	// Settle asks for the tool's settling read.
+	Settle bool `json:"settle,omitempty"`
+	// RefreshOn is the status of a refusal that asks for a new card from fresh facts.
+	RefreshOn int `json:"refresh_on,omitempty"`
+	// Explain is a result for a model to word.
+	Explain *explained `json:"explain,omitempty"`
+}
+
+type explained struct {
+	Text string           `json:"text"`
+	Cut  messages.Message `json:"cut,omitzero"`
+}
+
+// Answered applies what became of a write to c, which is its card as last loaded. The follow-up may be nil.
+func (m *Manager) Answered(ctx context.Context, c *Card, w *Write, answer request.Result) (reply.Reply, *FollowUp, error) {
+	tool := w.Call.Tool
+	var projection present.Projection
+	if answer.Usable() {
+		var hidden []string
+		if c.Requester.Agent != "" {
+			hidden = tool.Filled()
+		}
+		projection = present.Answer(tool, w.values, answer, hidden)
+	}
+	var data json.RawMessage
+	if projection.Data != nil {
+		data = jsonvalue.Encode(projection.Data)
+	}
+	event := answered(w, answer, projection)
+	if data != nil && len(data) <= maxKeptData {
+		event.SealedData = m.Keys.Seal(data, string(c.ID))
+	}
+	if _, err := m.apply(ctx, c, event); err != nil {
+		return reply.Reply{}, nil, err
+	}
+
+	shown, refused := m.showToDecider(c), apicall.Refusal(tool.Request.API, answer)
+	if shown.Failure != nil {
+		shown.Failure.Code = refused.Code
+	}
+	if data != nil && (m.asked(c.Record) || !tool.Response.OnlyRequester) {
+		shown.Data = data
+	}
+	var private reply.Reply
+	if refused.Connect != "" {
+		private, _ = reply.OfRefusal(refused)
+	} else if tool.Response.OnlyRequester {
+		private = reply.Reply{Status: shown.Status, Parts: reply.Projected(projection)}.Then(reply.Text(answer.Problem))
+	}
+	if own := m.tellRequester(c, private.Privately()); !own.Silent() {
+		shown = shown.Then(own.Parts...).Privately()
+		shown.Connect = own.Connect
+	}
+	return shown, m.followUp(c, w, answer), nil
+}
+
+// answered keeps a private result, and the API's own words about it, off the card.
+func answered(w *Write, answer request.Result, projection present.Projection) approval.Answered {
+	tool := w.Call.Tool
+	event := approval.Answered{
+		Step: w.Step, Outcome: answer.Outcome, Attempts: answer.Attempts, Accepted: answer.Status == http.StatusAccepted,
+		Problem: answer.Problem, Reads: statusReads(tool), Check: statusCheck(tool, w.values),
+	}
+	switch private := tool.Response.OnlyRequester; {
+	case private && answer.Status != 0 && !answer.Problem.IsZero():
+		event.Problem = messages.AnsweredWithStatus(answer.Status)
+	case !private && projection.Text != "":
+		text := strings.TrimRightFunc(visible.Cut(projection.Text, maxNoteChars), unicode.IsSpace)
+		event.Result = messages.Lines(messages.Text(text), projection.Cut)
+	}
+	if check := event.Check; check != nil {
+		check.Body, check.Headers = answer.Body, maps.Clone(check.Headers)
+		check.Headers["response"] = answer.Headers
+	}
+	return event
+}
+
+// tellRequester returns the words if the caller is the requester, and otherwise sends them to the requester's conversation.
+func (m *Manager) tellRequester(c *Card, words reply.Reply) reply.Reply {
+	if c.Requester.Identity() == m.Caller.Identity() {
+		return words
+	}
+	if places := c.Places(); !words.Silent() && len(places) > 0 && !places[0].Approvers {
+		m.News = append(m.News, turn.News{Place: places[0], To: c.Requester, Reply: words})
+	}
+	return reply.Reply{}
+}
+
+func (m *Manager) followUp(c *Card, w *Write, answer request.Result) *FollowUp {
+	tool := w.Call.Tool
+	refreshes := func(need *catalog.Need) bool { return slices.Contains(need.RefreshOn, answer.Status) }
+	switch {
+	case answer.Outcome == request.Unknown && tool.Settle != nil:
+		return &FollowUp{Card: c.ID, Settle: true}
+	case answer.Outcome == request.Refused && !c.Origin.InDoubt() && slices.ContainsFunc(tool.Needs, refreshes):
+		return &FollowUp{Card: c.ID, RefreshOn: answer.Status}
+	case answer.Usable() && m.Explains(tool, c.Requester):
+		projection := present.Answer(tool, w.values, answer, tool.Filled())
+		return &FollowUp{Card: c.ID, Explain: &explained{projection.Text, projection.Cut}}
+	}
+	return nil
+}
+
+// Follow does a follow-up on the named card. A reply with a card takes the place of the
+// outcome's. One without holds words to add to it, if any.
+func (m *Manager) Follow(ctx context.Context, f FollowUp) (reply.Reply, error) {
+	c, err := m.Named(ctx)
+	if err != nil {
+		return reply.Reply{}, err
+	}
+	tool := m.ToolOf(c)
+	switch {
+	case !m.sameTool(c): // A repeat may reach a replica with another configuration.
+	case f.Settle && c.Phase() == state.Unknown:
+		// Only proof of success counts: so soon, the API may still be working on the write.
+		if read := m.ReadStatus(ctx, c, approval.ReadStatus{}); read.Proof == approval.ProvesSuccess {
+			_, err := m.apply(ctx, c, read)
+			return m.showToDecider(c), err
+		}
+	case f.RefreshOn != 0 && c.Phase() == state.Failed:
+		if err := m.openSessionForRetry(ctx, c); err != nil {
+			return reply.Reply{}, err
+		}
+		return m.proposeRetry(ctx, c, messages.RefreshNotice(f.RefreshOn), approval.Retried{By: m.Caller.Party, Refreshed: true})
+	case f.Explain != nil && m.Explains(tool, c.Requester):
+		words := m.Explain(ctx, tool, c.Operation.Words, present.Projection{Text: f.Explain.Text, Cut: f.Explain.Cut})
+		return m.tellRequester(c, reply.Reply{Status: reply.Completed, Private: tool.Response.OnlyRequester}.Then(reply.Markdown(words))), nil
+	}
+	return reply.Reply{}, nil
+}

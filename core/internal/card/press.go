@@ -1,0 +1,163 @@
+package card
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/countersign-bot/countersign/core/internal/access"
+	"github.com/countersign-bot/countersign/core/internal/approval"
+	"github.com/countersign-bot/countersign/core/internal/refusal"
+	"github.com/countersign-bot/countersign/core/internal/reply"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/state"
+	"github.com/countersign-bot/countersign/internal/visible"
+)
+
+const (
+	maxReasonChars = 1000
+	// After this long, a replica that started later with another configuration was a stray, not a deploy.
+	longestDeploy = time.Hour
+)
+
+// ErrOutdated is core.ErrOutdated.
+var ErrOutdated = errors.New("the card was made under a newer configuration than this replica has")
+
+// Pressed opens the named card, unless it is too late for the action. Nobody's roles have been looked up yet.
+func (m *Manager) Pressed(ctx context.Context, action approval.Action) (*Card, error) {
+	c, err := m.Named(ctx)
+	if err == nil {
+		_, err = m.apply(ctx, c, approval.Pressed{Action: action})
+	}
+	return c, err
+}
+
+// rights are the caller's. The requester needs no role but to vote or to settle.
+func (m *Manager) rights(ctx context.Context, c *Card, action approval.Action, freshness access.Freshness) (approval.Rights, error) {
+	if c.IsRequester(m.Caller.Party) && action != approval.Approve && action != approval.Settle {
+		return m.Access.BareRights(m.Caller.Party), nil
+	}
+	return m.Access.Rights(ctx, c.Record, m.Caller, freshness)
+}
+
+// press opens the named card, and applies the event that is made from the caller's rights.
+func (m *Manager) press(ctx context.Context, action approval.Action, event func(approval.Rights) approval.Event) (*Card, error) {
+	c, err := m.Pressed(ctx, action)
+	if err != nil {
+		return nil, err
+	}
+	rights, err := m.rights(ctx, c, action, access.Fresh)
+	if err == nil {
+		_, err = m.apply(ctx, c, event(rights))
+	}
+	return c, err
+}
+
+// checkCurrent comes before a press that may lead to a request. It voids a card whose tool or
+// context has changed, but not for a bystander, and returns the caller's rights.
+func (m *Manager) checkCurrent(ctx context.Context, c *Card, action approval.Action, freshness access.Freshness) (approval.Rights, error) {
+	switch outdated := m.outdatedFor(c); {
+	case outdated && m.Queued:
+		return approval.Rights{}, ErrOutdated
+	case outdated:
+		return approval.Rights{}, refusal.New(refusal.Unavailable, messages.BeingUpdated)
+	}
+	rights, err := m.rights(ctx, c, action, freshness)
+	if err != nil {
+		return rights, err
+	}
+	if involved := approval.Allowed(c.Record, approval.Reject, rights, m.Now()) == nil; involved {
+		if !m.sameTool(c) {
+			return rights, m.void(ctx, c, approval.Voided{Reason: approval.ToolChanged, FoundBy: &rights.Who})
+		}
+		if err := m.checkContext(ctx, c); err != nil {
+			return rights, err
+		}
+	}
+	return rights, approval.Allowed(c.Record, action, rights, m.Now())
+}
+
+// void ends a card, and refuses the press that found it void.
+func (m *Manager) void(ctx context.Context, c *Card, event approval.Voided) error {
+	if _, err := m.apply(ctx, c, event); err != nil {
+		return err
+	}
+	switch event.Reason {
+	case approval.RequesterBarred:
+		return c.beside(refusal.New(refusal.Forbidden, c.Note()))
+	case approval.RecordGone:
+		return c.beside(refusal.New(refusal.Stale, c.Note()))
+	}
+	return c.beside(c.Stale())
+}
+
+func (m *Manager) sameTool(c *Card) bool {
+	tool := m.ToolOf(c)
+	return tool != nil && tool.Fingerprint == c.Fingerprint
+}
+
+// outdatedFor reports that a replica with a newer configuration of its tool made the card.
+func (m *Manager) outdatedFor(c *Card) bool {
+	return !m.sameTool(c) && c.Configured.After(m.Configured) && m.Loaded.Now.Sub(c.Configured) < longestDeploy
+}
+
+// Reject ends the named card.
+func (m *Manager) Reject(ctx context.Context, reason string) (reply.Reply, error) {
+	if utf8.RuneCountInString(reason) > maxReasonChars {
+		return reply.Reply{}, refusal.New(refusal.TooLarge, messages.ReasonTooLong(maxReasonChars))
+	}
+	reason = visible.Text(strings.ReplaceAll(strings.TrimSpace(reason), "\r\n", "\n"))
+	c, err := m.press(ctx, approval.Reject, func(by approval.Rights) approval.Event { return approval.Rejected{By: by, Reason: reason} })
+	if err != nil {
+		return reply.Reply{}, err
+	}
+	return m.Show(c), nil
+}
+
+// Withdraw ends one of the caller's own cards.
+func (m *Manager) Withdraw(ctx context.Context, c *Card) (reply.Reply, error) {
+	_, err := m.apply(ctx, c, approval.Withdrawn{By: m.Caller.Party})
+	return m.Show(c), err
+}
+
+// Settle records whether the named card's write happened. The reply is completed either way, since settling worked.
+func (m *Manager) Settle(ctx context.Context, outcome state.Phase) (reply.Reply, error) {
+	if outcome != state.Succeeded && outcome != state.Failed {
+		return reply.Reply{}, refusal.New(refusal.InvalidInput, messages.BadOutcome)
+	}
+	c, err := m.press(ctx, approval.Settle, func(by approval.Rights) approval.Event {
+		return approval.Settled{By: by, Happened: outcome == state.Succeeded}
+	})
+	if err != nil {
+		return reply.Reply{}, err
+	}
+	settled := m.showToDecider(c)
+	settled.Status, settled.Failure = reply.Completed, nil
+	return settled, nil
+}
+
+// Reveal shows the named card with its real request, and its sensitive arguments among its details.
+func (m *Manager) Reveal(ctx context.Context) (reply.Reply, error) {
+	c, err := m.press(ctx, approval.Reveal, func(by approval.Rights) approval.Event { return approval.Revealed{By: by} })
+	if err != nil {
+		return reply.Reply{}, err
+	}
+	var secrets []approval.Detail
+	if tool := m.ToolOf(c); tool != nil {
+		for _, name := range tool.Sensitive {
+			if value, given := c.Operation.Args[name]; given {
+				field, _ := tool.Input.Field(name)
+				secrets = append(secrets, approval.Detail{Name: field.Title, Value: visible.Text(jsonvalue.Text(value))})
+			}
+		}
+	}
+	unmasked := c.Record
+	unmasked.Shown, unmasked.Masked, unmasked.Details = nil, false, slices.Concat(c.Details, secrets)
+	revealed := reply.Say(reply.Completed, messages.Lines(messages.OnlyYouSeeThis, reply.Details(secrets))).Privately()
+	revealed.Card = &unmasked
+	return revealed, nil
+}

@@ -1,0 +1,209 @@
+package card
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/countersign-bot/countersign/core/internal/access"
+	"github.com/countersign-bot/countersign/core/internal/approval"
+	"github.com/countersign-bot/countersign/core/internal/flow"
+	"github.com/countersign-bot/countersign/core/internal/refusal"
+	"github.com/countersign-bot/countersign/core/internal/reply"
+	"github.com/countersign-bot/countersign/core/internal/request"
+	"github.com/countersign-bot/countersign/core/internal/session"
+	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/digest"
+	"github.com/countersign-bot/countersign/internal/expr"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/state"
+	"github.com/countersign-bot/countersign/internal/visible"
+)
+
+const maxAuditedWords = 2000
+
+// draft is a card that has been made but not yet added to the turn.
+type draft struct {
+	record  approval.Record
+	effects []approval.Effect
+}
+
+// Propose makes the card for a task that has all its values. An agent's repeated call gets the card that it already has.
+func (m *Manager) Propose(ctx context.Context, requester state.Party, k *session.Task, tool *catalog.Tool, values flow.Values) (c *Card, isNew bool, err error) {
+	if requester.Agent != "" {
+		if same, err := m.samePending(ctx, k, tool); same != nil || err != nil {
+			return same, false, err
+		}
+	}
+	if err := m.checkOpenCards(requester, m.Loaded.Pending); err != nil {
+		return nil, false, err
+	}
+	if err := m.checkStillRepeatable(ctx, k.Origin); err != nil {
+		return nil, false, err
+	}
+	next, err := m.draft(ctx, requester, m.Session.ID, k.Operation, values, k.Origin, nil)
+	if err != nil {
+		return nil, false, err
+	}
+	// A card that was closed for a correction can only now name its successor.
+	edited, err := m.load(ctx, k.Origin.Predecessor)
+	if edited != nil {
+		_, err = m.apply(ctx, edited, approval.Replaced{By: m.Caller.Party, Successor: next.record.ID})
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	m.Session.AddCard()
+	c, err = m.add(ctx, next)
+	return c, true, err
+}
+
+func (m *Manager) samePending(ctx context.Context, k *session.Task, tool *catalog.Tool) (*Card, error) {
+	cards, err := m.Pending(ctx)
+	for _, c := range cards {
+		samePicks := slices.EqualFunc(c.Operation.Picks, k.Picks, func(a, b flow.Pick) bool { return a.Key == b.Key && a.ID == b.ID })
+		if c.Fingerprint == tool.Fingerprint && samePicks && jsonvalue.Same(c.Operation.Args, k.Args) {
+			return c, nil
+		}
+	}
+	return nil, err
+}
+
+// checkOpenCards takes from the stored count the requester's cards that this turn has ended.
+func (s *Set) checkOpenCards(requester state.Party, stored int) error {
+	for _, c := range s.cards {
+		if c.wasOpen && c.Phase() != state.Pending && c.Requester.Identity() == requester.Identity() {
+			stored--
+		}
+	}
+	if most := s.Catalog.Limits.OpenConfirmations; most > 0 && stored >= most {
+		return refusal.New(refusal.RateLimited, messages.TooManyOpenCards(most))
+	}
+	return nil
+}
+
+func (s *Set) add(ctx context.Context, d draft) (*Card, error) {
+	c := &Card{}
+	s.cards = append(s.cards, c)
+	return c, s.accept(ctx, c, d.record, d.effects)
+}
+
+// replace applies the event that names a card's successor, and only if that is accepted adds the successor.
+func (m *Manager) replace(ctx context.Context, c *Card, event approval.Event, next draft) (reply.Reply, error) {
+	if _, err := m.apply(ctx, c, event); err != nil {
+		return reply.Reply{}, err
+	}
+	added, err := m.add(ctx, next)
+	return m.Show(added), err
+}
+
+// renew drafts a card's successor from the same operation.
+func (m *Manager) renew(ctx context.Context, c *Card, values flow.Values, origin approval.Origin) (draft, error) {
+	op := c.Operation.Clone()
+	// In doubt, the same key and bytes let the API tell that this is a repeat.
+	if !origin.InDoubt() {
+		op.Seed = m.Random.Text()
+		values = values.At(m.Loaded.Now, op.Seed)
+	}
+	return m.draft(ctx, c.Requester, c.Session, op, values, origin, c.Places())
+}
+
+// draft makes a pending card, unless nobody could approve it. shownIn are the places of the card that it replaces.
+func (m *Manager) draft(ctx context.Context, requester state.Party, in state.SessionID, op flow.Operation, values flow.Values, origin approval.Origin, shownIn []state.Place) (draft, error) {
+	tool, now := m.Catalog.ToolByName[op.Tool], m.Loaded.Now
+	write, err := m.prepare(requester, tool, values)
+	if err != nil {
+		return draft{}, err
+	}
+	secrets := sensitiveTexts(tool, values.Real.Args)
+	for _, secret := range secrets {
+		op.Words = strings.ReplaceAll(op.Words, secret, expr.Mask)
+	}
+	op.Words = visible.Cut(op.Words, maxAuditedWords)
+	id := m.Random.OrderedID(m.Clock.Now())
+	r := approval.Record{
+		ID: state.ConfirmationID(digest.Encoding.EncodeToString(id[:])), Session: in, Tool: tool.Name,
+		Requester: requester, CreatedAt: now, ExpiresAt: now.Add(tool.Approval.TTL), People: m.Catalog,
+		Proposal: approval.Proposal{
+			Context: values.Real.Context, Operation: op, Facts: digests(values.Real.Needs),
+			Fingerprint: tool.Fingerprint, Configured: m.Configured, Prepared: values.Real.Now, PreparedWrite: write,
+			Title: tool.Title, Destructive: tool.Effect == catalog.Destructive, Origin: origin,
+			Editable: len(tool.Asked.Fields()) > 0 && requester.Platform != access.AgentPlatform,
+			Masked:   write.Shown != nil || len(secrets) > 0,
+		},
+	}
+	places, err := m.places(ctx, r, shownIn)
+	if err != nil {
+		return draft{}, err
+	}
+	if err := m.Access.CheckApprovable(ctx, r); err != nil {
+		return draft{}, err
+	}
+	r, effects := approval.New(r, places, m.Access.ChannelOf(requester))
+	return draft{r, effects}, nil
+}
+
+// prepare makes a write's request and card. It does no I/O, so the same values give the same write.
+func (m *Manager) prepare(requester state.Party, tool *catalog.Tool, values flow.Values) (approval.PreparedWrite, error) {
+	write, err := describe(tool, values)
+	if err != nil {
+		return write, &flow.UnfitError{Cause: err}
+	}
+	write.Rules, write.VotesOn, err = m.Access.Rules(requester, tool, &values.Real)
+	return write, err
+}
+
+func describe(tool *catalog.Tool, values flow.Values) (write approval.PreparedWrite, err error) {
+	if write.Request, err = request.Prepare(tool, &values.Real); err != nil {
+		return write, err
+	}
+	shown := values.Shown()
+	if values.Secret() {
+		masked, err := request.Prepare(tool, shown)
+		if err != nil {
+			return write, err
+		}
+		if !masked.Equal(write.Request) {
+			write.Shown = &masked
+		}
+	}
+	if tool.Approval.Summary == nil {
+		for _, picked := range values.Picked {
+			initial, size := utf8.DecodeRuneInString(picked.Noun)
+			write.Details = append(write.Details, approval.Detail{Name: string(unicode.ToUpper(initial)) + picked.Noun[size:], Value: picked.Label})
+		}
+	} else if write.Summary, err = tool.Approval.Summary.Display(shown); err != nil {
+		return write, err
+	}
+	write.Summary = cmp.Or(approval.OneLine(write.Summary), tool.Title)
+	for _, field := range tool.Approval.Fields {
+		value, err := field.Value.Display(shown)
+		if err != nil {
+			return write, err
+		}
+		write.Details = append(write.Details, approval.Detail{Name: field.Name, Value: visible.Text(value)})
+	}
+	return write, nil
+}
+
+func sensitiveTexts(tool *catalog.Tool, args map[string]any) []string {
+	var texts []string
+	for _, name := range tool.Sensitive {
+		if text := jsonvalue.Text(args[name]); text != "" {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
+func digests(values map[string]any) map[string]string {
+	sums := make(map[string]string, len(values))
+	for name, value := range values {
+		sums[name] = digest.Of(jsonvalue.Text(value))
+	}
+	return sums
+}

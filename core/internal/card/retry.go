@@ -1,0 +1,112 @@
+package card
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/countersign-bot/countersign/core/internal/approval"
+	"github.com/countersign-bot/countersign/core/internal/flow"
+	"github.com/countersign-bot/countersign/core/internal/refusal"
+	"github.com/countersign-bot/countersign/core/internal/reply"
+	"github.com/countersign-bot/countersign/core/internal/session"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/state"
+)
+
+// Retry makes a new card for the named one, whose write failed or has an unknown outcome.
+func (m *Manager) Retry(ctx context.Context) (reply.Reply, error) {
+	c, err := m.Named(ctx)
+	if err != nil {
+		return reply.Reply{}, err
+	}
+	if err := approval.Allowed(c.Record, approval.Retry, m.Access.BareRights(m.Caller.Party), m.Now()); err != nil {
+		return reply.Reply{}, c.besideIfStale(err)
+	}
+	if !m.sameTool(c) {
+		return reply.Reply{}, refusal.New(refusal.Stale, messages.ToolChangedSince)
+	}
+	if err := m.openSessionForRetry(ctx, c); err != nil {
+		return reply.Reply{}, err
+	}
+	given, err := m.Context()
+	if err == nil && m.speaksFor(c) {
+		err = m.AdoptContext(ctx)
+	}
+	if err != nil {
+		return reply.Reply{}, err
+	}
+	if given != nil && !jsonvalue.Same(given, c.Context) {
+		return reply.Reply{}, refusal.New(refusal.Stale, messages.ContextChangedSince)
+	}
+	// The caller may be on another of the requester's accounts.
+	open, err := m.Store.Load(ctx, state.Query{PendingOf: c.Requester.Identity()})
+	if err != nil {
+		return reply.Reply{}, fmt.Errorf("counting open cards: %w", err)
+	}
+	if err := m.checkOpenCards(c.Requester, open.Pending); err != nil {
+		return reply.Reply{}, err
+	}
+	return m.proposeRetry(ctx, c, messages.RetryNotice, approval.Retried{By: m.Caller.Party})
+}
+
+// openSessionForRetry gives a session that retention has removed the card's own context back.
+func (m *Manager) openSessionForRetry(ctx context.Context, c *Card) error {
+	err := m.OpenSession(ctx, c)
+	if err == nil && !m.Session.Stored() {
+		m.Session.SwitchContext(c.Context)
+	}
+	return err
+}
+
+// proposeRetry makes the next try at a card's write, from fresh facts, in the session that is open.
+func (m *Manager) proposeRetry(ctx context.Context, c *Card, notice messages.Message, event approval.Retried) (reply.Reply, error) {
+	tool := m.ToolOf(c)
+	if !jsonvalue.Same(m.Session.Context, c.Context) {
+		return reply.Reply{}, refusal.New(refusal.Stale, messages.ContextChangedSince)
+	}
+	if slices.ContainsFunc(m.Session.Tasks, func(k *session.Task) bool { return slices.Contains(k.Origin.EarlierTries(), c.ID) }) {
+		return reply.Reply{}, refusal.New(refusal.Stale, messages.RetryBeingChanged)
+	}
+	m.Session.AddCard()
+	m.Session.Facts.Drop()
+	if err := m.checkRequester(ctx, c, tool); err != nil {
+		return reply.Reply{}, err
+	}
+	values, err := m.reloadValues(ctx, c, tool)
+	if err != nil {
+		return reply.Reply{}, err
+	}
+	notices := []messages.Message{notice}
+	if again, err := m.prepare(c.Requester, tool, values); err == nil {
+		notices = append(notices, c.Changes(again)...)
+	}
+	next, err := m.renew(ctx, c, values, c.NextOrigin(notices...))
+	if err != nil {
+		return reply.Reply{}, flow.RefuseUnfit(err, refusal.InvalidInput)
+	}
+	event.Successor = next.record.ID
+	return m.replace(ctx, c, event, next)
+}
+
+// checkStillRepeatable is for a try whose card was closed for a new pick. No card stood for it
+// meanwhile, so the write may have been done, or tried again, without its hearing.
+func (m *Manager) checkStillRepeatable(ctx context.Context, origin approval.Origin) error {
+	tries := origin.EarlierTries()
+	if len(tries) == 0 {
+		return nil
+	}
+	last, err := m.load(ctx, tries[len(tries)-1])
+	switch {
+	case err != nil:
+		return err
+	case last == nil && origin.InDoubt():
+		return refusal.New(refusal.Stale, messages.EarlierTryForgotten)
+	case last == nil:
+		return nil
+	case last.Done():
+		return refusal.New(refusal.Stale, messages.VoidedByEarlierTry)
+	}
+	return last.CheckRepeatable()
+}

@@ -1,0 +1,49 @@
+package card
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/countersign-bot/countersign/core/internal/approval"
+)
+
+// FireTimer deals with the named card's next timer, if that is still due. A status
+// read that it returns is to be made after the commit, with [Manager.ReadStatus].
+func (m *Manager) FireTimer(ctx context.Context) (*Card, *approval.ReadStatus, error) {
+	if m.Loaded.Confirmation == nil {
+		return nil, nil, nil
+	}
+	c, err := m.open(ctx, *m.Loaded.Confirmation)
+	if err != nil {
+		return nil, nil, err
+	}
+	if c.Unreadable != nil {
+		m.logUnreadable(ctx, slog.LevelWarn, c)
+	}
+	var event approval.Event = approval.TimerSkipped{}
+	switch timer, _ := c.NextTimer(); timer.Kind {
+	case approval.Expiry, approval.SendDeadline: // These need neither the card's key nor its tool.
+		event = approval.TimerFired{Reads: statusReads(m.toolToRead(c))}
+	case approval.NextStatusRead:
+		if c.Unreadable == nil && !m.outdatedFor(c) {
+			event = approval.TimerFired{Reads: statusReads(m.toolToRead(c))}
+		}
+	}
+	effects, err := m.apply(ctx, c, event)
+	if read, asked := approval.Find[approval.ReadStatus](effects); asked {
+		return c, &read, err
+	}
+	return c, nil, err
+}
+
+// TakeProof applies a status read to the named card, which may have changed during the read.
+func (m *Manager) TakeProof(ctx context.Context, read approval.StatusRead) error {
+	if m.Loaded.Confirmation == nil {
+		return nil
+	}
+	c, err := m.open(ctx, *m.Loaded.Confirmation)
+	if err == nil {
+		_, err = m.apply(ctx, c, read)
+	}
+	return err
+}

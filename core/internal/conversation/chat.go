@@ -1,0 +1,228 @@
+package conversation
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/countersign-bot/countersign/core/internal/card"
+	"github.com/countersign-bot/countersign/core/internal/limit"
+	"github.com/countersign-bot/countersign/core/internal/present"
+	"github.com/countersign-bot/countersign/core/internal/refusal"
+	"github.com/countersign-bot/countersign/core/internal/reply"
+	"github.com/countersign-bot/countersign/core/internal/route"
+	"github.com/countersign-bot/countersign/core/internal/session"
+	"github.com/countersign-bot/countersign/core/model"
+	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/redact"
+	"github.com/countersign-bot/countersign/internal/visible"
+)
+
+const maxMessageChars = 16_000
+
+// Chat handles a message: a request, an answer, a pick, a correction or a side question.
+func (c *Conversation) Chat(ctx context.Context, text string) (reply.Reply, error) {
+	if utf8.RuneCountInString(text) > maxMessageChars {
+		return reply.Reply{}, refusal.New(refusal.TooLarge, messages.MessageTooLong(maxMessageChars))
+	}
+	if err := c.CountMessage(ctx); err != nil {
+		return reply.Reply{}, err
+	}
+	answer, err := c.handleMessage(ctx, redact.Text(strings.TrimSpace(strings.ToValidUTF8(text, "\uFFFD")), c.Catalog.Secrets))
+	// In a conversation, a value that will not do is simply asked for again.
+	if asking, ok := reply.OfRefusal(err); ok && asking.Failure.Code == refusal.InvalidInput && len(asking.Missing) > 0 {
+		asking.Status, asking.Failure, asking.Private = reply.NeedsInput, nil, false
+		return asking, nil
+	}
+	return answer, err
+}
+
+// handleMessage deals with what is plain without routing, and routes the rest.
+func (c *Conversation) handleMessage(ctx context.Context, text string) (reply.Reply, error) {
+	k := c.Session.Current()
+	if answer, handled, err := c.runCommand(ctx, k, text); handled {
+		return answer, err
+	}
+	if k != nil {
+		if answer, handled, err := c.takeAnswer(ctx, k, text); handled {
+			return answer, err
+		}
+	}
+	var latest *card.Card
+	if k == nil || c.idle(k) {
+		var err error
+		if latest, err = c.cards.Latest(ctx); err != nil {
+			return reply.Reply{}, err
+		}
+	}
+	if tool := c.cards.ToolOf(latest); tool != nil {
+		if typed := namedValues(tool, text); typed != nil {
+			if err := refuseSensitive(tool, typed); err != nil {
+				return reply.Reply{}, err
+			}
+			return c.editInWords(ctx, latest, nil, typed)
+		}
+	}
+	return c.route(ctx, c.HideSensitive(text), k, latest)
+}
+
+// route asks where a message leads, and goes there. latest is set when a card, and no task, is what is pending.
+func (c *Conversation) route(ctx context.Context, text string, k *session.Task, latest *card.Card) (reply.Reply, error) {
+	decision, err := c.Router.Route(ctx, c.routingInput(ctx, text, k, latest))
+	c.Trace.Shortlist = decision.Shortlist
+	if err != nil {
+		return reply.Reply{}, c.modelFailure(ctx, err)
+	}
+	c.heard(text)
+	c.Remarks = append(c.Remarks, decision.Problems...)
+	if len(decision.Skipped) > 0 {
+		c.Remark(messages.OneThingAtATime(messages.And(decision.Skipped...)))
+	}
+
+	sameTool := k != nil && !c.idle(k) && decision.Kind == route.Call && decision.Tool.Name == k.Tool
+	another := sameTool && contradicts(decision.Args, k.Args)
+	if another {
+		c.Remark(messages.DroppedUnfinished(decision.Tool.Title))
+	}
+	switch {
+	case decision.Kind == route.Amend && latest != nil:
+		return c.editInWords(ctx, latest, decision.Args, nil)
+	case decision.Kind == route.Amend || sameTool && !another && len(k.Missing) > 0:
+		k = k.Copy()
+		k.Later = visible.Cut(text+"\n"+k.Later, maxMessageChars)
+		return c.supply(ctx, k, decision.Tool, values{valid: decision.Args})
+	case decision.Kind == route.Choose:
+		return c.pick(ctx, k, decision.Option)
+	case decision.Kind == route.Call:
+		return c.start(ctx, decision.Tool, text, decision.Args)
+	case decision.Kind == route.Ambiguous:
+		return c.offerTools(text, decision.Close), nil
+	}
+	return c.answerWithoutTool(ctx, text, decision.Text, k, latest), nil
+}
+
+// routingInput is all that the routing model may know. It has no sensitive value and no private label.
+func (c *Conversation) routingInput(ctx context.Context, text string, k *session.Task, latest *card.Card) route.Input {
+	input := route.Input{
+		Message: text, Allowed: c.Access.Offers(ctx, c.asker), Model: c.Routing(limit.ModelCalls(c.Catalog)),
+		History: c.Session.Messages(), Now: c.Loaded.Now,
+	}
+	for _, name := range c.Session.Recent {
+		if tool := c.Catalog.ToolByName[name]; tool != nil {
+			input.Recent = append(input.Recent, tool)
+		}
+	}
+	for _, r := range c.Session.References {
+		if !r.Private {
+			input.Remembered = append(input.Remembered, r.Key+": "+r.Label)
+		}
+	}
+	var pending route.Pending
+	switch {
+	case latest != nil:
+		pending.Tool, pending.Args, pending.Card = c.cards.ToolOf(latest), latest.Operation.Args, true
+	case k != nil:
+		pending.Tool, pending.Args, pending.Missing = c.toolOf(k), k.Args, k.Missing
+	}
+	if k != nil && k.Menu != nil {
+		for _, option := range k.Menu.Options {
+			pending.Options = append(pending.Options, route.Option{Label: option.Label, Facts: option.Facts})
+		}
+	}
+	if tool := pending.Tool; tool != nil {
+		sensitive := func(name string) bool { return slices.Contains(tool.Sensitive, name) }
+		pending.Args, pending.Missing = maps.Clone(pending.Args), slices.DeleteFunc(slices.Clone(pending.Missing), sensitive)
+		maps.DeleteFunc(pending.Args, func(name string, _ any) bool { return sensitive(name) })
+	}
+	if pending.Tool != nil || pending.Options != nil {
+		input.Pending = &pending
+	}
+	return input
+}
+
+// contradicts tells a second request from an answer to the first.
+func contradicts(proposed, held jsonvalue.Object) bool {
+	for name, value := range proposed {
+		if earlier, given := held[name]; given && !jsonvalue.Equal(earlier, value) {
+			return true
+		}
+	}
+	return false
+}
+
+// start begins the tool that a message asked for.
+func (c *Conversation) start(ctx context.Context, tool *catalog.Tool, words string, args jsonvalue.Object) (reply.Reply, error) {
+	if c.RoutingModel == nil {
+		args = evidentValues(tool, words, c.Loaded.Now)
+	}
+	c.dropReplacedTasks(tool)
+	interrupted := c.Session.Current()
+	answer, err := c.supply(ctx, c.newTask(tool.Name, words), tool, values{valid: args})
+	if err == nil && interrupted != nil && interrupted == c.Session.Current() {
+		answer = answer.Then(reply.Text(messages.StillWaiting(c.toolOf(interrupted).Title)))
+	}
+	return answer, err
+}
+
+// answerWithoutTool leaves whatever is pending as it is.
+func (c *Conversation) answerWithoutTool(ctx context.Context, text, modelsWords string, k *session.Task, latest *card.Card) reply.Reply {
+	// The routing model saw the menu, so its answer to a side question is the better informed.
+	if m := c.Presentation(); m != nil && (modelsWords == "" || c.OwnPresenter && k == nil) {
+		pending := ""
+		if latest != nil {
+			pending = fmt.Sprintf(historyWaiting, latest.Title)
+		}
+		words, err := present.Reply(ctx, m, c.Turn.Conversation(text), c.Access.OfferedTools(ctx, c.asker), pending)
+		if err != nil {
+			c.Trace.Warn(ctx, "a reply could not be worded", err)
+		} else {
+			modelsWords = words
+		}
+	}
+	switch hasMenu := k != nil && k.Menu != nil; {
+	case modelsWords != "":
+		answer := reply.Reply{Status: reply.Replied, Private: hasMenu && k.Menu.Private}
+		if !answer.Private {
+			c.said(modelsWords)
+		}
+		return answer.Then(reply.Markdown(modelsWords))
+	case hasMenu && !k.Optional():
+		return showMenu(k).After(messages.HowToPick)
+	case latest != nil:
+		return reply.Say(reply.Replied, messages.Sentences(messages.NothingMatches, howToCorrect(c.cards.ToolOf(latest))))
+	}
+	return Help(ctx, c.Turn, c.asker).After(messages.NothingMatches)
+}
+
+func howToCorrect(tool *catalog.Tool) messages.Message {
+	if tool == nil || len(tool.Offered.Fields()) == 0 {
+		return messages.PendingCardWaits
+	}
+	return messages.HowToChangeCard(tool.Offered.Fields()[0].Title)
+}
+
+func (c *Conversation) modelFailure(ctx context.Context, err error) error {
+	if refused, ok := refusal.As(err); ok {
+		return refused
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	c.Trace.Warn(ctx, "the routing model failed", err)
+	advice := messages.ModelTryLater
+	if failed, ok := errors.AsType[*model.Error](err); ok {
+		switch failed.Kind {
+		case model.QuotaExhausted, model.Unauthorized, model.BadRequest:
+			advice = messages.ModelCheckSettings
+		case model.PromptTooLong, model.Truncated, model.Refused, model.Malformed:
+			advice = messages.ModelRephrase
+		}
+	}
+	return refusal.New(refusal.ModelError, messages.Sentences(messages.ModelFailed, advice))
+}

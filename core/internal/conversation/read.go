@@ -1,0 +1,94 @@
+package conversation
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/countersign-bot/countersign/core/internal/apicall"
+	"github.com/countersign-bot/countersign/core/internal/flow"
+	"github.com/countersign-bot/countersign/core/internal/present"
+	"github.com/countersign-bot/countersign/core/internal/reply"
+	"github.com/countersign-bot/countersign/core/internal/request"
+	"github.com/countersign-bot/countersign/core/internal/session"
+	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
+)
+
+// read sends a read and presents its answer.
+func (c *Conversation) read(ctx context.Context, k *session.Task, tool *catalog.Tool, values flow.Values) (reply.Reply, error) {
+	prepared, err := request.Prepare(tool, &values.Real)
+	if err != nil {
+		return reply.Reply{}, &flow.UnfitError{Cause: err}
+	}
+	answer, err := c.API.Read(ctx, apicall.Read, c.asker.Party, tool, values, prepared)
+	if err != nil {
+		return reply.Reply{}, err
+	}
+	shown := c.present(ctx, k, tool, values, answer)
+	c.Session.Finish(k)
+	c.Session.LastRead = nil
+	if k.CanGoBack() {
+		c.Session.LastRead = &k.Operation
+	}
+	if next := tool.Next; next != nil && c.Session.Current() == nil && c.Caller.Agent == "" && c.Access.Offers(ctx, c.asker)(next.Tool) {
+		c.Session.Facts.Learn(flow.FactKey(tool, prepared), tool, values, answer, next.Need.TTL)
+		shown = c.offerNext(ctx, shown, k, next)
+	}
+	return shown, nil
+}
+
+func (c *Conversation) present(ctx context.Context, k *session.Task, tool *catalog.Tool, values flow.Values, answer request.Result) reply.Reply {
+	projection := present.Answer(tool, values, answer, nil)
+	forModel := projection
+	if filled := tool.Filled(); len(filled) > 0 {
+		forModel = present.Answer(tool, values, answer, filled)
+	}
+	if c.asker.Agent != "" {
+		projection = forModel
+	}
+	shown := reply.Reply{Status: reply.Completed, Parts: reply.Projected(projection), Data: jsonvalue.Encode(projection.Data), Private: tool.Response.OnlyRequester}
+	if shown.Silent() {
+		shown = shown.After(messages.AnswerEmpty)
+	}
+	explanation := ""
+	if c.Explains(tool, c.asker.Party) {
+		explanation = c.Explain(ctx, tool, k.Words, forModel)
+	}
+	if explanation != "" && tool.Response.Present == catalog.Both {
+		shown.Parts = append([]reply.Part{reply.Markdown(explanation)}, shown.Parts...)
+	} else if explanation != "" {
+		shown.Parts = []reply.Part{reply.Markdown(explanation), reply.Text(projection.Cut)}
+	}
+	if shown.Private {
+		c.said(historyPrivate) // A later reply in the open must not be able to repeat it.
+	} else {
+		c.said(strings.TrimSpace(explanation + "\n\n" + forModel.Text))
+	}
+	return shown
+}
+
+// offerNext adds the read's records as a menu that leads to another tool. Where that cannot be done, the result stands alone.
+func (c *Conversation) offerNext(ctx context.Context, shown reply.Reply, read *session.Task, next *catalog.Next) reply.Reply {
+	k := c.newTask(next.Tool.Name, "")
+	k.Picks, k.Reopen = slices.Clone(read.Picks), flow.PickKey(next.Tool, next.Need)
+	if next.Need.Args != nil {
+		for readArg, nextArg := range next.Need.Args.PlainArgs() {
+			value, given := read.Args[readArg]
+			if _, own := next.Tool.Asked.Field(nextArg); given && own {
+				k.Args[nextArg] = value
+			}
+		}
+	}
+	step, err := c.resolve(ctx, k, next.Tool, flow.World{Context: c.Session.Context, MenuFirst: true})
+	offer, offered := step.(flow.Offer)
+	if err != nil || !offered || offer.Key != k.Reopen {
+		return shown
+	}
+	c.offer(k, offer)
+	k.Menu.Title, k.Menu.Optional = messages.PickToGoOn(next.Tool.Title, flow.Noun(next.Need)).String(), true
+	offering := showMenu(k)
+	shown.Menu, shown.Private = offering.Menu, shown.Private || offering.Private
+	return shown.Then(offering.Parts...)
+}

@@ -1,0 +1,142 @@
+package conversation
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/countersign-bot/countersign/core/internal/refusal"
+	"github.com/countersign-bot/countersign/core/internal/reply"
+	"github.com/countersign-bot/countersign/core/internal/route"
+	"github.com/countersign-bot/countersign/core/internal/session"
+	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/schema"
+)
+
+// A personal token is rarely shorter than this, and a word rarely longer.
+const shortestToken = 16
+
+// takeAnswer handles a message that plainly answers what the task is waiting for.
+func (c *Conversation) takeAnswer(ctx context.Context, k *session.Task, text string) (answer reply.Reply, handled bool, err error) {
+	if k.Connect != "" && len(text) >= shortestToken && !strings.ContainsFunc(text, unicode.IsSpace) {
+		return reply.Reply{}, true, &refusal.Error{Code: refusal.InvalidInput, Message: messages.TokenInMessage, Connect: k.Connect}
+	}
+	if k.Menu != nil {
+		labels := make([]string, len(k.Menu.Options))
+		for i, option := range k.Menu.Options {
+			labels[i] = option.Label
+		}
+		if index, ok := route.Named(text, labels); ok {
+			answer, err = c.pick(ctx, k, index)
+			return answer, true, err
+		}
+	}
+	tool := c.toolOf(k)
+	if tool == nil || k.Optional() {
+		return reply.Reply{}, false, nil
+	}
+	typed := namedValues(tool, text)
+	if typed == nil && len(k.Missing) > 0 && c.answers(ctx, tool, k.Missing[0], text) {
+		typed = map[string]string{k.Missing[0]: text}
+	}
+	if typed == nil {
+		return reply.Reply{}, false, nil
+	}
+	if err := refuseSensitive(tool, typed); err != nil {
+		return reply.Reply{}, true, reply.Beside(err, question(k, tool))
+	}
+	given, err := readValues(c.Turn, tool, nil, typed)
+	if err == nil {
+		c.heard(text)
+		answer, err = c.supply(ctx, k.Copy(), tool, given)
+	}
+	return answer, true, err
+}
+
+// answers reports whether a message is meant as the value of the field that was asked for.
+func (c *Conversation) answers(ctx context.Context, tool *catalog.Tool, name, text string) bool {
+	field, _ := tool.Asked.Field(name)
+	if slices.Contains(tool.Sensitive, name) {
+		return true // It may be the secret, so it must not reach a model.
+	}
+	_, problem := tool.Asked.ReadTyped(name, text, localNow(c.Turn))
+	oneWord := !strings.ContainsFunc(text, unicode.IsSpace)
+	if c.RoutingModel != nil {
+		// A model can tell free text from a side question, and find a value in a sentence.
+		return problem == nil && !field.FreeText && (oneWord || field.Kind != schema.KindList)
+	}
+	if oneWord {
+		return true
+	}
+	if problem == nil {
+		return !c.namesARead(ctx, text)
+	}
+	decision, err := c.Router.Route(ctx, route.Input{Message: text, Allowed: c.Access.Offers(ctx, c.asker)})
+	return err != nil || decision.Kind != route.Call || decision.Tool == tool
+}
+
+// namesARead reports whether a message is, word for word, how a read is asked for. Anything less may well be the text that was wanted.
+func (c *Conversation) namesARead(ctx context.Context, text string) bool {
+	for _, best := range c.Router.Rank(text, c.Access.Offers(ctx, c.asker), 1) {
+		phrases := append([]string{best.Tool.Title, best.Tool.Description}, best.Tool.Hints...)
+		return best.Tool.Effect == catalog.Read && slices.ContainsFunc(phrases, func(phrase string) bool { return bareWords(phrase) == bareWords(text) })
+	}
+	return false
+}
+
+// namedValues reads a message whose every line is "field: value", by name or title. Otherwise it is nil.
+func namedValues(tool *catalog.Tool, text string) map[string]string {
+	typed := map[string]string{}
+	for line := range strings.Lines(text) {
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
+		cut := strings.IndexAny(line, ":=")
+		if cut < 0 {
+			return nil
+		}
+		fields, label := tool.Asked.Fields(), strings.TrimSpace(line[:cut])
+		i := slices.IndexFunc(fields, func(f schema.Field) bool {
+			return strings.EqualFold(f.Name, label) || strings.EqualFold(f.Title, label)
+		})
+		if i < 0 {
+			return nil
+		}
+		typed[fields[i].Name] = strings.TrimSpace(line[cut+1:])
+	}
+	return typed
+}
+
+// evidentValues finds, with no model, the values that cannot be mistaken: the one word of a
+// request that is an email address or a UUID, for the tool's one field of that format.
+func evidentValues(tool *catalog.Tool, words string, now time.Time) jsonvalue.Object {
+	byFormat := map[string][]string{}
+	for _, field := range tool.Offered.Fields() {
+		var declared struct{ Format string }
+		if json.Unmarshal(field.Schema, &declared) == nil {
+			byFormat[declared.Format] = append(byFormat[declared.Format], field.Name)
+		}
+	}
+	found := jsonvalue.Object{}
+	for _, names := range [][]string{byFormat["email"], byFormat["uuid"]} {
+		if len(names) != 1 {
+			continue
+		}
+		var fitting []any
+		for word := range strings.FieldsSeq(words) {
+			word = strings.TrimSuffix(strings.TrimSuffix(strings.Trim(word, ".,;:!?؟()"), "'s"), "’s")
+			if value, problem := tool.Offered.ReadTyped(names[0], word, now); problem == nil {
+				fitting = append(fitting, value)
+			}
+		}
+		if len(fitting) == 1 {
+			found[names[0]] = fitting[0]
+		}
+	}
+	return found
+}

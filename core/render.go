@@ -1,0 +1,132 @@
+package core
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/countersign-bot/countersign/core/internal/approval"
+	"github.com/countersign-bot/countersign/core/internal/card"
+	"github.com/countersign-bot/countersign/core/internal/refusal"
+	"github.com/countersign-bot/countersign/core/internal/reply"
+	"github.com/countersign-bot/countersign/core/internal/request"
+	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/state"
+)
+
+// renderFor puts a reply into words, with the actions that the turn's caller has on its card.
+func renderFor(ctx context.Context, t *card.Manager, r reply.Reply) Result {
+	result := render(r)
+	if r.Card != nil {
+		result.Confirmation = new(confirmationOf(*r.Card, t.Actions(ctx, *r.Card)))
+	}
+	return result
+}
+
+// render puts a reply that has no card into words.
+func render(r reply.Reply) Result {
+	result := Result{
+		Status: Status(r.Status), Private: r.Private, Data: r.Data, Missing: convert(r.Missing, fieldOf), AskAgain: r.AskAgain, Connect: r.Connect,
+	}
+	if form := r.Form; form != nil {
+		result.Form = &Form{ID: form.ID, Tool: form.Tool.Name, Title: form.Tool.Title, Fields: append([]Field{}, convert(form.Fields, fieldOf)...)}
+	}
+	if menu := r.Menu; menu != nil {
+		result.Selection = &Selection{
+			ID: menu.ID, Title: menu.Title, Options: convert(menu.Options, func(option reply.Option) Option { return Option(option) }),
+			Query: menu.Query, Partial: menu.Partial, CanGoBack: menu.CanGoBack, ExpiresAt: menu.ExpiresAt,
+		}
+	}
+	if failure := r.Failure; failure != nil {
+		result.Error = &Failure{Code: Code(failure.Code), Message: failure.Message.String(), RetryAfter: failure.RetryAfter}
+		if failure.Fields != nil {
+			result.Error.Fields = map[string]string{}
+		}
+		for name, problem := range failure.Fields {
+			result.Error.Fields[name] = problem.String()
+		}
+	}
+	return result.saying(convert(r.Parts, func(part reply.Part) Part { return Part{PartKind(part.Kind), part.Message.String()} }))
+}
+
+func remarks(t *card.Manager) []Part {
+	return convert(t.Remarks, func(remark messages.Message) Part { return Part{PartText, remark.String()} })
+}
+
+func confirmationOf(r approval.Record, actions []approval.Action) Confirmation {
+	c := Confirmation{
+		ID: string(r.ID), State: State(r.Phase()), Tool: r.Tool, Title: r.Title, Destructive: r.Destructive,
+		Summary: r.Summary, Details: convert(r.Details, func(detail approval.Detail) Detail { return Detail(detail) }), Notices: r.Origin.Notices,
+		Request: requestOf(r.Visible()), Masked: r.Masked, Editable: r.Editable, Hash: r.Hash,
+		RequestedBy: personOf(r.Requester), Agent: r.Requester.Agent, ApprovedBy: []string{},
+		Waiting: convert(r.Waiting(), messages.Message.String), VotesOn: r.VotesOn, Actions: []Action{},
+		Note: r.Note().String(), Reason: r.Reason().String(), Successor: string(r.Successor()), CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt,
+	}
+	for _, vote := range r.Votes() {
+		c.ApprovedBy, c.Approvers = append(c.ApprovedBy, vote.By.User), append(c.Approvers, personOf(vote.By))
+	}
+	for _, action := range actions {
+		c.Actions = append(c.Actions, Action(action))
+	}
+	if by, decided := r.DecidedBy(); decided {
+		c.DecidedBy = new(personOf(by))
+	}
+	return c
+}
+
+func fieldOf(f reply.Field) Field {
+	return Field{
+		Name: f.Name, Title: f.Title, Schema: f.Schema, Description: f.Description, Kind: FieldKind(f.Kind), Required: f.Required,
+		Wants: f.Wants.String(), Choices: f.Choices, MaxLength: f.MaxLength, Sensitive: f.Sensitive, Value: f.Value,
+	}
+}
+
+func personOf(party state.Party) Person {
+	return Person{Platform: party.Platform, User: party.User, Name: party.DisplayName()}
+}
+
+func requestOf(prepared request.Prepared) Request {
+	view := Request{Method: prepared.Method, URL: prepared.URL, Headers: map[string]string{}, Body: prepared.Body}
+	maps.Copy(view.Headers, prepared.Headers)
+	return view
+}
+
+// convert is nil for an empty list.
+func convert[From, To any](list []From, one func(From) To) []To {
+	var converted []To
+	for _, item := range list {
+		converted = append(converted, one(item))
+	}
+	return converted
+}
+
+// saying replaces the result's words.
+func (r Result) saying(parts []Part) Result {
+	r.Parts = nil
+	var paragraphs []string
+	for _, part := range parts {
+		if part.Text != "" {
+			r.Parts, paragraphs = append(r.Parts, part), append(paragraphs, part.Text)
+		}
+	}
+	r.Text = strings.Join(paragraphs, "\n\n")
+	return r
+}
+
+// after puts words before the result's own.
+func (r Result) after(parts []Part) Result {
+	if len(parts) == 0 {
+		return r
+	}
+	return r.saying(slices.Concat(parts, r.Parts))
+}
+
+// then adds another result's words, and its privacy.
+func (r Result) then(more Result) Result {
+	r.Private = r.Private || more.Private
+	return r.saying(slices.Concat(r.Parts, more.Parts))
+}
+
+// temporary reports a refusal that may be over when the call is repeated.
+func (r Result) temporary() bool { return r.Error != nil && refusal.Code(r.Error.Code).Temporary() }
