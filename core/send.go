@@ -66,7 +66,7 @@ func (in *invocation) storeOutcome(ctx context.Context, claimed *card.Manager, a
 	ctx, cancel := in.Clock.WithTimeout(ctx, storeOutageWait)
 	defer cancel()
 	write := claimed.Write
-	outcome := receipt{Result: new(renderFor(ctx, claimed, claimed.Show(write.Card))), Remarks: remarks(claimed)}
+	outcome := receipt{Remarks: remarks(claimed)}
 	var unsure []byte
 	store := func(t *card.Manager, c *card.Card) error {
 		shown, followUp, err := t.Answered(ctx, c, write, answer)
@@ -98,6 +98,9 @@ func (in *invocation) storeOutcome(ctx context.Context, claimed *card.Manager, a
 			break
 		}
 		err = storeAgain()
+	}
+	if outcome.Result == nil {
+		outcome.Result = new(renderFor(ctx, claimed, claimed.Show(write.Card)))
 	}
 	return outcome, err
 }
