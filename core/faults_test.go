@@ -187,14 +187,14 @@ func TestRepeatDuringASendGetsItsOutcome(t *testing.T) {
 	dana.duringWrite(func() {
 		loads := store.loads.Load()
 		go func() {
-			result, _ := dana.Confirm(t.Context(), core.ConfirmRequest{Caller: dana.once("click").caller, Confirmation: card.ID})
+			result, _ := dana.Confirm(t.Context(), core.ConfirmRequest{Caller: dana.repeating().caller, Confirmation: card.ID})
 			repeated <- result
 		}()
 		for store.loads.Load() < loads+2 && len(repeated) == 0 { // A second load shows that it is waiting.
 			time.Sleep(time.Millisecond)
 		}
 	})
-	if first, repeat := dana.once("click").approve(card).is(core.StatusCompleted), <-repeated; repeat.Text != first.Text {
+	if first, repeat := dana.repeating().approve(card).is(core.StatusCompleted), <-repeated; repeat.Text != first.Text {
 		t.Errorf("first %q, then %q", first.Text, repeat.Text)
 	}
 	dana.wantWrites(1)
@@ -216,8 +216,8 @@ func TestRepeatDuringAFollowUpGetsTheSameAnswer(t *testing.T) {
 			card := c.ask(dana)
 			var repeat answer
 			dana.answerWrites(c.status)
-			net.beforeRead(dana.api, 1, func() { repeat = dana.once("click").approve(card) })
-			if first := dana.once("click").approve(card).is(c.want); repeat.Status != first.Status || repeat.Confirmation.ID != first.Confirmation.ID {
+			net.beforeRead(dana.api, 1, func() { repeat = dana.repeating().approve(card) })
+			if first := dana.repeating().approve(card).is(c.want); repeat.Status != first.Status || repeat.Confirmation.ID != first.Confirmation.ID {
 				t.Errorf("first %q, then %q", first.Text, repeat.Text)
 			}
 			if inbox, err := dana.Inbox(t.Context(), dana.caller); err != nil || len(inbox.Asked) > 1 {

@@ -146,6 +146,7 @@ func (p person) under(tenant string) person {
 	return p.with(func(c *core.Caller) { c.Context = map[string]any{"tenant": tenant} })
 }
 
-func (p person) once(id string) person { return p.with(func(c *core.Caller) { c.RequestID = id }) }
+// repeating makes every call under one request id.
+func (p person) repeating() person { return p.with(func(c *core.Caller) { c.RequestID = "click" }) }
 
 func withAnotherKey(f *fixture) { f.options.CredentialKeys = keyring.Generate() }

@@ -1,11 +1,12 @@
 package config
 
 import (
-	"net/netip"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/countersign-bot/countersign/internal/publicnet"
 )
 
 // baseURL returns the base_url of an API or a model, without a trailing slash.
@@ -37,7 +38,7 @@ func (c *compiler) address(n *node, key string, allowHTTP bool) *url.URL {
 		c.fail(n.position, "%s cannot hold a user or a password; put them under auth", key)
 	case address.Fragment != "":
 		c.fail(n.position, "%s cannot have a # part", key)
-	case address.Scheme == "http" && !allowHTTP && !isLoopback(address.Hostname()):
+	case address.Scheme == "http" && !allowHTTP && !publicnet.IsLoopback(address.Hostname()):
 		c.fail(n.position, "%s uses plain HTTP beyond this machine; use https, or set allow_http: true", key)
 	default:
 		c.checkOrigin(n.position, address.String())
@@ -66,11 +67,6 @@ func standInAddress(text string) *url.URL {
 		address.Path = text[i:]
 	}
 	return address
-}
-
-func isLoopback(host string) bool {
-	ip, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
 }
 
 func (c *compiler) checkOrigin(at position, address string) {

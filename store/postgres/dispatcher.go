@@ -63,8 +63,8 @@ func (d *dispatcher) Work(ctx context.Context, row *river.Job[jobArgs]) error {
 
 // worker reports false for a job that was fetched as Work was ending, and is better left to another.
 func (d *dispatcher) worker(queue string) (state.Worker, bool) {
-	found, _ := d.store.runner.shifts.Load(queue)
-	current, ok := found.(*shift)
+	found, _ := d.store.runner.workers.Load(queue)
+	current, ok := found.(*queueWorker)
 	if !ok {
 		return state.Worker{}, false
 	}

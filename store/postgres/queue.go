@@ -34,22 +34,22 @@ const (
 type runner struct {
 	mu     sync.Mutex
 	client *river.Client[pgx.Tx]
-	// shifts maps a queue's name to its *shift.
-	shifts sync.Map
+	// workers maps a queue's name to its *queueWorker.
+	workers sync.Map
 }
 
-// shift is one call of Work.
-type shift struct {
+// queueWorker is one call of Work.
+type queueWorker struct {
 	state.Worker
 	over <-chan struct{}
 }
 
 func (s *store) Work(ctx context.Context, queue string, worker state.Worker) error {
 	worker.Attempts = max(worker.Attempts, 1)
-	if _, taken := s.runner.shifts.LoadOrStore(queue, &shift{worker, ctx.Done()}); taken {
+	if _, taken := s.runner.workers.LoadOrStore(queue, &queueWorker{worker, ctx.Done()}); taken {
 		return fmt.Errorf("this process already works the queue %s", queue)
 	}
-	defer s.runner.shifts.Delete(queue)
+	defer s.runner.workers.Delete(queue)
 
 	client, err := s.joinQueue(ctx, queue, river.QueueConfig{MaxWorkers: max(worker.Concurrency, 1)})
 	if err != nil {

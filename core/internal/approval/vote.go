@@ -80,7 +80,7 @@ func (t *transition) count(e Voted) (*tally, error) {
 	}
 	own := state.Vote{By: e.By.Who, At: t.now, Rules: e.By.Rules}
 	others := slices.DeleteFunc(t.Votes(), func(vote state.Vote) bool { return t.samePerson(vote.By, own.By) })
-	if votes := append(others, own); len(t.missing(votes)) > 0 {
+	if votes := slices.Concat(others, []state.Vote{own}); len(t.missing(votes)) > 0 {
 		return &tally{votes: votes}, nil
 	}
 	if len(e.Earlier) != len(others) {

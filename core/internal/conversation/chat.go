@@ -178,7 +178,7 @@ func (c *Conversation) answerWithoutTool(ctx context.Context, text, modelsWords 
 		if latest != nil {
 			pending = fmt.Sprintf(historyWaiting, latest.Title)
 		}
-		words, err := present.Reply(ctx, m, c.Turn.Conversation(text), c.Access.OfferedTools(ctx, c.asker), pending)
+		words, err := present.Reply(ctx, m, c.ForModel(text), c.Access.OfferedTools(ctx, c.asker), pending)
 		if err != nil {
 			c.Trace.Warn(ctx, "a reply could not be worded", err)
 		} else {

@@ -50,7 +50,7 @@ func (c *Call) Explains(tool *catalog.Tool, reader state.Party) bool {
 
 // Explain is empty where no explanation can be had: the result is shown either way.
 func (t *Turn) Explain(ctx context.Context, tool *catalog.Tool, words string, projection present.Projection) string {
-	text, err := present.Explain(ctx, t.Presentation(), t.Conversation(words), tool, projection)
+	text, err := present.Explain(ctx, t.Presentation(), t.ForModel(words), tool, projection)
 	if err != nil {
 		t.Trace.Warn(ctx, "a result could not be explained", err, slog.String("tool", tool.Name))
 		return ""
@@ -58,8 +58,8 @@ func (t *Turn) Explain(ctx context.Context, tool *catalog.Tool, words string, pr
 	return text
 }
 
-// Conversation is what a model may know when it answers a message. That is left out of the history, if it is the latest there.
-func (t *Turn) Conversation(words string) present.Conversation {
+// ForModel is what a model may know when it answers a message. That is left out of the history, if it is the latest there.
+func (t *Turn) ForModel(words string) present.Conversation {
 	c := present.Conversation{Assistant: t.Catalog.Assistant, Message: words, Now: t.Loaded.Now}
 	if t.Session != nil {
 		c.History = t.Session.Messages()

@@ -41,9 +41,6 @@ func Guard(hosts []string, next http.Handler) http.Handler {
 	})
 }
 
-// Loopback reports whether a host, given without a port, can only be this machine.
-func Loopback(host string) bool { return publicnet.IsLoopback(host) }
-
 // SameToken compares in a time that says nothing of the token, not even its length.
 func SameToken(given, want string) bool {
 	a, b := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(want))
@@ -64,7 +61,7 @@ func knownHost(r *http.Request, hosts []string) bool {
 	if local, ok := r.Context().Value(http.LocalAddrContextKey).(net.Addr); ok && asked == hostname(local.String()) {
 		return true
 	}
-	return Loopback(asked) || asked != "" && slices.ContainsFunc(hosts, func(host string) bool { return hostname(host) == asked })
+	return publicnet.IsLoopback(asked) || asked != "" && slices.ContainsFunc(hosts, func(host string) bool { return hostname(host) == asked })
 }
 
 // foreign lets a person follow a link from elsewhere: the other page can read nothing, and a GET changes nothing.

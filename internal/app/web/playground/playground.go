@@ -20,9 +20,9 @@ import (
 	"github.com/countersign-bot/countersign/adapters"
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/core/config"
-	"github.com/countersign-bot/countersign/internal/app/web"
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/keyring"
+	"github.com/countersign-bot/countersign/internal/publicnet"
 	"github.com/countersign-bot/countersign/store/memory"
 )
 
@@ -89,7 +89,7 @@ func Address(address string) (string, error) {
 		return "", errors.New("it must be a port, or a host and a port such as 127.0.0.1:8090")
 	case host == "" || strings.EqualFold(host, "localhost"):
 		host = "127.0.0.1"
-	case !web.Loopback(host):
+	case !publicnet.IsLoopback(host):
 		return "", fmt.Errorf("the playground lets its visitor approve as anyone, so it listens only on loopback, not on %s", host)
 	}
 	return net.JoinHostPort(host, port), nil
