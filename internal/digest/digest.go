@@ -1,4 +1,5 @@
-// Package digest makes the short, opaque keys under which things are stored.
+// Package digest makes the short, opaque keys under which things are stored. The same parts
+// give the same key in every release.
 package digest
 
 import (

@@ -1,4 +1,5 @@
-// Package keyring encrypts stored values with AES-256-GCM under rotatable keys.
+// Package keyring encrypts stored values with AES-256-GCM under rotatable keys. An
+// encrypted value opens only for the owner that it was sealed to, and not at all once altered.
 package keyring
 
 import (

@@ -1,4 +1,4 @@
-// Package retry times the pauses between attempts at an HTTP request.
+// Package retry times the pauses between attempts at an HTTP request. It starts none that would outlast its deadline.
 package retry
 
 import (

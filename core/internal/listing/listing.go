@@ -1,4 +1,5 @@
-// Package listing finds the list of records in an API's answer.
+// Package listing finds the list of records in an API's answer, so that pages are
+// joined where results are shown from. It never changes the answer that it is given.
 package listing
 
 import (

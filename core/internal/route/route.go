@@ -1,4 +1,5 @@
-// Package route finds the one tool, or none, that a message asks for.
+// Package route finds the one tool, or none, that a message asks for. It trusts nothing that a
+// model says: a decision names only a tool that was allowed, with values that passed its schema.
 package route
 
 import (
