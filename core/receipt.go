@@ -35,23 +35,23 @@ func receiptKey(caller Caller) string {
 
 // A call's first receipt is inserted, so that of two that race only one commits. A write's later ones replace it.
 const (
-	firstAnswer = false
-	afterClaim  = true
+	insertReceipt = false
+	replaceReceipt  = true
 )
 
-// keeping starts a commit with a receipt.
-func (in *invocation) keeping(r receipt, replace bool) (change state.Change) {
+// changeWithReceipt starts a commit with a receipt.
+func (in *invocation) changeWithReceipt(r receipt, replace bool) (change state.Change) {
 	if in.receipt != "" {
 		change.Receipt = &state.Receipt{Key: in.receipt, Result: in.Keys.SealJSON(r, in.receipt), Replace: replace}
 	}
 	return change
 }
 
-// answering starts a commit with a call's last receipt and its queued reply.
+// changeWithAnswer starts a commit with a call's last receipt and its queued reply.
 // A refusal that may be over by the time of a repeat is not kept, unless it is being delivered.
-func (in *invocation) answering(result Result, replace bool) (change state.Change) {
+func (in *invocation) changeWithAnswer(result Result, replace bool) (change state.Change) {
 	if replace || in.Queued || !result.temporary() {
-		change = in.keeping(receipt{Result: &result}, replace)
+		change = in.changeWithReceipt(receipt{Result: &result}, replace)
 	}
 	if in.Queued {
 		change.Jobs = []state.Job{in.replyJob(in.ReplyPlace, in.Caller.Party, in.caller.ReplyTo, result)}

@@ -33,7 +33,7 @@ func (in *invocation) claimAndSend(ctx context.Context, t *card.Manager) (Result
 	inTime, cancel := in.Clock.WithTimeout(ctx, write.Deadline.Sub(in.Clock.Now()))
 	defer cancel()
 
-	claim := in.keeping(receipt{Sending: write.Card.ID}, firstAnswer)
+	claim := in.changeWithReceipt(receipt{Sending: write.Card.ID}, insertReceipt)
 	if write.Consumes {
 		claim.Consumes = write.Card.ID
 	}
@@ -67,17 +67,19 @@ func (in *invocation) storeOutcome(ctx context.Context, claimed *card.Manager, a
 	defer cancel()
 	write := claimed.Write
 	outcome := receipt{Remarks: remarks(claimed)}
-	var unsure []byte
+	// attemptedHash is the audit hash that the last commit would have stored.
+	var attemptedHash []byte
 	store := func(t *card.Manager, c *card.Card) error {
 		shown, followUp, err := t.Answered(ctx, c, write, answer)
 		if err != nil {
 			return err
 		}
-		outcome.Result, outcome.FollowUp, unsure = new(renderFor(ctx, t, shown).after(outcome.Remarks)), followUp, c.AuditHash()
+		attemptedHash = c.AuditHash()
+		outcome.Result, outcome.FollowUp = new(renderFor(ctx, t, shown).after(outcome.Remarks)), followUp
 		if followUp != nil {
-			return in.commit(ctx, t, in.keeping(outcome, afterClaim))
+			return in.commit(ctx, t, in.changeWithReceipt(outcome, replaceReceipt))
 		}
-		return in.commit(ctx, t, in.answering(*outcome.Result, afterClaim))
+		return in.commit(ctx, t, in.changeWithAnswer(*outcome.Result, replaceReceipt))
 	}
 	storeAgain := func() error {
 		t, err := in.load(ctx, state.Query{Confirmation: write.Card.ID})
@@ -86,7 +88,7 @@ func (in *invocation) storeOutcome(ctx context.Context, claimed *card.Manager, a
 		}
 		t.Access = claimed.Access // No platform is asked anything new while an outcome waits to be stored.
 		c, err := t.Named(ctx)
-		if err != nil || bytes.Equal(c.AuditHash(), unsure) { // A commit whose answer was lost may have gone through.
+		if err != nil || bytes.Equal(c.AuditHash(), attemptedHash) { // A commit whose answer was lost may have gone through.
 			return err
 		}
 		return store(t, c)
@@ -130,7 +132,7 @@ func (in *invocation) followUp(ctx context.Context, outcome receipt) Result {
 				return Result{}, err
 			}
 		}
-		return result, in.commit(ctx, t, in.answering(result, afterClaim))
+		return result, in.commit(ctx, t, in.changeWithAnswer(result, replaceReceipt))
 	})
 	if err != nil {
 		in.Trace.Warn(ctx, "a reply could not be stored", err, id)

@@ -81,7 +81,7 @@ func (in *invocation) complete(ctx context.Context, query state.Query, do work) 
 			return in.claimAndSend(ctx, t)
 		}
 		result := renderFor(ctx, t, answer).after(remarks(t))
-		return result, in.commit(ctx, t, in.answering(result, firstAnswer))
+		return result, in.commit(ctx, t, in.changeWithAnswer(result, insertReceipt))
 	})
 }
 

@@ -32,7 +32,7 @@ const (
 	Skipped Phase = "skipped"
 )
 
-// Finished reports that the phase can never change again.
+// Finished reports that nothing is awaited any more. Only a late 2xx can still change such a phase.
 func (p Phase) Finished() bool {
 	return p != Pending && p != Executing && p != Accepted && p != Unknown
 }

@@ -41,10 +41,10 @@ type Rights struct {
 func Actions(r Record, who *Rights, now time.Time) []Action {
 	r = r.At(now)
 	return slices.DeleteFunc([]Action{Approve, Reject, Edit, Withdraw, Reveal, Settle, Retry}, func(action Action) bool {
-		if action == Reveal && !r.Masked || r.admits(action) != nil || r.suits(action) != nil {
+		if action == Reveal && !r.Masked || r.checkPhase(action) != nil || r.checkProposal(action) != nil {
 			return true
 		}
-		return who != nil && (r.permits(action, *who) != nil || action == Approve && r.counted(*who))
+		return who != nil && (r.checkPerson(action, *who) != nil || action == Approve && r.counted(*who))
 	})
 }
 
@@ -53,8 +53,18 @@ type Pressed struct{ Action Action }
 
 func (e Pressed) apply(t *transition) error {
 	t.expireIfOverdue()
-	return t.admits(e.Action)
+	return t.checkPhase(e.Action)
 }
+
+func (t *transition) requirePending() error {
+	if t.expireIfOverdue(); t.status.Phase != state.Pending {
+		return t.Stale()
+	}
+	return nil
+}
+
+// IsInvolved reports whether someone is the record's requester or one of its approvers, and not a bystander.
+func (r Record) IsInvolved(who Rights) bool { return r.checkPerson(Reject, who) == nil }
 
 // Allowed is the guard that [Apply] has for an action, for when work must be done before its event can be made.
 func Allowed(r Record, action Action, who Rights, now time.Time) error {
@@ -64,13 +74,13 @@ func Allowed(r Record, action Action, who Rights, now time.Time) error {
 func (t *transition) guard(action Action, who Rights) error {
 	t.expireIfOverdue()
 	if action == Retry { // Whether it was tried again is no business of a bystander's.
-		return cmp.Or(t.permits(action, who), t.admits(action))
+		return cmp.Or(t.checkPerson(action, who), t.checkPhase(action))
 	}
-	return cmp.Or(t.admits(action), t.permits(action, who), t.suits(action))
+	return cmp.Or(t.checkPhase(action), t.checkPerson(action, who), t.checkProposal(action))
 }
 
-// admits refuses an action that the phase rules out.
-func (r Record) admits(action Action) error {
+// checkPhase refuses an action that the phase rules out.
+func (r Record) checkPhase(action Action) error {
 	switch phase := r.status.Phase; {
 	case action == Retry:
 		return r.CheckRepeatable()
@@ -80,16 +90,16 @@ func (r Record) admits(action Action) error {
 	return r.Stale()
 }
 
-// suits refuses an action that the proposal rules out.
-func (r Record) suits(action Action) error {
+// checkProposal refuses an action that the proposal rules out.
+func (r Record) checkProposal(action Action) error {
 	if action == Edit && !r.Editable {
 		return refusal.New(refusal.InvalidInput, messages.NotEditable)
 	}
 	return nil
 }
 
-// permits refuses the wrong person.
-func (r Record) permits(action Action, who Rights) error {
+// checkPerson refuses the wrong person.
+func (r Record) checkPerson(action Action, who Rights) error {
 	requester, name := r.IsRequester(who.Who), r.Requester.DisplayName()
 	var why messages.Message
 	switch agent := who.Who.Agent; {

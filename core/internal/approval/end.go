@@ -99,7 +99,7 @@ type Voided struct {
 }
 
 func (e Voided) apply(t *transition) error {
-	if err := (Pressed{Reject}).apply(t); err != nil {
+	if err := t.requirePending(); err != nil {
 		return err
 	}
 	phase, actor := state.Superseded, e.FoundBy

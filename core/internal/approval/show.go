@@ -9,7 +9,7 @@ const maxPlaces = 8
 type Shown struct{ Place state.Place }
 
 func (e Shown) apply(t *transition) error {
-	if err := (Pressed{Reject}).apply(t); err != nil {
+	if err := t.requirePending(); err != nil {
 		return err
 	}
 	if len(t.status.Places) < maxPlaces {

@@ -65,7 +65,8 @@ type tally struct {
 	decides bool
 }
 
-// count is where a vote is counted. It is nil where the vote cannot be, or not yet.
+// count returns the votes with e added. It returns nil if e is refused (with an error), changes
+// nothing (it emits [Unchanged]), or needs the earlier voters' rights first (it emits [CheckVoters]).
 func (t *transition) count(e Voted) (*tally, error) {
 	if err := t.guard(Approve, e.By); err != nil {
 		return nil, err
@@ -89,7 +90,7 @@ func (t *transition) count(e Voted) (*tally, error) {
 	}
 	var count tally
 	for i, vote := range others {
-		if now := e.Earlier[i]; now.Who == vote.By && t.permits(Approve, now) == nil {
+		if now := e.Earlier[i]; now.Who == vote.By && t.checkPerson(Approve, now) == nil {
 			vote.Rules = now.Rules
 			count.votes = append(count.votes, vote)
 		} else {

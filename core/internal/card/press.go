@@ -70,7 +70,7 @@ func (m *Manager) checkCurrent(ctx context.Context, c *Card, action approval.Act
 	if err != nil {
 		return rights, err
 	}
-	if involved := approval.Allowed(c.Record, approval.Reject, rights, m.Now()) == nil; involved {
+	if c.IsInvolved(rights) {
 		if !m.sameTool(c) {
 			return rights, m.void(ctx, c, approval.Voided{Reason: approval.ToolChanged, FoundBy: &rights.Who})
 		}
