@@ -58,6 +58,7 @@ func TestReleasedOutcomesGoOn(t *testing.T) {
 				return result.Confirmation
 			}
 
+			then.Failed.Successor = "" // A retry that was withdrawn no longer counts as one.
 			for _, card := range then.all() {
 				if diff := cmp.Diff(card, now(card), cmpopts.EquateApproxTime(0), addedSince); diff != "" {
 					t.Errorf("a card reads differently (-then +now):\n%s", diff)

@@ -38,6 +38,7 @@ func TestActionsAreTheCallersOwn(t *testing.T) {
 	dana.withdraw(retry)
 	want(nobody, card, "settle retry")
 	want(nobody, retry, "")
+	want(person{fixture: f.replica(editing("> 500", "> 400"))}, card, "settle")
 
 	masked := dana.invoke("set_flag", `{"percent":20,"passphrase":"x"}`).card()
 	want(dana, masked, "approve reject edit withdraw reveal")

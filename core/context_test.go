@@ -34,6 +34,11 @@ func TestContextOfAnotherConversationOrPersonVoidsNoMore(t *testing.T) {
 	pressed, other := dana.refund("5"), dana.refund("600")
 	dana.under("b").with(func(c *core.Caller) { c.Channel = "elsewhere" }).approve(pressed).fails(core.CodeStale)
 	f.user("fay").under("b").approve(other).card()
+
+	onSlack := f.slack("U_DANA").refund("5")
+	linked := f.user("dana").under("b").with(func(c *core.Caller) { c.Channel = "" })
+	linked.approve(onSlack).fails(core.CodeForbidden)
+	f.wantState(onSlack, core.StatePending)
 }
 
 func TestConnectGoesOnUnderTheCallersContext(t *testing.T) {

@@ -3,6 +3,7 @@ package core
 import (
 	"context"
 
+	"github.com/countersign-bot/countersign/core/internal/card"
 	"github.com/countersign-bot/countersign/core/internal/conversation"
 	"github.com/countersign-bot/countersign/core/internal/reply"
 	"github.com/countersign-bot/countersign/internal/messages"
@@ -31,10 +32,10 @@ func (e *Engine) Disconnect(ctx context.Context, r CredentialRequest) (Result, e
 func (e *Engine) PersonalAPIs() []string { return e.config.Load().Catalog.PersonalAPIs() }
 
 func (e *Engine) changeToken(ctx context.Context, name string, r CredentialRequest, do talk) (Result, error) {
-	return e.run(ctx, name, r.Caller, sessionQuery(r.Caller, ""), entering("", func(ctx context.Context, c *conversation.Conversation) (reply.Reply, error) {
-		if err := c.Access.MayConnect(c.Caller.Party, r.API); err != nil {
+	return e.run(ctx, name, r.Caller, sessionQuery(r.Caller, ""), func(ctx context.Context, t *card.Manager) (reply.Reply, error) {
+		if err := t.Access.MayConnect(t.Caller.Party, r.API); err != nil {
 			return reply.Reply{}, err
 		}
-		return do(ctx, c)
-	}))
+		return entering("", do)(ctx, t)
+	})
 }

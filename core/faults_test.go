@@ -2,6 +2,7 @@ package core_test
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/core/model"
 	"github.com/countersign-bot/countersign/internal/backend"
 	"github.com/countersign-bot/countersign/internal/state"
 )
@@ -33,6 +35,50 @@ func TestOpenCircuitUsesUpNoSettlingRead(t *testing.T) {
 	dana.wantState(card, core.StateUnknown)
 	dana.sweepAfter(35 * time.Second)
 	dana.wantState(card, core.StateSucceeded)
+}
+
+func TestFollowDoesNotTimeOutOnReadsThatWereNeverMade(t *testing.T) {
+	t.Parallel()
+	dana := newFixture(t, touchyCircuit).user("dana")
+	card := dana.sent(dana.flag(20), http.StatusAccepted)
+	dana.api.set(func(a *shopAPI) { a.readStatus = http.StatusBadGateway })
+	dana.sweepAfter(10 * time.Second)
+	dana.api.set(func(a *shopAPI) { a.readStatus, a.percent = 0, 20 })
+	dana.sweepAfter(5 * time.Minute)
+	dana.wantState(card, core.StateAccepted)
+	dana.sweepAfter(6 * time.Minute)
+	dana.wantState(card, core.StateSucceeded)
+}
+
+func TestAcceptedWriteWhoseKeyIsLostBecomesUnknown(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	card, rekeyed := f.user("dana").sent(f.user("dana").flag(20), http.StatusAccepted), f.replica(withAnotherKey)
+	rekeyed.sweepAfter(time.Minute)
+	rekeyed.sweepAfter(25 * time.Hour)
+	f.wantState(card, core.StateUnknown)
+}
+
+// sweepingModel is so slow that a status read comes due during each of its answers.
+type sweepingModel struct {
+	script
+	sweep func()
+}
+
+func (m *sweepingModel) Generate(ctx context.Context, request model.Request) (model.Response, error) {
+	m.sweep()
+	return m.script.Generate(ctx, request)
+}
+
+func TestStatusReadsDoNotRestartAnExplanation(t *testing.T) {
+	t.Parallel()
+	slow := &sweepingModel{script: script{replies: []model.Response{{Text: "It is under way."}}}}
+	dana := newFixture(t, func(f *fixture) { f.options.Models.Presentation = slow }, editing("    settle:", "    response: {present: both}\n    settle:")).user("dana")
+	slow.sweep = func() { dana.sweepAfter(6 * time.Second) }
+	dana.answerWrites(http.StatusAccepted)
+	if dana.repeating().approve(dana.flag(20)).says("under way"); len(slow.seen) != 1 {
+		t.Errorf("%d model calls", len(slow.seen))
+	}
 }
 
 func TestSuccessClosesTheCircuitThatItsOwnCallOpened(t *testing.T) {

@@ -1,11 +1,15 @@
 package core_test
 
 import (
+	"context"
 	"net/http"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/backend"
+	"github.com/countersign-bot/countersign/internal/state"
 	"github.com/countersign-bot/countersign/internal/testkit/pgtest"
 )
 
@@ -176,4 +180,59 @@ func TestOpenCardLimitCountsTheRequestersOpenCards(t *testing.T) {
 		f.user("dana").withdraw(open)
 		f.slack("U_DANA").retry(failed).card()
 	})
+}
+
+func TestOverdueRetryDoesNotWaitForTheSweep(t *testing.T) {
+	t.Parallel()
+	dana := newFixture(t).user("dana")
+	first := dana.sent(dana.refund("5"), http.StatusBadGateway)
+	overdue := dana.retry(first).card()
+	dana.wait(5 * time.Hour)
+	if shown := dana.retry(overdue).fails(core.CodeStale).Confirmation.State; shown != core.StateExpired {
+		t.Errorf("the overdue card is shown as %s", shown)
+	}
+	third := dana.retry(first).card()
+	dana.sweepAfter(0)
+	dana.retry(first).fails(core.CodeStale)
+	dana.approve(third).is(core.StatusCompleted)
+}
+
+// olderRelease stores what a replica of schema 0002 would: of a try's earlier ones, none is told anything.
+type olderRelease struct {
+	state.Store
+	untold string
+}
+
+func (s olderRelease) Commit(ctx context.Context, change state.Change) error {
+	change.Confirmations = slices.DeleteFunc(change.Confirmations, func(c state.Confirmation) bool { return string(c.ID) == s.untold })
+	change.Audit = slices.DeleteFunc(change.Audit, func(e state.AuditEvent) bool { return string(e.Confirmation) == s.untold })
+	return s.Store.Commit(ctx, change)
+}
+
+func (p person) notTelling(earlier *core.Confirmation) person {
+	p.fixture = p.replica(func(f *fixture) {
+		f.options.Store = (*core.Store)(state.Seal(olderRelease{backend.Of(p.Engine).Store, earlier.ID}))
+	})
+	return p
+}
+
+func TestEarlierTryFindsOutWhatAnOlderReplicaDid(t *testing.T) {
+	t.Parallel()
+	dana := newFixture(t).user("dana")
+	first := dana.sent(dana.refund("5"), http.StatusUnprocessableEntity)
+	older := dana.notTelling(first)
+	older.withdraw(dana.retry(first).card())
+	dana.retry(first).card()
+	older.approve(older.pick(dana.say("back").menu(), "Keyboard").card()).is(core.StatusCompleted)
+	dana.retry(first).fails(core.CodeStale).says("already tried again")
+}
+
+func TestOfTwoOpenRetriesOnlyOneIsSent(t *testing.T) {
+	t.Parallel()
+	dana := newFixture(t).user("dana")
+	first := dana.sent(dana.refund("5"), http.StatusUnprocessableEntity)
+	stray, second := dana.notTelling(first).retry(first).card(), dana.retry(first).card()
+	dana.approve(stray).fails(core.CodeStale).says("already tried again")
+	dana.approve(second).is(core.StatusCompleted)
+	dana.wantWrites(2)
 }

@@ -127,12 +127,11 @@ func (in *invocation) followUp(ctx context.Context, outcome receipt) Result {
 		case !later.Silent():
 			result = result.then(render(later))
 		}
-		if in.receipt != "" {
-			if err := t.LockNamed(ctx); err != nil {
-				return Result{}, err
-			}
+		change := in.changeWithAnswer(result, replaceReceipt)
+		if change.Receipt != nil {
+			change.Receipt.Previous = t.Loaded.Receipt
 		}
-		return result, in.commit(ctx, t, in.changeWithAnswer(result, replaceReceipt))
+		return result, in.commit(ctx, t, change)
 	})
 	if err != nil {
 		in.Trace.Warn(ctx, "a reply could not be stored", err, id)

@@ -37,6 +37,9 @@ func (p Phase) Finished() bool {
 	return p != Pending && p != Executing && p != Accepted && p != Unknown
 }
 
+// EndedUnsent reports that the confirmation is over, and nothing left.
+func (p Phase) EndedUnsent() bool { return p == Rejected || p == Cancelled || p == Expired || p == Superseded }
+
 // Confirmation is one write and its approval. Only Status ever changes.
 type Confirmation struct {
 	ID        ConfirmationID
@@ -53,7 +56,7 @@ type Confirmation struct {
 }
 
 // Status is the part of a confirmation that changes. A replica of an older release drops
-// the fields that it does not know when it writes, so each must be safe to lose.
+// the fields that it does not know when it writes, so a reader must cope without each.
 type Status struct {
 	Phase Phase `json:"-"`
 	// Due is the time of the earliest of Timers, which the sweep searches by. Zero means never.
@@ -67,6 +70,8 @@ type Status struct {
 	Successor  ConfirmationID `json:"successor,omitempty"`
 	// LaterTries are the later tries at the same write that are open or were sent.
 	LaterTries []ConfirmationID `json:"later_tries,omitempty"`
+	// SuccessorEnded means that the tries which Successor leads to ended unsent. It answers for those that retention removes.
+	SuccessorEnded bool `json:"successor_ended,omitempty"`
 	// DoneTries are the earlier tries that turned out to be done.
 	DoneTries []ConfirmationID `json:"done_tries,omitempty"`
 	// DecidedBy rejected, withdrew, edited or settled it.

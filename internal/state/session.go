@@ -71,6 +71,8 @@ type Receipt struct {
 	Result []byte
 	// Replace overwrites an earlier receipt, which would otherwise be a conflict.
 	Replace bool
+	// Previous, if set, makes it a conflict unless that is the stored Result.
+	Previous []byte
 }
 
 // Credential is one person's token for one API.

@@ -86,8 +86,9 @@ func (s *store) conflicts(change state.Change, now time.Time) bool {
 	if session := change.Session; session != nil && s.sessions[session.ID].value.Version != session.Version {
 		return true
 	}
-	if receipt := change.Receipt; receipt != nil && !receipt.Replace {
-		if _, taken := s.receipts[receipt.Key]; taken {
+	if receipt := change.Receipt; receipt != nil {
+		stored, taken := s.receipts[receipt.Key]
+		if taken && !receipt.Replace || receipt.Previous != nil && !bytes.Equal(stored.value, receipt.Previous) {
 			return true
 		}
 	}

@@ -148,6 +148,10 @@ func writeReceipt(batch *pgx.Batch, receipt *state.Receipt) {
 	const insert = `INSERT INTO receipts (key_digest, result) VALUES ($1, $2)`
 	switch {
 	case receipt == nil:
+	case receipt.Previous != nil:
+		batch.Queue(`
+			WITH updated AS (UPDATE receipts SET result = $2, stored_at = DEFAULT WHERE key_digest = $1 AND result = $3 RETURNING 1)
+			SELECT raise_conflict() WHERE NOT EXISTS (SELECT FROM updated)`, digest(receipt.Key), receipt.Result, receipt.Previous)
 	case receipt.Replace:
 		batch.Queue(insert+` ON CONFLICT (key_digest) DO UPDATE SET result = $2, stored_at = DEFAULT`, digest(receipt.Key), receipt.Result)
 	default:

@@ -84,6 +84,7 @@ const (
 	RecordGone
 	FactsChanged
 	EarlierTryDone
+	OtherTryStands
 )
 
 // Voided ends a card that nobody decided against.
@@ -125,6 +126,8 @@ func (e Voided) note(requester state.Party) messages.Message {
 		return messages.VoidedByAccess(requester.DisplayName())
 	case RecordGone:
 		return messages.Sentences(e.Detail, messages.NothingSent)
+	case OtherTryStands:
+		return messages.Sentences(messages.AlreadyRetried, messages.NothingSent)
 	case EarlierTryDone:
 		return messages.VoidedByEarlierTry
 	}
@@ -144,10 +147,6 @@ func (t *transition) endUnsent(phase state.Phase, note messages.Message, decided
 	t.status.Phase, t.status.Timers = phase, nil
 	t.say(note, decidedBy)
 	t.audit(string(phase), actor, AuditDetail{Note: t.status.Note, Successor: t.status.Successor})
-}
-
-func endedUnsent(phase state.Phase) bool {
-	return phase == state.Rejected || phase == state.Cancelled || phase == state.Expired || phase == state.Superseded
 }
 
 func english(sentences []messages.Message) []string {

@@ -66,8 +66,14 @@ func (r Record) Votes() []state.Vote { return slices.Clone(r.status.Votes) }
 // Places are where its card is shown.
 func (r Record) Places() []state.Place { return slices.Clone(r.status.Places) }
 
-// Successor is the confirmation that took its place, if any.
-func (r Record) Successor() state.ConfirmationID { return r.status.Successor }
+// Successor is the confirmation that took its place, if any. A retry that ended unsent did not,
+// though it stays in the row, where a replica of an older release looks for it.
+func (r Record) Successor() state.ConfirmationID {
+	if !r.status.Phase.EndedUnsent() && len(r.status.LaterTries) == 0 {
+		return ""
+	}
+	return r.status.Successor
+}
 
 // DecidedBy rejected, withdrew, edited or settled it.
 func (r Record) DecidedBy() (state.Party, bool) {

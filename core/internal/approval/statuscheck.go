@@ -100,9 +100,10 @@ func (e StatusRead) apply(t *transition) error {
 		t.conclude(e.Step, state.Succeeded, nil, messages.ProvedDone)
 	case e.Proof == ProvesFailure:
 		t.conclude(e.Step, state.Failed, nil, messages.ProvedNotDone)
+	case e.Proof == HeldBack && e.Following: // The next is planned already, and time runs out only on a read that was made.
 	case e.Following && !t.now.Before(t.StatusCheck(e.Step).Until):
 		t.markUnknown(e.Step, messages.FollowTimedOut, e.Reads)
-	case !e.Following && e.Proof == HeldBack:
+	case e.Proof == HeldBack:
 		t.countSettles(e.Step, -1)
 		t.setTimer(NextStatusRead, e.Step, t.now.Add(heldBackWait))
 	}

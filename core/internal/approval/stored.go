@@ -78,7 +78,7 @@ func onlyStep(status state.Status) state.Step {
 	// Schema 0002 did not note that an accepted write which a person marked as not done is in doubt.
 	marked := status.Phase == state.Failed && status.DecidedBy != nil
 	s := state.Step{Phase: status.Phase, WasUnknown: status.WasUnknown || marked, Watch: status.Watch}
-	if status.Phase == state.Pending || endedUnsent(status.Phase) {
+	if status.Phase == state.Pending || status.Phase.EndedUnsent() {
 		s.Phase = state.Waiting
 	}
 	return s

@@ -114,6 +114,7 @@ var table = []struct {
 	{name: "follow proves success", event: StatusRead{ReadStatus{Following: true}, ProvesSuccess, reads},
 		want: in{"accepted": "→succeeded Redraw #succeeded DropFacts", "*": nothing}},
 	{name: "follow proves nothing", event: StatusRead{ReadStatus{Following: true}, ProvesNothing, reads}, want: in{"*": nothing}},
+	{name: "follow is held back past its time", event: StatusRead{ReadStatus{Following: true}, HeldBack, reads}, after: ttl, want: in{"*": nothing}},
 	{name: "follow runs out of time", event: StatusRead{ReadStatus{Following: true}, ProvesNothing, reads}, after: reads.FollowFor,
 		want: in{"accepted": "→unknown Redraw #unknown DropFacts Notify", "*": nothing}},
 
@@ -124,7 +125,7 @@ var table = []struct {
 	{name: "refresh_on tries again", event: Retried{By: fay.Who, Successor: "second", Refreshed: true},
 		want: in{"failed unknown": "Redraw #replaced", "overdue": tooLate, "*": stale}},
 	{name: "a later try opens", event: laterTryChanged{"second", true}, want: in{"*": "Redraw"}},
-	{name: "a later try that it never knew ends", event: laterTryChanged{"second", false}, want: in{"*": "Save"}},
+	{name: "a later try that it never knew ends", event: laterTryChanged{"second", false}, want: in{"*": "Redraw"}},
 	{name: "an earlier try is done", event: earlierTryChanged{"zeroth", true}, want: in{"pending overdue": "→superseded Redraw #superseded", "*": "Redraw"}},
 }
 

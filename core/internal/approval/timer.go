@@ -17,7 +17,7 @@ const (
 	SendDeadline state.TimerKind = "send_deadline"
 	// NextStatusRead follows a 202, or tries to settle an unknown outcome.
 	NextStatusRead state.TimerKind = "status_read"
-	// NextStep claims a request once the one before has succeeded, on whichever replica sweeps.
+	// NextStep claims a request once the one before has succeeded. No tool has several yet, so the sweep skips it.
 	NextStep state.TimerKind = "next_step"
 )
 

@@ -1,7 +1,6 @@
 package approval
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/countersign-bot/countersign/core/internal/refusal"
@@ -27,8 +26,9 @@ type Origin struct {
 	Editors []catalog.Ref `json:"editors,omitempty"`
 	// Unaccepted means that the requester must accept someone else's edit.
 	Unaccepted bool `json:"unaccepted,omitempty"`
-	// Tries are the earlier tries at this write that were sent, oldest first.
-	Tries []state.ConfirmationID `json:"tries,omitempty"`
+	// Tries are the earlier tries at this write that were sent, oldest first. It is nil beside
+	// a Predecessor only where schema 0002 stored it, and package card then works it out.
+	Tries []state.ConfirmationID `json:"tries,omitzero"`
 	// UnknownTries are those of them whose outcome was ever unknown.
 	UnknownTries []state.ConfirmationID `json:"doubts,omitempty"`
 	Notices      []string               `json:"notices,omitempty"`
@@ -37,24 +37,25 @@ type Origin struct {
 // InDoubt means that the write may already have happened, so its idempotency key must not change.
 func (o Origin) InDoubt() bool { return len(o.UnknownTries) > 0 }
 
-// EarlierTries is Tries. A card of schema 0002 names only the unknown ones.
-func (o Origin) EarlierTries() []state.ConfirmationID {
-	if o.Tries == nil {
-		return slices.Clone(o.UnknownTries)
+// Tries are those that a card in this one's place would follow: its own earlier ones, and itself if it was sent.
+func (r Record) Tries() []state.ConfirmationID {
+	tries := append([]state.ConfirmationID{}, r.Origin.Tries...)
+	if r.status.Phase != state.Pending && !r.status.Phase.EndedUnsent() {
+		return append(tries, r.ID)
 	}
-	return slices.Clone(o.Tries)
+	return tries
 }
+
+// LaterTries are those that are open or were sent.
+func (r Record) LaterTries() []state.ConfirmationID { return slices.Clone(r.status.LaterTries) }
 
 // NextOrigin is the origin of a card that takes this one's place.
 func (r Record) NextOrigin(notices ...messages.Message) Origin {
 	next := Origin{
 		Predecessor: r.ID, Editors: slices.Clone(r.Origin.Editors),
 		Unaccepted: r.Origin.Unaccepted && !r.requesterVoted(r.status.Votes),
-		Tries:      r.Origin.EarlierTries(), UnknownTries: slices.Clone(r.Origin.UnknownTries),
+		Tries:      r.Tries(), UnknownTries: slices.Clone(r.Origin.UnknownTries),
 		Notices: english(notices),
-	}
-	if r.status.Phase != state.Pending {
-		next.Tries = append(next.Tries, r.ID)
 	}
 	if slices.ContainsFunc(r.steps, func(s step) bool { return s.WasUnknown }) {
 		next.UnknownTries = append(next.UnknownTries, r.ID)
@@ -106,14 +107,14 @@ func (e Retried) apply(t *transition) error {
 	if err != nil {
 		return err
 	}
-	t.status.Successor, t.status.LaterTries = e.Successor, []state.ConfirmationID{e.Successor}
+	t.status.Successor, t.status.LaterTries, t.status.SuccessorEnded = e.Successor, []state.ConfirmationID{e.Successor}, false
 	t.audit(auditReplaced, &e.By, AuditDetail{Successor: e.Successor})
 	return nil
 }
 
 func (t *transition) tellOtherTries(before Record) {
 	if before.status.Phase == state.Pending && t.status.Phase != state.Pending {
-		t.tellEarlierTries(!endedUnsent(t.status.Phase))
+		t.tellEarlierTries(!t.status.Phase.EndedUnsent())
 	}
 	if before.Done() != t.Done() {
 		for _, id := range t.status.LaterTries {
@@ -123,7 +124,7 @@ func (t *transition) tellOtherTries(before Record) {
 }
 
 func (t *transition) tellEarlierTries(stands bool) {
-	for _, id := range t.Origin.EarlierTries() {
+	for _, id := range t.Origin.Tries {
 		t.emit(Tell{id, laterTryChanged{t.ID, stands}})
 	}
 }
@@ -137,13 +138,11 @@ type laterTryChanged struct {
 func (e laterTryChanged) apply(t *transition) error {
 	// Even with nothing new it is stored, so that the later try's claim fails if this record has changed.
 	t.changedQuietly()
+	could := len(t.status.LaterTries) == 0
 	t.status.LaterTries = withMember(t.status.LaterTries, e.id, e.stands)
-	successor := cmp.Or(t.status.Successor, e.id)
-	if len(t.status.LaterTries) == 0 {
-		successor = ""
-	}
-	if successor != t.status.Successor {
-		t.status.Successor = successor
+	t.status.SuccessorEnded = len(t.status.LaterTries) == 0
+	// A try that ends may already have been found over when this record was loaded, while its card still hides Try again.
+	if could != t.status.SuccessorEnded || !e.stands {
 		t.changed()
 	}
 	return nil
@@ -171,26 +170,4 @@ func withMember(set []state.ConfirmationID, id state.ConfirmationID, member bool
 		return append(set, id)
 	}
 	return set
-}
-
-// FindLaterTries completes a row of schema 0002, which names only its successor, by following
-// the successors with load. One that is no longer stored, for which load gives nil, may have been sent.
-func FindLaterTries(row *state.Confirmation, load func(state.ConfirmationID) (*state.Confirmation, error)) error {
-	if row.Status.LaterTries != nil || endedUnsent(row.Status.Phase) {
-		return nil
-	}
-	for id := row.Status.Successor; id != ""; {
-		later, err := load(id)
-		if err != nil {
-			return err
-		}
-		if later == nil || !endedUnsent(later.Status.Phase) {
-			row.Status.LaterTries = append(row.Status.LaterTries, id)
-		}
-		if later == nil {
-			break
-		}
-		id = later.Status.Successor
-	}
-	return nil
 }

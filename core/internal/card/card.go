@@ -7,11 +7,10 @@
 //	press.go    Reject, Withdraw, Settle and Reveal, and the checks that come before any press
 //	confirm.go  Approve and the recheck
 //	outcome.go  a write's answer, and what follows from it
-//	edit.go, retry.go, context.go, timer.go, statuscheck.go, list.go
+//	edit.go, retry.go, tries.go, context.go, timer.go, statuscheck.go, list.go
 package card
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -103,14 +102,14 @@ func (s *Set) open(ctx context.Context, row state.Confirmation) (*Card, error) {
 	if c := s.held(row.ID); c != nil {
 		return c, nil
 	}
-	if err := approval.FindLaterTries(&row, func(id state.ConfirmationID) (*state.Confirmation, error) { return s.row(ctx, id) }); err != nil {
+	if err := s.findLaterTries(ctx, &row); err != nil {
 		return nil, err
 	}
 	c := &Card{version: row.Version, auditSeq: row.Status.AuditSeq, auditHash: row.Status.AuditHash}
 	c.Record, c.Unreadable = approval.Open(row, s.Keys, s.Catalog)
 	c.wasOpen = c.Open(s.Loaded.Now)
 	s.cards = append(s.cards, c)
-	return c, nil
+	return c, s.findEarlierTries(ctx, &c.Origin)
 }
 
 func (s *Set) row(ctx context.Context, id state.ConfirmationID) (*state.Confirmation, error) {
@@ -148,20 +147,20 @@ func (s *Set) apply(ctx context.Context, c *Card, event approval.Event) ([]appro
 	if err := s.accept(ctx, c, next, effects); err != nil {
 		return nil, err
 	}
-	return effects, c.besideIfStale(refused)
+	return effects, s.besideIfStale(c, refused)
 }
 
 // besideIfStale shows the card to someone who pressed too late, but not to someone who may not press.
-func (c *Card) besideIfStale(err error) error {
+func (s *Set) besideIfStale(c *Card, err error) error {
 	if refused, ok := refusal.As(err); ok && refused.Code == refusal.Stale {
-		return c.beside(err)
+		return s.beside(c, err)
 	}
 	return err
 }
 
 // beside has a refusal show the card as it now stands.
-func (c *Card) beside(refused error) error {
-	return reply.Beside(refused, reply.Reply{Card: new(c.Record)})
+func (s *Set) beside(c *Card, refused error) error {
+	return reply.Beside(refused, reply.Reply{Card: new(c.At(s.Now()))})
 }
 
 func (s *Set) accept(ctx context.Context, c *Card, next approval.Record, effects []approval.Effect) error {
@@ -202,15 +201,6 @@ func (s *Set) chain(c *Card, entry approval.Audit) {
 	event.Hash = audit.Hash(c.auditHash, event)
 	c.auditSeq, c.auditHash = event.Seq, event.Hash
 	s.audit = append(s.audit, event)
-}
-
-// LockNamed makes the turn's commit conflict with any other that changes or locks the named card.
-func (s *Set) LockNamed(ctx context.Context) error {
-	c, err := s.Named(ctx)
-	if err == nil {
-		c.save = cmp.Or(c.save, &approval.Save{})
-	}
-	return err
 }
 
 // Save moves the turn's changes into a commit, and returns the cards that must be drawn again.

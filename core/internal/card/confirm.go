@@ -78,10 +78,10 @@ func (m *Manager) recheck(ctx context.Context, c *Card, vote approval.Voted) (re
 		}
 		return reply.Reply{}, err
 	}
-	if done, err := m.earlierTryDone(ctx, c); err != nil {
+	if reason, void, err := m.checkOtherTries(ctx, c); err != nil {
 		return reply.Reply{}, err
-	} else if done {
-		return reply.Reply{}, m.void(ctx, c, m.foundAtRecheck(approval.EarlierTryDone))
+	} else if void {
+		return reply.Reply{}, m.void(ctx, c, m.foundAtRecheck(reason))
 	}
 	values, err := m.reloadValues(ctx, c, tool)
 	if err != nil {
@@ -124,16 +124,6 @@ func (m *Manager) checkRequester(ctx context.Context, c *Card, tool *catalog.Too
 		return err
 	}
 	return m.Access.MayUseTool(ctx, who, tool, access.Fresh)
-}
-
-// earlierTryDone finds a done try that has not told this card so, as one stored by an older release has not.
-func (m *Manager) earlierTryDone(ctx context.Context, c *Card) (bool, error) {
-	for _, id := range c.Origin.UnknownTries {
-		if earlier, err := m.load(ctx, id); err != nil || earlier != nil && earlier.Done() {
-			return err == nil, err
-		}
-	}
-	return false, nil
 }
 
 // reloadValues resolves a card's operation again, each picked record strictly by its id, with the card's own now() and uuid().

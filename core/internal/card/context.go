@@ -52,7 +52,9 @@ func (m *Manager) checkContext(ctx context.Context, c *Card) error {
 }
 
 // speaksFor reports whether the caller's context is that of the card's conversation, and not of another.
-func (m *Manager) speaksFor(c *Card) bool { return m.Caller.Channel == "" || m.OwnSession == c.Session }
+func (m *Manager) speaksFor(c *Card) bool {
+	return m.OwnSession == c.Session || m.Caller.Channel == "" && m.Caller.Identity() == c.Requester.Identity() && c.Requester.Agent == ""
+}
 
 // OpenSession makes a card's session the turn's, read-only, unless the turn has one already.
 func (m *Manager) OpenSession(ctx context.Context, c *Card) error {

@@ -99,12 +99,16 @@ func (m *Manager) asked(r approval.Record) bool {
 // Actions lists what the caller can do to a card or, with no caller, what anyone can.
 // A role that cannot be looked up adds none.
 func (m *Manager) Actions(ctx context.Context, r approval.Record) []approval.Action {
-	anyones := approval.Actions(r, nil, m.Now())
-	if m.Caller.User == "" || len(anyones) == 0 {
-		return anyones
+	actions := approval.Actions(r, nil, m.Now())
+	if m.Caller.User != "" && len(actions) > 0 {
+		rights, _ := m.Access.Rights(ctx, r, m.Caller, access.Cached)
+		actions = approval.Actions(r, &rights, m.Now())
 	}
-	rights, _ := m.Access.Rights(ctx, r, m.Caller, access.Cached)
-	return approval.Actions(r, &rights, m.Now())
+	// A pending card keeps its actions, since a press on it says why it is void.
+	if c := (&Card{Record: r}); !m.sameTool(c) && !m.outdatedFor(c) {
+		return slices.DeleteFunc(actions, func(action approval.Action) bool { return action == approval.Retry })
+	}
+	return actions
 }
 
 // Show is the answer that a card's state gives. Only its requester gets the write's result with it.

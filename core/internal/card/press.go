@@ -1,6 +1,7 @@
 package card
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -70,15 +71,14 @@ func (m *Manager) checkCurrent(ctx context.Context, c *Card, action approval.Act
 	if err != nil {
 		return rights, err
 	}
-	if c.IsInvolved(rights) {
-		if !m.sameTool(c) {
-			return rights, m.void(ctx, c, approval.Voided{Reason: approval.ToolChanged, FoundBy: &rights.Who})
-		}
-		if err := m.checkContext(ctx, c); err != nil {
-			return rights, err
-		}
+	if c.IsInvolved(rights) && !m.sameTool(c) {
+		return rights, m.void(ctx, c, approval.Voided{Reason: approval.ToolChanged, FoundBy: &rights.Who})
 	}
-	return rights, approval.Allowed(c.Record, action, rights, m.Now())
+	refused := approval.Allowed(c.Record, action, rights, m.Now())
+	if refused == nil || c.IsInvolved(rights) && m.speaksFor(c) {
+		refused = cmp.Or(m.checkContext(ctx, c), refused)
+	}
+	return rights, refused
 }
 
 // void ends a card, and refuses the press that found it void.
@@ -88,11 +88,11 @@ func (m *Manager) void(ctx context.Context, c *Card, event approval.Voided) erro
 	}
 	switch event.Reason {
 	case approval.RequesterBarred:
-		return c.beside(refusal.New(refusal.Forbidden, c.Note()))
+		return m.beside(c, refusal.New(refusal.Forbidden, c.Note()))
 	case approval.RecordGone:
-		return c.beside(refusal.New(refusal.Stale, c.Note()))
+		return m.beside(c, refusal.New(refusal.Stale, c.Note()))
 	}
-	return c.beside(c.Stale())
+	return m.beside(c, c.Stale())
 }
 
 func (m *Manager) sameTool(c *Card) bool {

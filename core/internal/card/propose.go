@@ -42,7 +42,7 @@ func (m *Manager) Propose(ctx context.Context, requester state.Party, k *session
 	if err := m.checkOpenCards(requester, m.Loaded.Pending); err != nil {
 		return nil, false, err
 	}
-	if err := m.checkStillRepeatable(ctx, k.Origin); err != nil {
+	if err := m.checkStillRepeatable(ctx, &k.Origin); err != nil {
 		return nil, false, err
 	}
 	next, err := m.draft(ctx, requester, m.Session.ID, k.Operation, values, k.Origin, nil)

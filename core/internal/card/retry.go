@@ -3,13 +3,11 @@ package card
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/countersign-bot/countersign/core/internal/approval"
 	"github.com/countersign-bot/countersign/core/internal/flow"
 	"github.com/countersign-bot/countersign/core/internal/refusal"
 	"github.com/countersign-bot/countersign/core/internal/reply"
-	"github.com/countersign-bot/countersign/core/internal/session"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
@@ -22,7 +20,7 @@ func (m *Manager) Retry(ctx context.Context) (reply.Reply, error) {
 		return reply.Reply{}, err
 	}
 	if err := approval.Allowed(c.Record, approval.Retry, m.Access.BareRights(m.Caller.Party), m.Now()); err != nil {
-		return reply.Reply{}, c.besideIfStale(err)
+		return reply.Reply{}, m.besideIfStale(c, err)
 	}
 	if !m.sameTool(c) {
 		return reply.Reply{}, refusal.New(refusal.Stale, messages.ToolChangedSince)
@@ -66,8 +64,8 @@ func (m *Manager) proposeRetry(ctx context.Context, c *Card, notice messages.Mes
 	if !jsonvalue.Same(m.Session.Context, c.Context) {
 		return reply.Reply{}, refusal.New(refusal.Stale, messages.ContextChangedSince)
 	}
-	if slices.ContainsFunc(m.Session.Tasks, func(k *session.Task) bool { return slices.Contains(k.Origin.EarlierTries(), c.ID) }) {
-		return reply.Reply{}, refusal.New(refusal.Stale, messages.RetryBeingChanged)
+	if err := m.checkNoTaskRetries(ctx, c); err != nil {
+		return reply.Reply{}, err
 	}
 	m.Session.AddCard()
 	m.Session.Facts.Drop()
@@ -88,25 +86,4 @@ func (m *Manager) proposeRetry(ctx context.Context, c *Card, notice messages.Mes
 	}
 	event.Successor = next.record.ID
 	return m.replace(ctx, c, event, next)
-}
-
-// checkStillRepeatable is for a try whose card was closed for a new pick. No card stood for it
-// meanwhile, so the write may have been done, or tried again, without its hearing.
-func (m *Manager) checkStillRepeatable(ctx context.Context, origin approval.Origin) error {
-	tries := origin.EarlierTries()
-	if len(tries) == 0 {
-		return nil
-	}
-	last, err := m.load(ctx, tries[len(tries)-1])
-	switch {
-	case err != nil:
-		return err
-	case last == nil && origin.InDoubt():
-		return refusal.New(refusal.Stale, messages.EarlierTryForgotten)
-	case last == nil:
-		return nil
-	case last.Done():
-		return refusal.New(refusal.Stale, messages.VoidedByEarlierTry)
-	}
-	return last.CheckRepeatable()
 }

@@ -3,9 +3,13 @@ package card
 import (
 	"context"
 	"log/slog"
+	"time"
 
 	"github.com/countersign-bot/countersign/core/internal/approval"
 )
+
+// keyLostAfter is how long a status read waits for a replica that can make it. The outcome is then left unknown.
+const keyLostAfter = 24 * time.Hour
 
 // FireTimer deals with the named card's next timer, if that is still due. A status
 // read that it returns is to be made after the commit, with [Manager.ReadStatus].
@@ -27,6 +31,8 @@ func (m *Manager) FireTimer(ctx context.Context) (*Card, *approval.ReadStatus, e
 	case approval.NextStatusRead:
 		if c.Unreadable == nil && !m.outdatedFor(c) {
 			event = approval.TimerFired{Reads: statusReads(m.toolToRead(c))}
+		} else if since := timer.SkippedSince; !since.IsZero() && m.Now().Sub(since) > keyLostAfter {
+			event = approval.TimerFired{}
 		}
 	}
 	effects, err := m.apply(ctx, c, event)

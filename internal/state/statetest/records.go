@@ -126,10 +126,11 @@ func conflictChangesNothing(r *rig) {
 	query := state.Query{Session: "s", Confirmation: "new", Receipt: "new"}
 	before := r.load(query)
 	for name, spoil := range map[string]func(*state.Change){
-		"session":      func(c *state.Change) { c.Session.Version = 7 },
-		"confirmation": func(c *state.Change) { c.Confirmations = append(c.Confirmations, moved(old, 7, state.Executing)) },
-		"audit":        func(c *state.Change) { c.Audit = append(c.Audit, first) },
-		"receipt":      func(c *state.Change) { c.Receipt.Key = "taken" },
+		"session":          func(c *state.Change) { c.Session.Version = 7 },
+		"confirmation":     func(c *state.Change) { c.Confirmations = append(c.Confirmations, moved(old, 7, state.Executing)) },
+		"audit":            func(c *state.Change) { c.Audit = append(c.Audit, first) },
+		"replaced receipt": func(c *state.Change) { c.Receipt = &state.Receipt{Key: "taken", Replace: true, Previous: binary} },
+		"receipt":          func(c *state.Change) { c.Receipt.Key = "taken" },
 	} {
 		change := state.Change{
 			Session: &state.Session{ID: "s", Version: 1, Memory: binary}, FactsOf: "s", DropFacts: true,
