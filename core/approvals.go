@@ -13,14 +13,14 @@ import (
 // checked again and, if nothing that matters has changed, sends the stored request.
 // Once sending has begun, cancelling ctx does not stop it.
 func (e *Engine) Confirm(ctx context.Context, r ConfirmRequest) (Result, error) {
-	return e.run(ctx, "confirm", r.Caller, card.Query(r.Confirmation), func(ctx context.Context, t *card.Manager) (reply.Reply, error) {
+	return e.run(ctx, callOf("confirm", r.Caller, r.Confirmation, r.Destructive), card.Query(r.Confirmation), func(ctx context.Context, t *card.Manager) (reply.Reply, error) {
 		return t.Confirm(ctx, r.Destructive)
 	})
 }
 
 // Reject ends a pending confirmation. Its requester and any of its approvers may.
 func (e *Engine) Reject(ctx context.Context, r RejectRequest) (Result, error) {
-	return e.run(ctx, "reject", r.Caller, card.Query(r.Confirmation), func(ctx context.Context, t *card.Manager) (reply.Reply, error) {
+	return e.run(ctx, callOf("reject", r.Caller, r.Confirmation, r.Reason), card.Query(r.Confirmation), func(ctx context.Context, t *card.Manager) (reply.Reply, error) {
 		return t.Reject(ctx, r.Reason)
 	})
 }
@@ -28,11 +28,11 @@ func (e *Engine) Reject(ctx context.Context, r RejectRequest) (Result, error) {
 // Cancel drops an operation in progress, or withdraws a confirmation. Only its requester may.
 func (e *Engine) Cancel(ctx context.Context, r CancelRequest) (Result, error) {
 	if r.Confirmation == "" {
-		return e.run(ctx, "cancel", r.Caller, sessionQuery(r.Caller, r.Prompt), entering(r.Prompt, func(ctx context.Context, c *conversation.Conversation) (reply.Reply, error) {
+		return e.run(ctx, callOf("cancel", r.Caller, r.Confirmation, r.Prompt), sessionQuery(r.Caller, r.Prompt), entering(r.Prompt, func(ctx context.Context, c *conversation.Conversation) (reply.Reply, error) {
 			return c.Cancel(ctx, r.Prompt)
 		}))
 	}
-	return e.run(ctx, "cancel", r.Caller, card.Query(r.Confirmation), func(ctx context.Context, t *card.Manager) (reply.Reply, error) {
+	return e.run(ctx, callOf("cancel", r.Caller, r.Confirmation, r.Prompt), card.Query(r.Confirmation), func(ctx context.Context, t *card.Manager) (reply.Reply, error) {
 		c, err := t.Named(ctx)
 		if err != nil {
 			return reply.Reply{}, err
@@ -45,7 +45,7 @@ func (e *Engine) Cancel(ctx context.Context, r CancelRequest) (Result, error) {
 // votes. The requester and the approvers may. An approver who edits can no longer
 // vote under a rule that excludes the requester, and the requester must accept the edit.
 func (e *Engine) Edit(ctx context.Context, r EditRequest) (Result, error) {
-	return e.run(ctx, "edit", r.Caller, card.Query(r.Confirmation), func(ctx context.Context, t *card.Manager) (reply.Reply, error) {
+	return e.run(ctx, callOf("edit", r.Caller, r.Confirmation, r.Args, r.Typed), card.Query(r.Confirmation), func(ctx context.Context, t *card.Manager) (reply.Reply, error) {
 		return conversation.Edit(ctx, t, r.Args, r.Typed)
 	})
 }
@@ -68,7 +68,7 @@ func (e *Engine) Reveal(ctx context.Context, r ConfirmationRequest) (Result, err
 // Settle records whether a write with an unknown outcome happened. Anyone who could
 // have approved it may. The result is completed either way, since settling worked.
 func (e *Engine) Settle(ctx context.Context, r SettleRequest) (Result, error) {
-	return e.run(ctx, "settle", r.Caller, card.Query(r.Confirmation), func(ctx context.Context, t *card.Manager) (reply.Reply, error) {
+	return e.run(ctx, callOf("settle", r.Caller, r.Confirmation, r.Outcome), card.Query(r.Confirmation), func(ctx context.Context, t *card.Manager) (reply.Reply, error) {
 		return t.Settle(ctx, state.Phase(r.Outcome))
 	})
 }
@@ -77,7 +77,7 @@ func (e *Engine) Settle(ctx context.Context, r SettleRequest) (Result, error) {
 // its requester may, and not while a later try is open or was sent. The new card needs
 // approving like any other; after an unknown outcome it keeps the idempotency key.
 func (e *Engine) Retry(ctx context.Context, r ConfirmationRequest) (Result, error) {
-	return e.run(ctx, "retry", r.Caller, card.Query(r.Confirmation), func(ctx context.Context, t *card.Manager) (reply.Reply, error) {
+	return e.run(ctx, callOf("retry", r.Caller, r.Confirmation), card.Query(r.Confirmation), func(ctx context.Context, t *card.Manager) (reply.Reply, error) {
 		return t.Retry(ctx)
 	})
 }

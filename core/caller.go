@@ -43,7 +43,7 @@ type Caller struct {
 	// is; a different one voids the session's facts and pending confirmations.
 	Context map[string]any
 	// RequestID, if set, makes a repeat by this person within two days give the
-	// first result and do nothing again.
+	// first result and do nothing again. Another call with the same id is refused.
 	RequestID string
 	// ReplyTo is for package adapters. If set, the result is also queued for
 	// delivery, in the transaction that changes the state, with this value beside it.
@@ -104,7 +104,7 @@ func (in *invocation) identify() (err error) {
 			Workspace: caller.Workspace, Channel: caller.Channel, Thread: caller.Thread,
 		}}
 	}
-	in.Account, in.OwnSession, in.receipt = catalog.UserRef(caller.Platform, caller.User), sessionOf(caller), receiptKey(caller)
+	in.Account, in.OwnSession, in.receipts = catalog.UserRef(caller.Platform, caller.User), sessionOf(caller), receiptKeys(caller)
 	in.ReplyPlace, in.API.Caller = in.Caller.Place(), in.Caller.Party
 	in.Trace.User, in.Trace.RequestID = in.Caller.Identity(), caller.RequestID
 	return err

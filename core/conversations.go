@@ -13,35 +13,35 @@ import (
 // Chat handles a message: a request, an answer, a pick, a correction or a side
 // question. No message approves anything.
 func (e *Engine) Chat(ctx context.Context, r ChatRequest) (Result, error) {
-	return e.converse(ctx, "chat", r.Caller, "", func(ctx context.Context, c *conversation.Conversation) (reply.Reply, error) {
+	return e.converse(ctx, callOf("chat", r.Caller, r.Text), "", func(ctx context.Context, c *conversation.Conversation) (reply.Reply, error) {
 		return c.Chat(ctx, r.Text)
 	})
 }
 
 // Invoke starts a tool by its name. Valid values are kept even when others are refused.
 func (e *Engine) Invoke(ctx context.Context, r InvokeRequest) (Result, error) {
-	return e.converse(ctx, "invoke", r.Caller, "", func(ctx context.Context, c *conversation.Conversation) (reply.Reply, error) {
+	return e.converse(ctx, callOf("invoke", r.Caller, r.Tool, r.Args, r.Typed), "", func(ctx context.Context, c *conversation.Conversation) (reply.Reply, error) {
 		return c.Invoke(ctx, r.Tool, r.Args, r.Typed)
 	})
 }
 
 // Answer gives values to the operation in progress: missing ones, or corrections.
 func (e *Engine) Answer(ctx context.Context, r AnswerRequest) (Result, error) {
-	return e.converse(ctx, "answer", r.Caller, r.Form, func(ctx context.Context, c *conversation.Conversation) (reply.Reply, error) {
+	return e.converse(ctx, callOf("answer", r.Caller, r.Form, r.Args, r.Typed), r.Form, func(ctx context.Context, c *conversation.Conversation) (reply.Reply, error) {
 		return c.Answer(ctx, r.Form, r.Args, r.Typed)
 	})
 }
 
 // Select picks an option of a menu.
 func (e *Engine) Select(ctx context.Context, r SelectRequest) (Result, error) {
-	return e.converse(ctx, "select", r.Caller, r.Selection, func(ctx context.Context, c *conversation.Conversation) (reply.Reply, error) {
+	return e.converse(ctx, callOf("select", r.Caller, r.Selection, r.Option), r.Selection, func(ctx context.Context, c *conversation.Conversation) (reply.Reply, error) {
 		return c.Select(ctx, r.Selection, r.Option)
 	})
 }
 
 // Search replaces a menu with one that is narrowed to a query. If nothing matches, the menu stays.
 func (e *Engine) Search(ctx context.Context, r SearchRequest) (Result, error) {
-	return e.converse(ctx, "search", r.Caller, r.Selection, func(ctx context.Context, c *conversation.Conversation) (reply.Reply, error) {
+	return e.converse(ctx, callOf("search", r.Caller, r.Selection, r.Query), r.Selection, func(ctx context.Context, c *conversation.Conversation) (reply.Reply, error) {
 		return c.Search(ctx, r.Selection, r.Query)
 	})
 }
@@ -49,7 +49,7 @@ func (e *Engine) Search(ctx context.Context, r SearchRequest) (Result, error) {
 // Back undoes the last pick that had an alternative, and offers its menu again:
 // in the operation in progress, or else in the last read or the latest card, if that is pending.
 func (e *Engine) Back(ctx context.Context, r PromptRequest) (Result, error) {
-	return e.converse(ctx, "back", r.Caller, r.ID, func(ctx context.Context, c *conversation.Conversation) (reply.Reply, error) {
+	return e.converse(ctx, callOf("back", r.Caller, r.ID), r.ID, func(ctx context.Context, c *conversation.Conversation) (reply.Reply, error) {
 		return c.Back(ctx, r.ID)
 	})
 }
@@ -65,8 +65,8 @@ func (e *Engine) Prompt(ctx context.Context, r PromptRequest) (Result, error) {
 type talk func(context.Context, *conversation.Conversation) (reply.Reply, error)
 
 // converse runs a call that continues the conversation of someone who may use the bot.
-func (e *Engine) converse(ctx context.Context, name string, caller Caller, prompt string, do talk) (Result, error) {
-	return e.run(ctx, name, caller, sessionQuery(caller, prompt), entering(prompt, func(ctx context.Context, c *conversation.Conversation) (reply.Reply, error) {
+func (e *Engine) converse(ctx context.Context, asked call, prompt string, do talk) (Result, error) {
+	return e.run(ctx, asked, sessionQuery(asked.caller, prompt), entering(prompt, func(ctx context.Context, c *conversation.Conversation) (reply.Reply, error) {
 		if err := c.Admit(ctx); err != nil {
 			return reply.Reply{}, err
 		}

@@ -32,7 +32,7 @@ func (e *Engine) Disconnect(ctx context.Context, r CredentialRequest) (Result, e
 func (e *Engine) PersonalAPIs() []string { return e.config.Load().Catalog.PersonalAPIs() }
 
 func (e *Engine) changeToken(ctx context.Context, name string, r CredentialRequest, do talk) (Result, error) {
-	return e.run(ctx, name, r.Caller, sessionQuery(r.Caller, ""), func(ctx context.Context, t *card.Manager) (reply.Reply, error) {
+	return e.run(ctx, callOf(name, r.Caller, r.API, r.Token), sessionQuery(r.Caller, ""), func(ctx context.Context, t *card.Manager) (reply.Reply, error) {
 		if err := t.Access.MayConnect(t.Caller.Party, r.API); err != nil {
 			return reply.Reply{}, err
 		}

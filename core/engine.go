@@ -79,18 +79,20 @@ type (
 // any number of engines may share one Postgres store.
 type Engine struct {
 	handle
-	store     state.Store
-	services  turn.Services
-	tokens    apicall.Tokens
-	pauses    retry.Pauses
-	transport http.RoundTripper
-	hooks     Hooks
-	log       *slog.Logger
-	config    atomic.Pointer[turn.Config]
-	lastPrune atomic.Int64
+	store        state.Store
+	services     turn.Services
+	tokens       apicall.Tokens
+	pauses       retry.Pauses
+	transport    http.RoundTripper
+	hooks        Hooks
+	log          *slog.Logger
+	config       atomic.Pointer[turn.Config]
+	lastPrune    atomic.Int64
+	throwAwayKey bool
 }
 
 // New makes an engine, and seals stored tokens again if the newest key has changed.
+// It refuses a database that belongs to another bot, or that the keys cannot read.
 func New(ctx context.Context, options Options) (*Engine, error) {
 	if options.Store == nil {
 		return nil, errors.New("an engine needs a store")
@@ -99,11 +101,12 @@ func New(ctx context.Context, options Options) (*Engine, error) {
 	if err != nil {
 		return nil, fmt.Errorf("BOT_CREDENTIAL_KEYS: %w", err)
 	}
-	store, sources := options.Store.open(), *backend.SourcesOf(&options.injected)
+	store, hidden := options.Store.open(), backend.HiddenIn(&options.injected)
+	sources := hidden.Sources
 	sources.Clock, sources.Random = cmp.Or(sources.Clock, clock.System), cmp.Or(sources.Random, random.New())
 	e := &Engine{
 		store: store, transport: options.Transport, hooks: options.Hooks, log: cmp.Or(options.Logger, slog.Default()),
-		tokens: apicall.Tokens{Store: store, Keys: keys}, pauses: retry.Pauses(sources),
+		tokens: apicall.Tokens{Store: store, Keys: keys}, pauses: retry.Pauses(sources), throwAwayKey: hidden.ThrowAwayKey,
 		services: turn.Services{
 			Store: store, Keys: keys, Clock: sources.Clock, Random: sources.Random,
 			Limiter: limit.New(store, sources.Clock), Platforms: &access.Platforms{},
@@ -131,6 +134,9 @@ func (e *Engine) Reload(ctx context.Context, compiled *config.Catalog, models Mo
 	c := catalog.Unseal((*catalog.Sealed)(compiled))
 	if secret := c.WhatNeedsKeys(); secret != "" && !e.services.Keys.Encrypts() {
 		return fmt.Errorf("%s, so BOT_CREDENTIAL_KEYS must be set: make a key with `openssl rand -base64 32`", secret)
+	}
+	if err := e.claim(ctx, c); err != nil {
+		return err
 	}
 	snapshot, err := e.store.Load(ctx, state.Query{})
 	if err != nil {

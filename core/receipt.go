@@ -5,8 +5,12 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/core/internal/card"
+	"github.com/countersign-bot/countersign/core/internal/refusal"
+	"github.com/countersign-bot/countersign/core/internal/reply"
 	"github.com/countersign-bot/countersign/internal/clock"
 	"github.com/countersign-bot/countersign/internal/digest"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
@@ -14,6 +18,8 @@ const awaitSendEvery = 50 * time.Millisecond
 
 // receipt is how far a call that has a RequestID has come. It is a stored format.
 type receipt struct {
+	// Call is a digest of what was asked.
+	Call string `json:"call,omitempty"`
 	// Sending stands in for Result while an approved write is under way.
 	Sending state.ConfirmationID `json:"sending,omitempty"`
 	Result  *Result              `json:"result,omitempty"`
@@ -22,27 +28,38 @@ type receipt struct {
 	Remarks  []Part         `json:"remarks,omitempty"`
 }
 
-func receiptKey(caller Caller) string {
+// receiptKeys are where a caller's receipt may be. It is stored under the first.
+func receiptKeys(caller Caller) []string {
 	switch {
 	case caller.RequestID == "":
-		return ""
+		return nil
 	case caller.ReplyTo != "":
-		// A platform's event ids are unique, while its idea of the thread may improve between tries.
-		return digest.Of(caller.Platform, caller.User, caller.RequestID)
+		return []string{digest.Of(caller.Platform, caller.User, caller.RequestID)}
 	}
-	return digest.Of(string(sessionOf(caller)), caller.RequestID)
+	// Schema 0002 kept an id to its session.
+	return []string{digest.Of("call", caller.Platform, caller.User, caller.RequestID), digest.Of(string(sessionOf(caller)), caller.RequestID)}
+}
+
+// digest tells a repeat from another call with the same id. It is empty where there is nothing to tell: a
+// platform's event ids are unique, while its idea of the thread may improve between tries.
+func (c call) digest() string {
+	if c.caller.RequestID == "" || c.caller.ReplyTo != "" {
+		return ""
+	}
+	encoded, _ := jsonvalue.Marshal(append(c.asked, c.caller.Context)) // Values that are not JSON are refused by the work itself.
+	return digest.Of(c.name, string(sessionOf(c.caller)), string(encoded))
 }
 
 // A call's first receipt is inserted, so that of two that race only one commits. A write's later ones replace it.
 const (
-	insertReceipt = false
-	replaceReceipt  = true
+	insertReceipt  = false
+	replaceReceipt = true
 )
 
 // changeWithReceipt starts a commit with a receipt.
 func (in *invocation) changeWithReceipt(r receipt, replace bool) (change state.Change) {
-	if in.receipt != "" {
-		change.Receipt = &state.Receipt{Key: in.receipt, Result: in.Keys.SealJSON(r, in.receipt), Replace: replace}
+	if r.Call = in.digest; len(in.receipts) > 0 {
+		change.Receipt = &state.Receipt{Key: in.receipts[0], Result: in.Keys.SealJSON(r, in.receipts[0]), Replace: replace}
 	}
 	return change
 }
@@ -60,8 +77,8 @@ func (in *invocation) changeWithAnswer(result Result, replace bool) (change stat
 }
 
 func (in *invocation) storedReceipt(t *card.Manager) (stored receipt, err error) {
-	if t.Loaded.Receipt != nil {
-		err = in.Keys.OpenJSON(t.Loaded.Receipt, in.receipt, &stored)
+	if loaded := t.Loaded.Receipt; loaded != nil {
+		err = in.Keys.OpenJSON(loaded.Result, loaded.Key, &stored)
 	}
 	return stored, err
 }
@@ -74,6 +91,9 @@ func (in *invocation) replay(ctx context.Context, t *card.Manager) (Result, erro
 		switch {
 		case err != nil:
 			return Result{}, err
+		case first.Call != "" && first.Call != in.digest:
+			reused, _ := reply.OfRefusal(refusal.New(refusal.InvalidInput, messages.RequestIDReused))
+			return render(reused), nil
 		case first.FollowUp != nil:
 			return in.followUp(ctx, first), nil
 		case first.Result != nil:
@@ -92,7 +112,7 @@ func (in *invocation) replay(ctx context.Context, t *card.Manager) (Result, erro
 		if err := clock.Sleep(ctx, in.Clock, awaitSendEvery); err != nil {
 			return Result{}, err
 		}
-		if t, err = in.load(ctx, state.Query{Confirmation: first.Sending, Receipt: in.receipt}); err != nil {
+		if t, err = in.load(ctx, state.Query{Confirmation: first.Sending, Receipts: in.receipts}); err != nil {
 			return Result{}, err
 		}
 		if t.Loaded.Confirmation == nil {

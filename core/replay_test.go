@@ -28,7 +28,7 @@ func TestSameSeedGivesTheSameRun(t *testing.T) {
 		f := newFixture(t, func(f *fixture) {
 			f.api = api
 			f.options.Catalog = f.compile()
-			*backend.SourcesOf(&f.options) = backend.Sources{Clock: fixtureClock{clock.System, f}, Random: random.Seeded(seed)}
+			backend.HiddenIn(&f.options).Sources = backend.Sources{Clock: fixtureClock{clock.System, f}, Random: random.Seeded(seed)}
 		})
 		dana := f.user("dana")
 		menu := dana.invoke("refund_order", kimsRefund).menu()

@@ -35,7 +35,7 @@ func (in *invocation) claimAndSend(ctx context.Context, t *card.Manager) (Result
 
 	claim := in.changeWithReceipt(receipt{Sending: write.Card.ID}, insertReceipt)
 	if write.Consumes {
-		claim.Consumes = write.Card.ID
+		claim.Consumes, claim.Epoch = write.Card.ID, t.Loaded.Epoch
 	}
 	t.Session = nil // The outcome drops whatever the recheck learned.
 	if err := in.commit(inTime, t, claim); err != nil {
@@ -111,7 +111,7 @@ func (in *invocation) storeOutcome(ctx context.Context, claimed *card.Manager, a
 // of the call may be doing the same: the first to commit wins, and both give its answer.
 func (in *invocation) followUp(ctx context.Context, outcome receipt) Result {
 	id := slog.String("confirmation", string(outcome.FollowUp.Card))
-	result, err := in.retryRaces(ctx, state.Query{Confirmation: outcome.FollowUp.Card, Receipt: in.receipt}, func(t *card.Manager) (Result, error) {
+	result, err := in.retryRaces(ctx, state.Query{Confirmation: outcome.FollowUp.Card, Receipts: in.receipts}, func(t *card.Manager) (Result, error) {
 		if stored, err := in.storedReceipt(t); err != nil {
 			return Result{}, err
 		} else if stored.Result != nil && stored.FollowUp == nil {
@@ -128,8 +128,8 @@ func (in *invocation) followUp(ctx context.Context, outcome receipt) Result {
 			result = result.then(render(later))
 		}
 		change := in.changeWithAnswer(result, replaceReceipt)
-		if change.Receipt != nil {
-			change.Receipt.Previous = t.Loaded.Receipt
+		if change.Receipt != nil && t.Loaded.Receipt != nil {
+			change.Receipt.Previous = t.Loaded.Receipt.Result
 		}
 		return result, in.commit(ctx, t, change)
 	})

@@ -15,7 +15,7 @@ import (
 
 // Help says what the caller may do.
 func (e *Engine) Help(ctx context.Context, caller Caller) (Result, error) {
-	return e.run(ctx, "help", caller, state.Query{}, func(ctx context.Context, t *card.Manager) (reply.Reply, error) {
+	return e.run(ctx, callOf("help", caller), state.Query{}, func(ctx context.Context, t *card.Manager) (reply.Reply, error) {
 		if err := t.Access.MayUseBot(ctx, t.Caller, access.Cached); err != nil {
 			return reply.Reply{}, err
 		}

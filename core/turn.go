@@ -23,8 +23,9 @@ type invocation struct {
 	*turn.Call
 	engine *Engine
 	caller Caller
-	// receipt is the key of its stored answer. It is empty if the caller gave no RequestID.
-	receipt string
+	// receipts are the keys of its stored answer, and digest is of what it asks. Both are empty with no RequestID.
+	receipts []string
+	digest   string
 }
 
 // work is a turn's own part. A refusal that it returns becomes the
@@ -42,9 +43,20 @@ func (e *Engine) invoke(name string, caller Caller) *invocation {
 	}}
 }
 
+// call is one of the engine's methods, and all that it was given.
+type call struct {
+	name   string
+	caller Caller
+	// asked are the request's own fields, which a repeat must match.
+	asked []any
+}
+
+func callOf(name string, caller Caller, asked ...any) call { return call{name, caller, asked} }
+
 // run performs a call that may change state.
-func (e *Engine) run(ctx context.Context, name string, caller Caller, query state.Query, do work) (Result, error) {
-	in := e.invoke(name, caller)
+func (e *Engine) run(ctx context.Context, c call, query state.Query, do work) (Result, error) {
+	in := e.invoke(c.name, c.caller)
+	in.digest, in.QueuedIn = c.digest(), state.QueuedIn(ctx)
 	ctx, span := in.Trace.Span(ctx)
 	defer span.End()
 	defer in.API.Close(context.WithoutCancel(ctx))
@@ -56,7 +68,7 @@ func (e *Engine) run(ctx context.Context, name string, caller Caller, query stat
 // runWithoutReceipt performs a call that is answered on the spot: it leaves no receipt and queues no reply.
 func (e *Engine) runWithoutReceipt(ctx context.Context, name string, caller Caller, query state.Query, do work) (Result, error) {
 	caller.RequestID, caller.ReplyTo, caller.Context = "", "", nil
-	return e.run(ctx, name, caller, query, do)
+	return e.run(ctx, callOf(name, caller), query, do)
 }
 
 // complete is the order of a turn: load, replay or work, and then commit or send.
@@ -64,7 +76,7 @@ func (in *invocation) complete(ctx context.Context, query state.Query, do work) 
 	if refused, ok := reply.OfRefusal(in.identify()); ok {
 		return render(refused), nil
 	}
-	query.Receipt = in.receipt
+	query.Receipts = in.receipts
 	if query.Session != "" && in.Catalog.Limits.OpenConfirmations > 0 {
 		query.PendingOf = in.Caller.Identity()
 	}

@@ -25,7 +25,7 @@ func commands() []*cobra.Command {
 		mcpCommand(),
 		evalCommand(),
 		auditCommand(),
-		migrateCommand(),
+		migrateCommand(), restoredCommand(),
 		versionCommand(),
 	}
 }

@@ -92,6 +92,7 @@ func (c *compiler) compile(files []fields) {
 		c.fail(tools[maxTools].key.position, "the configuration has %d tools, and the most is %d", len(tools), maxTools)
 		return
 	}
+	c.botName(files)
 	c.assistant(c.single(files, "assistant", assistantSection))
 	c.limits(c.single(files, "limits", limitsSection))
 	c.retention(c.single(files, "retention", retentionSection))

@@ -41,7 +41,7 @@ func newSection(name, noun, keys string) *section {
 
 var (
 	topSection = newSection("configuration", "the configuration",
-		"version include assistant models people roles allow agents limits retention apis lookups tools")
+		"version name include assistant models people roles allow agents limits retention apis lookups tools")
 	assistantSection = newSection("assistant", "assistant", "name instructions language timezone")
 	modelsSection    = newSection("models", "models", "routing presentation")
 	modelSection     = newSection("model", "a model",

@@ -4,9 +4,10 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	_ "time/tzdata" // Small container images have no time zone files.
+	_ "time/tzdata"
 
 	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/state"
 )
 
 func (c *compiler) assistant(f fields) {
@@ -119,4 +120,14 @@ func (c *compiler) temperature(n *node) *float64 {
 	}
 	c.fail(n.position, "temperature must be a number from 0 to 2, not %q", n.shown())
 	return nil
+}
+
+// botName is the main file's to give.
+func (c *compiler) botName(files []fields) {
+	for _, included := range files[1:] {
+		included.forbid("belongs in the main file", "name")
+	}
+	if c.out.Name = files[0].text("name", state.DefaultName); !state.ValidName(c.out.Name) {
+		c.fail(files[0].get("name").position, "name must be %s, not %q", state.NameRule, c.out.Name)
+	}
 }

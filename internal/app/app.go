@@ -12,6 +12,7 @@ import (
 
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/core/config"
+	"github.com/countersign-bot/countersign/internal/backend"
 	"github.com/countersign-bot/countersign/internal/keyring"
 	"github.com/countersign-bot/countersign/providers"
 	"github.com/countersign-bot/countersign/store/postgres"
@@ -51,7 +52,7 @@ func Open(ctx context.Context, options Options) (*App, error) {
 	a := &App{}
 	// A key seals everything, so one that is not needed would only hide this process's cards from the next.
 	if a.MadeUpKey = options.ThrowAwayKey && engine.CredentialKeys == "" && Declared(options.Catalog).WhatNeedsKeys() != ""; a.MadeUpKey {
-		engine.CredentialKeys = keyring.Generate()
+		engine.CredentialKeys, backend.HiddenIn(&engine).ThrowAwayKey = keyring.Generate(), true
 	}
 	if a.Store, err = OpenStore(ctx, options.Storage, postgres.Options{MaxConns: options.MaxConns}); err != nil {
 		return nil, err

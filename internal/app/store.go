@@ -104,6 +104,9 @@ func (s *Store) folder() (string, error) {
 // Records gives the audit commands what they read.
 func (s *Store) Records() state.Records { return state.Unseal((*state.Sealed)(s.Store)) }
 
+// Database is the store's owner and keys. A store in memory has neither.
+func (s *Store) Database() state.Database { return s.Records().(state.Database) }
+
 // Close closes the store, and then stops a private Postgres that nobody else uses.
 func (s *Store) Close() error {
 	var errs []error

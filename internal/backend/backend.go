@@ -36,10 +36,18 @@ type Sources struct {
 	Random *random.Source
 }
 
+// Hidden are the options of an engine that only this module can set.
+type Hidden struct {
+	// Sources that are nil mean the machine's.
+	Sources
+	// ThrowAwayKey means that no later process will have the engine's key, so none is held to it.
+	ThrowAwayKey bool
+}
+
 // Injected is embedded in the engine's options. Its only method is unexported.
-type Injected struct{ held Sources }
+type Injected struct{ held Hidden }
 
-func (i *Injected) sources() *Sources { return &i.held }
+func (i *Injected) hidden() *Hidden { return &i.held }
 
-// SourcesOf returns the sources in an engine's options, to read or to set. Nil ones mean the machine's.
-func SourcesOf(options interface{ sources() *Sources }) *Sources { return options.sources() }
+// HiddenIn returns the hidden part of an engine's options, to read or to set.
+func HiddenIn(options interface{ hidden() *Hidden }) *Hidden { return options.hidden() }

@@ -10,6 +10,8 @@ import (
 
 // Catalog is everything that a configuration declares.
 type Catalog struct {
+	// Name tells this bot from others, so that each keeps to its own database.
+	Name      string
 	Assistant Assistant
 	// RoutingModel and PresentationModel are nil when not configured.
 	RoutingModel      *Model

@@ -11,6 +11,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
@@ -109,6 +110,25 @@ func (r *Keyring) OpenJSON(sealed []byte, owner string, target any) error {
 		return err
 	}
 	return jsonvalue.Unmarshal(encoded, target)
+}
+
+const checkOwner = "key check"
+
+// Check is a value that only a ring with this one's newest key [Keyring.Passes].
+func (r *Keyring) Check() []byte { return r.Seal(nil, checkOwner) }
+
+// NoCheck is a check that any ring passes.
+func NoCheck() []byte { return (&Keyring{}).Check() }
+
+// Passes reports whether the ring holds the key that made a check.
+func (r *Keyring) Passes(check []byte) bool {
+	_, err := r.Open(check, checkOwner)
+	return err == nil
+}
+
+// HasKeyFor reports whether a value is in the clear, or names one of the ring's keys.
+func (r *Keyring) HasKeyFor(sealed []byte) bool {
+	return len(sealed) > 0 && sealed[0] == formatPlain || slices.ContainsFunc(r.keys, func(k key) bool { return bytes.HasPrefix(sealed, k.prefix) })
 }
 
 // Current reports whether a value is sealed under the newest key.

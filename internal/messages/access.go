@@ -2,9 +2,10 @@ package messages
 
 // Who is calling.
 var (
-	CallerMissing = fixed("caller.missing", "The call must say which user makes it, and on which platform.")
-	CallerUnfit   = with1[int]("caller.unfit", "Names and ids must be text of at most {bytes} bytes.")
-	UnknownAgent  = with1[string]("caller.unknown_agent", "The agent {name} is not in the configuration.")
+	CallerMissing   = fixed("caller.missing", "The call must say which user makes it, and on which platform.")
+	CallerUnfit     = with1[int]("caller.unfit", "Names and ids must be text of at most {bytes} bytes.")
+	RequestIDReused = fixed("caller.request_id_reused", "That request id was already used for another call, so nothing was done. Give each call an id of its own.")
+	UnknownAgent    = with1[string]("caller.unknown_agent", "The agent {name} is not in the configuration.")
 )
 
 // Who may ask.

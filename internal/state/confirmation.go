@@ -38,7 +38,9 @@ func (p Phase) Finished() bool {
 }
 
 // EndedUnsent reports that the confirmation is over, and nothing left.
-func (p Phase) EndedUnsent() bool { return p == Rejected || p == Cancelled || p == Expired || p == Superseded }
+func (p Phase) EndedUnsent() bool {
+	return p == Rejected || p == Cancelled || p == Expired || p == Superseded
+}
 
 // Confirmation is one write and its approval. Only Status ever changes.
 type Confirmation struct {
@@ -86,6 +88,11 @@ type Status struct {
 	Watch []byte `json:"watch,omitempty"`
 	// Steps stand in for WasUnknown and Watch where there are several requests.
 	Steps []Step `json:"steps,omitempty"`
+	// Epoch is the store's, when the confirmation was made or a restore was last noted on it.
+	Epoch Epoch `json:"epoch,omitempty"`
+	// Restored means that it has been through a restore, and LostApproval that it was pending then.
+	Restored     bool `json:"restored,omitempty"`
+	LostApproval bool `json:"lost_approval,omitempty"`
 	// AuditSeq and AuditHash are those of the last audit event.
 	AuditSeq  int    `json:"audit_seq"`
 	AuditHash []byte `json:"audit_hash"`

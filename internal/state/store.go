@@ -56,6 +56,10 @@ type Records interface {
 	// SetPosted notes it. Notes outlive every card that can still change.
 	SetPosted(ctx context.Context, key, note string) error
 
+	// MarkRestored starts a new epoch, for a restore that the store cannot see. As with one that
+	// it can, every pending confirmation becomes due.
+	MarkRestored(ctx context.Context) error
+
 	// Prune deletes a bounded batch of expired facts, old receipts, job ids,
 	// posting notes and counters, and of whatever retention lets go.
 	Prune(ctx context.Context, retention Retention) error
@@ -65,7 +69,8 @@ type Records interface {
 type Query struct {
 	Session      SessionID
 	Confirmation ConfirmationID
-	Receipt      string
+	// Receipts are keys, of which the first that is stored is loaded.
+	Receipts []string
 	// PendingOf counts the pending, unexpired confirmations of this identity.
 	PendingOf string
 }
@@ -73,7 +78,8 @@ type Query struct {
 // Snapshot is the answer to a Query.
 type Snapshot struct {
 	// Now is the store's clock, in UTC with microsecond precision.
-	Now time.Time
+	Now   time.Time
+	Epoch Epoch
 	// Session has only its ID if it has never been stored.
 	Session Session
 	// Facts are the session's unexpired facts.
@@ -81,7 +87,7 @@ type Snapshot struct {
 	// Confirmation is nil if there is none.
 	Confirmation *Confirmation
 	// Receipt is nil if there is none.
-	Receipt []byte
+	Receipt *Receipt
 	Pending int
 	// Troubled names the APIs whose circuit has counted a failure since its last success.
 	Troubled []string
@@ -101,8 +107,10 @@ type Change struct {
 	// replaced.
 	Confirmations []Confirmation
 	// Consumes names the one among them whose approval this commit uses up. The commit
-	// also conflicts once that one's ExpiresAt has passed, on the store's clock.
+	// also conflicts once that one's ExpiresAt has passed, on the store's clock, and unless Epoch
+	// is still the store's.
 	Consumes ConfirmationID
+	Epoch    Epoch
 	Audit    []AuditEvent
 	Receipt  *Receipt
 	Jobs     []Job

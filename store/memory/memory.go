@@ -4,6 +4,7 @@ package memory
 
 import (
 	"context"
+	"strconv"
 	"sync"
 	"time"
 
@@ -55,6 +56,7 @@ type store struct {
 	closeOnce sync.Once
 
 	mu            sync.Mutex
+	restores      int
 	sessions      map[state.SessionID]dated[state.Session]
 	facts         map[state.SessionID]map[string]state.Fact
 	confirmations map[state.ConfirmationID]dated[state.Confirmation]
@@ -90,6 +92,27 @@ func (s *store) lock(ctx context.Context) error {
 		return err
 	}
 	s.mu.Lock()
+	return nil
+}
+
+func (s *store) epoch() state.Epoch {
+	if s.restores == 0 {
+		return ""
+	}
+	return state.Epoch(strconv.Itoa(s.restores))
+}
+
+func (s *store) MarkRestored(ctx context.Context) error {
+	if err := s.lock(ctx); err != nil {
+		return err
+	}
+	defer s.mu.Unlock()
+	s.restores++
+	for id := range s.pending {
+		stored := s.confirmations[id]
+		stored.value.Status.Due = s.now()
+		s.confirmations[id] = stored
+	}
 	return nil
 }
 

@@ -21,6 +21,7 @@ func (s *store) Load(ctx context.Context, query state.Query) (state.Snapshot, er
 	session := s.sessions[query.Session].value
 	snapshot := state.Snapshot{
 		Now:     s.now(),
+		Epoch:   s.epoch(),
 		Session: state.Session{ID: query.Session, Version: session.Version, Memory: bytes.Clone(session.Memory)},
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.facts[query.Session])) {
@@ -31,8 +32,10 @@ func (s *store) Load(ctx context.Context, query state.Query) (state.Snapshot, er
 	if stored, ok := s.confirmations[query.Confirmation]; ok {
 		snapshot.Confirmation = new(copyConfirmation(stored.value))
 	}
-	if receipt, ok := s.receipts[query.Receipt]; ok {
-		snapshot.Receipt = append([]byte{}, receipt.value...)
+	for _, key := range query.Receipts {
+		if receipt, ok := s.receipts[key]; ok && snapshot.Receipt == nil {
+			snapshot.Receipt = &state.Receipt{Key: key, Result: append([]byte{}, receipt.value...)}
+		}
 	}
 	if query.PendingOf != "" {
 		snapshot.Pending = s.countPending(query.PendingOf, snapshot.Now)
@@ -83,6 +86,9 @@ func (s *store) Commit(ctx context.Context, change state.Change) error {
 }
 
 func (s *store) conflicts(change state.Change, now time.Time) bool {
+	if change.Consumes != "" && change.Epoch != s.epoch() {
+		return true
+	}
 	if session := change.Session; session != nil && s.sessions[session.ID].value.Version != session.Version {
 		return true
 	}

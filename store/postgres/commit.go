@@ -47,6 +47,9 @@ const (
 // Commit takes its locks in one order: session, facts, confirmations, receipt, lanes.
 func (s *store) Commit(ctx context.Context, change state.Change) error {
 	batch := &pgx.Batch{}
+	if change.Consumes != "" {
+		s.requireEpoch(batch, change.Epoch)
+	}
 	writeSession(batch, change.Session)
 	writeFacts(batch, change)
 	byID := func(a, b state.Confirmation) int { return cmp.Compare(a.ID, b.ID) }

@@ -11,17 +11,31 @@ import (
 )
 
 func (s *store) Load(ctx context.Context, query state.Query) (state.Snapshot, error) {
-	var snapshot state.Snapshot
-	err := s.read(func() error {
-		return s.loads.send(ctx, func(batch *pgx.Batch) {
-			snapshot = state.Snapshot{Session: state.Session{ID: query.Session}}
-			queueLoad(batch, query, &snapshot)
+	for {
+		var snapshot state.Snapshot
+		var moved bool
+		err := s.read(func() error {
+			return s.loads.send(ctx, func(batch *pgx.Batch) {
+				snapshot = state.Snapshot{Session: state.Session{ID: query.Session}}
+				queueLoad(batch, query, &snapshot)
+				batch.Queue(`
+					SELECT clock_timestamp(), nullif(ARRAY(SELECT api FROM circuits ORDER BY api), '{}'), epoch, coalesce(location <> ` + s.location + `, false)
+					FROM bot WHERE only_row`,
+				).QueryRow(func(row pgx.Row) error {
+					return row.Scan(&snapshot.Now, &snapshot.Troubled, (*string)(&snapshot.Epoch), &moved)
+				})
+			})
 		})
-	})
-	if err != nil {
-		return state.Snapshot{}, fmt.Errorf("load state: %w", err)
+		if err != nil {
+			return state.Snapshot{}, fmt.Errorf("load state: %w", err)
+		}
+		if !moved {
+			return snapshot, nil
+		}
+		if err := s.noticeRestore(ctx, false); err != nil {
+			return state.Snapshot{}, err
+		}
 	}
-	return snapshot, nil
 }
 
 // queueLoad reads the session first, so that nothing else is older than its
@@ -46,12 +60,16 @@ func queueLoad(batch *pgx.Batch, query state.Query, into *state.Snapshot) {
 			digest(query.PendingOf),
 		).QueryRow(func(row pgx.Row) error { return row.Scan(&into.Pending) })
 	}
-	if query.Receipt != "" {
-		batch.Queue(`SELECT coalesce(result, '') FROM receipts WHERE key_digest = $1`, digest(query.Receipt)).
-			QueryRow(func(row pgx.Row) error { return optional(row.Scan(&into.Receipt)) })
+	for _, key := range query.Receipts {
+		batch.Queue(`SELECT coalesce(result, '') FROM receipts WHERE key_digest = $1`, digest(key)).QueryRow(func(row pgx.Row) error {
+			receipt := &state.Receipt{Key: key}
+			err := row.Scan(&receipt.Result)
+			if err == nil && into.Receipt == nil {
+				into.Receipt = receipt
+			}
+			return optional(err)
+		})
 	}
-	batch.Queue(`SELECT clock_timestamp(), nullif(ARRAY(SELECT api FROM circuits ORDER BY api), '{}')`).
-		QueryRow(func(row pgx.Row) error { return row.Scan(&into.Now, &into.Troubled) })
 }
 
 func loadSession(batch *pgx.Batch, into *state.Snapshot) {

@@ -51,8 +51,10 @@ func newPool(ctx context.Context, url string, size int) (*pgxpool.Pool, error) {
 		conn.TypeMap().RegisterType(&pgtype.Type{
 			Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC},
 		})
-		_, err := conn.Exec(ctx, sessionSettings)
-		return err
+		if _, err := conn.Exec(ctx, sessionSettings); err != nil {
+			return err
+		}
+		return identifyServer(ctx, conn)
 	}
 	return pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
 }

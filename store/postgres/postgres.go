@@ -6,6 +6,7 @@ package postgres
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -50,8 +51,11 @@ func Open(ctx context.Context, url string, options Options) (*core.Store, error)
 }
 
 type store struct {
-	pool           *pgxpool.Pool
-	schema         string
+	pool   *pgxpool.Pool
+	schema string
+	// location is an SQL expression for where the row of the table bot is.
+	location       string
+	replica        replica
 	logger         *slog.Logger
 	jobTimeout     time.Duration
 	runner         runner
@@ -84,11 +88,16 @@ func open(ctx context.Context, url string, options Options) (*store, error) {
 		jobTimeout: cmp.Or(options.JobTimeout, defaultJobTimeout),
 		wakeups:    wakeups{signal: make(chan struct{}, 1)},
 	}
+	s.replica.id = rand.Text()
 	s.life, s.end = context.WithCancel(context.Background())
 	s.loads, s.commits = s.newBatcher(false), s.newBatcher(true)
 	if err := s.prepare(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
+	if err := s.watchForRestores(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	s.background.Go(s.stayAlive)
 	s.background.Go(s.sendWakeups)
 	return s, nil
 }

@@ -210,7 +210,7 @@ func TestCommitsThatArriveTogetherStayIndependent(t *testing.T) {
 				Session: &state.Session{ID: state.SessionID(strconv.Itoa(id)), Memory: []byte(mark)},
 				Receipt: &state.Receipt{Key: mark, Result: []byte(mark)},
 			})
-			stored, loadErr := replicas[i%2].Load(t.Context(), state.Query{Session: state.SessionID(strconv.Itoa(id)), Receipt: mark})
+			stored, loadErr := replicas[i%2].Load(t.Context(), state.Query{Session: state.SessionID(strconv.Itoa(id)), Receipts: []string{mark}})
 			won := err == nil
 			if loadErr != nil || !won && !errors.Is(err, state.ErrConflict) || won != (string(stored.Session.Memory) == mark) || won != (stored.Receipt != nil) {
 				t.Errorf("commit %d gave %v, and then %+v, %v", i, err, stored, loadErr)

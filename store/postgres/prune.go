@@ -19,7 +19,7 @@ const (
 	pruneRounds = 50
 )
 
-// In these statements $1 is an age and $2 the limit. They skip rows that a turn has locked.
+// In these statements $1 is an age, $2 the limit and $3 the tools of other bots. They skip rows that a turn has locked.
 const (
 	cutoff      = `(now() - $1::interval)`
 	someOfThose = ` LIMIT $2 FOR UPDATE OF t SKIP LOCKED`
@@ -28,7 +28,7 @@ const (
 	stillInUse = `SELECT FROM confirmation_statuses s WHERE s.id = t.confirmation_id AND (NOT s.finished OR s.updated_at >= ` + cutoff + `)`
 
 	idleSession = `t.updated_hour < ` + cutoff + ` AND t.updated_at < ` + cutoff + ` AND NOT EXISTS (
-		SELECT FROM confirmations c JOIN confirmation_statuses s ON s.id = c.id WHERE c.session_id = t.id AND NOT s.finished)`
+		SELECT FROM confirmations c JOIN confirmation_statuses s ON s.id = c.id WHERE c.session_id = t.id AND (NOT s.finished OR c.tool = ANY($3)))`
 
 	deleteOld = `,
 		statuses AS (DELETE FROM confirmation_statuses WHERE id = ANY(ARRAY(SELECT id FROM old))),
@@ -37,13 +37,15 @@ const (
 
 	pruneConfirmations = `
 		WITH old AS (
-			SELECT id FROM confirmation_statuses t WHERE finished AND updated_at < ` + cutoff + ` ORDER BY updated_at` + someOfThose + `
+			SELECT id FROM confirmation_statuses t WHERE finished AND updated_at < ` + cutoff + `
+			  AND (cardinality($3::text[]) = 0 OR NOT EXISTS (SELECT FROM confirmations c WHERE c.id = t.id AND c.tool = ANY($3) OFFSET 0))
+			ORDER BY updated_at` + someOfThose + `
 		)` + deleteOld
 
 	pruneChains = `
 		WITH old AS (
 			SELECT confirmation_id AS id FROM audit_events t
-			WHERE seq = 1 AND at < ` + cutoff + `
+			WHERE seq = 1 AND at < ` + cutoff + ` AND tool <> ALL($3)
 			  AND NOT EXISTS (` + stillInUse + ` OFFSET 0)
 			  AND NOT EXISTS (SELECT FROM audit_events e WHERE e.confirmation_id = t.confirmation_id AND e.at >= ` + cutoff + ` OFFSET 0)
 			ORDER BY at` + someOfThose + `
@@ -52,8 +54,12 @@ const (
 )
 
 func (s *store) Prune(ctx context.Context, retention state.Retention) error {
+	others, err := s.othersTools(ctx)
+	if err != nil {
+		return fmt.Errorf("prune: %w", err)
+	}
 	for range pruneRounds {
-		more, err := s.pruneRound(ctx, retention)
+		more, err := s.pruneRound(ctx, retention, append([]string{}, others...))
 		if err != nil {
 			return fmt.Errorf("prune: %w", err)
 		}
@@ -65,31 +71,31 @@ func (s *store) Prune(ctx context.Context, retention state.Retention) error {
 }
 
 // pruneRound reports whether any kind reached the limit.
-func (s *store) pruneRound(ctx context.Context, retention state.Retention) (more bool, err error) {
+func (s *store) pruneRound(ctx context.Context, retention state.Retention, others []string) (more bool, err error) {
 	batch := &pgx.Batch{}
-	prune := func(sql string, age time.Duration) {
-		batch.Queue(sql, age, pruneLimit).Exec(func(tag pgconn.CommandTag) error {
+	prune := func(sql string, age time.Duration, rest ...any) {
+		batch.Queue(sql, append([]any{age, pruneLimit}, rest...)...).Exec(func(tag pgconn.CommandTag) error {
 			more = more || tag.RowsAffected() == pruneLimit
 			return nil
 		})
 	}
-	remove := func(table, condition string, age time.Duration) {
-		prune(`DELETE FROM `+table+` WHERE ctid = ANY(ARRAY(SELECT t.ctid FROM `+table+` t WHERE `+condition+someOfThose+`))`, age)
+	remove := func(table, condition string, age time.Duration, rest ...any) {
+		prune(`DELETE FROM `+table+` WHERE ctid = ANY(ARRAY(SELECT t.ctid FROM `+table+` t WHERE `+condition+someOfThose+`))`, age, rest...)
 	}
 	remove("receipts", "stored_at < "+cutoff, policy.RepeatWindow)
 	remove("job_ids", "stored_at < "+cutoff, policy.RepeatWindow)
 	// OFFSET 0 makes a subquery one index lookup for each old row, never a join with the whole table.
 	remove("posting_notes", "stored_at < "+cutoff+" AND NOT EXISTS ("+stillInUse+" OFFSET 0)", policy.RepeatWindow)
 	if retention.Confirmations > 0 {
-		prune(pruneConfirmations, retention.Confirmations)
+		prune(pruneConfirmations, retention.Confirmations, others)
 	}
 	if retention.Audit > 0 {
 		batch.Queue(`SELECT set_config('countersign.pruning', 'on', true)`)
-		prune(pruneChains, retention.Audit)
+		prune(pruneChains, retention.Audit, others)
 	}
 	// What a turn may be about to write comes last, so that it is locked only briefly.
 	if retention.Sessions > 0 {
-		remove("sessions", idleSession, retention.Sessions)
+		remove("sessions", idleSession, retention.Sessions, others)
 	}
 	remove("facts", "expires_at <= "+cutoff, 0)
 	remove("rate_windows", "ends_at <= "+cutoff, 0)

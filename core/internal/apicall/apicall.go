@@ -41,6 +41,8 @@ type Client struct {
 	Trace    *trace.Recorder
 	// Caller hears the refusals, and may not be whom a request is made for.
 	Caller state.Party
+	// Unlimited is for status reads. Their own schedule bounds them, and they must not use up people's calls.
+	Unlimited bool
 }
 
 // Call is a request that may go ahead.
@@ -55,8 +57,10 @@ func (c *Client) Authorize(ctx context.Context, owner state.Party, tool *catalog
 	if err != nil {
 		return Call{}, err
 	}
-	if err := c.Limiter.Charge(ctx, limit.APICalls(c.Catalog)); err != nil {
-		return Call{}, err
+	if !c.Unlimited {
+		if err := c.Limiter.Charge(ctx, limit.APICalls(c.Catalog)); err != nil {
+			return Call{}, err
+		}
 	}
 	if err := c.Circuits.admit(ctx, tool); err != nil {
 		return Call{}, err

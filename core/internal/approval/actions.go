@@ -165,7 +165,7 @@ var staleBecause = map[state.Phase]messages.Message{
 // Stale is the refusal of a press that does not fit the record's phase.
 func (r Record) Stale() error {
 	why, known := staleBecause[r.status.Phase]
-	if !known || r.status.Phase == state.Superseded {
+	if !known || r.status.Phase == state.Superseded || r.NeedsNewCard() {
 		why = messages.Sentences(messages.StaleSuperseded, r.Note())
 	}
 	return refusal.New(refusal.Stale, why)

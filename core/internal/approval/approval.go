@@ -11,6 +11,7 @@
 //	send.go     each request's claim and outcome
 //	timer.go    expiry, deadlines and status reads
 //	tries.go    further tries at one write
+//	restore.go  a database that was put back to an earlier state
 //	actions.go  who may do what, and when
 package approval
 
@@ -74,9 +75,9 @@ func (t *transition) say(note messages.Message, by *state.Party) {
 
 // New makes a pending record from one whose exported fields are set, all but its Hash.
 // Its cards go to places. channel is where it was asked, for the audit trail.
-func New(r Record, places []state.Place, channel catalog.Ref) (Record, []Effect) {
+func New(r Record, epoch state.Epoch, places []state.Place, channel catalog.Ref) (Record, []Effect) {
 	r.fix()
-	r.status, r.steps = state.Status{Phase: state.Pending, Places: places}, r.waitingSteps()
+	r.status, r.steps = state.Status{Phase: state.Pending, Places: places, Epoch: epoch}, r.waitingSteps()
 	t := &transition{Record: r}
 	t.setTimer(Expiry, 0, r.ExpiresAt)
 	t.audit(auditRequested, &r.Requester, AuditDetail{

@@ -61,7 +61,7 @@ func pending(t *testing.T, adjust ...func(*Record)) *story {
 	for _, change := range adjust {
 		change(&r)
 	}
-	r, effects := New(r, []state.Place{{Platform: "http", Channel: "general"}}, "")
+	r, effects := New(r, "", []state.Place{{Platform: "http", Channel: "general"}}, "")
 	return &story{Record: r, t: t, now: start, sealed: r.Row(keys).Proposal, effects: effects}
 }
 

@@ -11,7 +11,7 @@ import (
 // settleWaits are the pauses before each settling read that the sweep makes. After the last, a person must look.
 var settleWaits = []time.Duration{time.Second, 10 * time.Second, time.Minute, 5 * time.Minute}
 
-// heldBackWait is the pause after a settling read that the bot's own limit or circuit kept from the API.
+// heldBackWait is the pause after a settling read that an open circuit kept from the API.
 const heldBackWait = 30 * time.Second
 
 // StatusReads are the reads that a tool declares for finding out how its write ended.
@@ -78,7 +78,7 @@ const (
 	ProvesNothing Proof = iota
 	ProvesSuccess
 	ProvesFailure
-	// HeldBack is a read that was never made, because of the bot's own limit or circuit.
+	// HeldBack is a read that was never made, because the circuit was open.
 	HeldBack
 )
 

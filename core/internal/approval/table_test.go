@@ -122,8 +122,12 @@ var table = []struct {
 		want: in{"failed unknown": "Redraw #replaced", "overdue": tooLate, "*": stale}},
 	{name: "an approver tries again", event: Retried{By: fay.Who, Successor: "second"},
 		want: in{"overdue": "forbidden! →expired Redraw #expired", "*": forbidden}},
-	{name: "refresh_on tries again", event: Retried{By: fay.Who, Successor: "second", Refreshed: true},
+	{name: "refresh_on tries again", event: Retried{By: fay.Who, Successor: "second", Automatic: true},
 		want: in{"failed unknown": "Redraw #replaced", "overdue": tooLate, "*": stale}},
+	{name: "read in its own epoch", event: Restored{}, want: in{"*": nothing}},
+	{name: "read after a restore", event: Restored{"next"}, want: in{
+		"pending overdue": "→unknown Redraw #unknown DropFacts Notify", "executing accepted failed unknown": "Save", "*": nothing}},
+
 	{name: "a later try opens", event: laterTryChanged{"second", true}, want: in{"*": "Redraw"}},
 	{name: "a later try that it never knew ends", event: laterTryChanged{"second", false}, want: in{"*": "Redraw"}},
 	{name: "an earlier try is done", event: earlierTryChanged{"zeroth", true}, want: in{"pending overdue": "→superseded Redraw #superseded", "*": "Redraw"}},

@@ -31,11 +31,21 @@ type Origin struct {
 	Tries []state.ConfirmationID `json:"tries,omitzero"`
 	// UnknownTries are those of them whose outcome was ever unknown.
 	UnknownTries []state.ConfirmationID `json:"doubts,omitempty"`
-	Notices      []string               `json:"notices,omitempty"`
+	// Restored means that a restore may have erased an earlier try.
+	Restored bool     `json:"restored,omitempty"`
+	Notices  []string `json:"notices,omitempty"`
 }
 
 // InDoubt means that the write may already have happened, so its idempotency key must not change.
-func (o Origin) InDoubt() bool { return len(o.UnknownTries) > 0 }
+func (o Origin) InDoubt() bool { return len(o.UnknownTries) > 0 || o.Restored }
+
+// AfterRestore is the origin for a request that was under way when the store was backed up.
+func (o Origin) AfterRestore() Origin {
+	if !o.Restored {
+		o.Restored, o.Notices = true, append(slices.Clone(o.Notices), messages.RestoredNotice.String())
+	}
+	return o
+}
 
 // Tries are those that a card in this one's place would follow: its own earlier ones, and itself if it was sent.
 func (r Record) Tries() []state.ConfirmationID {
@@ -59,6 +69,9 @@ func (r Record) NextOrigin(notices ...messages.Message) Origin {
 	}
 	if slices.ContainsFunc(r.steps, func(s step) bool { return s.WasUnknown }) {
 		next.UnknownTries = append(next.UnknownTries, r.ID)
+	}
+	if r.Origin.Restored || r.status.Restored {
+		return next.AfterRestore()
 	}
 	if next.InDoubt() {
 		next.Notices = append(next.Notices, messages.InDoubtNotice.String())
@@ -95,13 +108,13 @@ func (r Record) CheckRepeatable() error {
 type Retried struct {
 	By        state.Party
 	Successor state.ConfirmationID
-	// Refreshed means that the tool's `refresh_on` asked for it, and By only cast the deciding vote.
-	Refreshed bool
+	// Automatic means that By only pressed Approve, and the tool's `refresh_on` or a restore asked for the new card.
+	Automatic bool
 }
 
 func (e Retried) apply(t *transition) error {
 	err := t.guard(Retry, Rights{Who: e.By})
-	if e.Refreshed {
+	if e.Automatic {
 		err = t.CheckRepeatable()
 	}
 	if err != nil {

@@ -14,7 +14,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"slices"
 
 	"github.com/countersign-bot/countersign/core/internal/approval"
 	"github.com/countersign-bot/countersign/core/internal/refusal"
@@ -50,7 +49,9 @@ func (c *Card) AuditHash() []byte { return c.auditHash }
 // Set holds the cards of one turn, each once, and the effects that wait for its commit.
 type Set struct {
 	*turn.Turn
+	// cards are in the order in which they were opened, so that a commit is the same each time.
 	cards     []*Card
+	byID      map[state.ConfirmationID]*Card
 	audit     []state.AuditEvent
 	dropFacts state.SessionID
 }
@@ -63,7 +64,9 @@ type Manager struct {
 }
 
 // NewManager starts with no card opened.
-func NewManager(t *turn.Turn) *Manager { return &Manager{Set: Set{Turn: t}} }
+func NewManager(t *turn.Turn) *Manager {
+	return &Manager{Set: Set{Turn: t, byID: map[state.ConfirmationID]*Card{}}}
+}
 
 // Query loads a confirmation, or nothing for an id that cannot be one.
 func Query(id string) state.Query {
@@ -90,16 +93,11 @@ func (s *Set) logUnreadable(ctx context.Context, level slog.Level, c *Card) {
 	s.Trace.Log(ctx, level, "a confirmation cannot be opened", slog.String("confirmation", string(c.ID)), slog.Any("error", c.Unreadable))
 }
 
-func (s *Set) held(id state.ConfirmationID) *Card {
-	if i := slices.IndexFunc(s.cards, func(c *Card) bool { return c.ID == id }); i >= 0 {
-		return s.cards[i]
-	}
-	return nil
-}
+func (s *Set) hold(id state.ConfirmationID, c *Card) { s.cards, s.byID[id] = append(s.cards, c), c }
 
 // open prefers the card in hand, which this turn may have changed.
 func (s *Set) open(ctx context.Context, row state.Confirmation) (*Card, error) {
-	if c := s.held(row.ID); c != nil {
+	if c := s.byID[row.ID]; c != nil {
 		return c, nil
 	}
 	if err := s.findLaterTries(ctx, &row); err != nil {
@@ -108,8 +106,13 @@ func (s *Set) open(ctx context.Context, row state.Confirmation) (*Card, error) {
 	c := &Card{version: row.Version, auditSeq: row.Status.AuditSeq, auditHash: row.Status.AuditHash}
 	c.Record, c.Unreadable = approval.Open(row, s.Keys, s.Catalog)
 	c.wasOpen = c.Open(s.Loaded.Now)
-	s.cards = append(s.cards, c)
-	return c, s.findEarlierTries(ctx, &c.Origin)
+	s.hold(row.ID, c)
+	if err := s.findEarlierTries(ctx, &c.Origin); err != nil || row.Status.Epoch == s.Loaded.Epoch {
+		return c, err
+	}
+	// Here, so that no caller can come by a card from before a restore that still looks pending.
+	_, err := s.apply(ctx, c, approval.Restored{Epoch: s.Loaded.Epoch})
+	return c, err
 }
 
 func (s *Set) row(ctx context.Context, id state.ConfirmationID) (*state.Confirmation, error) {
@@ -122,7 +125,7 @@ func (s *Set) row(ctx context.Context, id state.ConfirmationID) (*state.Confirma
 
 // load opens one more card. It is nil if there is none, or none any more.
 func (s *Set) load(ctx context.Context, id state.ConfirmationID) (*Card, error) {
-	if c := s.held(id); c != nil || id == "" {
+	if c := s.byID[id]; c != nil || id == "" {
 		return c, nil
 	}
 	row, err := s.row(ctx, id)

@@ -33,6 +33,9 @@ type Write struct {
 // Confirm is a press of Approve on the named card. The deciding one sets [Manager.Write].
 func (m *Manager) Confirm(ctx context.Context, sure bool) (reply.Reply, error) {
 	c, err := m.Pressed(ctx, approval.Approve)
+	if c != nil && c.NeedsNewCard() {
+		return m.renewRestored(ctx, c)
+	}
 	if err != nil {
 		return reply.Reply{}, err
 	}

@@ -63,7 +63,7 @@ func (e *Edit) Task(ctx context.Context, op flow.Operation) (*session.Task, erro
 			e.changes = append(e.changes, approval.Change(title, jsonvalue.Text(was[name]), jsonvalue.Text(is[name])))
 		}
 	}
-	k := &session.Task{Operation: op, Origin: e.Card.EditedOrigin(e.by.Who, e.changes)}
+	k := &session.Task{Operation: op, Epoch: m.Loaded.Epoch, Origin: e.Card.EditedOrigin(e.by.Who, e.changes)}
 	if !k.Origin.InDoubt() { // Otherwise the idempotency key must stay, or the write could happen twice.
 		k.Seed = m.Random.Text()
 	}

@@ -154,7 +154,7 @@ func (m *Manager) Follow(ctx context.Context, f FollowUp) (reply.Reply, error) {
 		if err := m.openSessionForRetry(ctx, c); err != nil {
 			return reply.Reply{}, err
 		}
-		return m.proposeRetry(ctx, c, messages.RefreshNotice(f.RefreshOn), approval.Retried{By: m.Caller.Party, Refreshed: true})
+		return m.proposeRetry(ctx, c, messages.RefreshNotice(f.RefreshOn), approval.Retried{By: m.Caller.Party, Automatic: true})
 	case f.Explain != nil && m.Explains(tool, c.Requester):
 		words := m.Explain(ctx, tool, c.Operation.Words, present.Projection{Text: f.Explain.Text, Cut: f.Explain.Cut})
 		return m.tellRequester(c, reply.Reply{Status: reply.Completed, Private: tool.Response.OnlyRequester}.Then(reply.Markdown(words))), nil

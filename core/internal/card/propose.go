@@ -45,6 +45,9 @@ func (m *Manager) Propose(ctx context.Context, requester state.Party, k *session
 	if err := m.checkStillRepeatable(ctx, &k.Origin); err != nil {
 		return nil, false, err
 	}
+	if k.Epoch != m.Loaded.Epoch {
+		k.Origin = k.Origin.AfterRestore()
+	}
 	next, err := m.draft(ctx, requester, m.Session.ID, k.Operation, values, k.Origin, nil)
 	if err != nil {
 		return nil, false, err
@@ -88,7 +91,7 @@ func (s *Set) checkOpenCards(requester state.Party, stored int) error {
 
 func (s *Set) add(ctx context.Context, d draft) (*Card, error) {
 	c := &Card{}
-	s.cards = append(s.cards, c)
+	s.hold(d.record.ID, c)
 	return c, s.accept(ctx, c, d.record, d.effects)
 }
 
@@ -143,7 +146,7 @@ func (m *Manager) draft(ctx context.Context, requester state.Party, in state.Ses
 	if err := m.Access.CheckApprovable(ctx, r); err != nil {
 		return draft{}, err
 	}
-	r, effects := approval.New(r, places, m.Access.ChannelOf(requester))
+	r, effects := approval.New(r, m.Loaded.Epoch, places, m.Access.ChannelOf(requester))
 	return draft{r, effects}, nil
 }
 

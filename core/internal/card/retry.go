@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/countersign-bot/countersign/core/internal/access"
 	"github.com/countersign-bot/countersign/core/internal/approval"
 	"github.com/countersign-bot/countersign/core/internal/flow"
 	"github.com/countersign-bot/countersign/core/internal/refusal"
@@ -22,6 +23,25 @@ func (m *Manager) Retry(ctx context.Context) (reply.Reply, error) {
 	if err := approval.Allowed(c.Record, approval.Retry, m.Access.BareRights(m.Caller.Party), m.Now()); err != nil {
 		return reply.Reply{}, m.besideIfStale(c, err)
 	}
+	return m.retry(ctx, c, approval.Retried{By: m.Caller.Party})
+}
+
+// renewRestored answers a press of Approve on a card that was pending in a backup, with a new card that warns of that.
+func (m *Manager) renewRestored(ctx context.Context, c *Card) (reply.Reply, error) {
+	rights, err := m.Access.Rights(ctx, c.Record, m.Caller, access.Fresh)
+	if err != nil {
+		return reply.Reply{}, err
+	}
+	if !c.IsInvolved(rights) || !m.sameTool(c) {
+		return reply.Reply{}, m.beside(c, c.Stale())
+	}
+	if err := c.CheckRepeatable(); err != nil {
+		return reply.Reply{}, m.beside(c, err)
+	}
+	return m.retry(ctx, c, approval.Retried{By: m.Caller.Party, Automatic: true})
+}
+
+func (m *Manager) retry(ctx context.Context, c *Card, event approval.Retried) (reply.Reply, error) {
 	if !m.sameTool(c) {
 		return reply.Reply{}, refusal.New(refusal.Stale, messages.ToolChangedSince)
 	}
@@ -35,7 +55,7 @@ func (m *Manager) Retry(ctx context.Context) (reply.Reply, error) {
 	if err != nil {
 		return reply.Reply{}, err
 	}
-	if given != nil && !jsonvalue.Same(given, c.Context) {
+	if given != nil && c.IsRequester(m.Caller.Party) && !jsonvalue.Same(given, c.Context) {
 		return reply.Reply{}, refusal.New(refusal.Stale, messages.ContextChangedSince)
 	}
 	// The caller may be on another of the requester's accounts.
@@ -46,7 +66,7 @@ func (m *Manager) Retry(ctx context.Context) (reply.Reply, error) {
 	if err := m.checkOpenCards(c.Requester, open.Pending); err != nil {
 		return reply.Reply{}, err
 	}
-	return m.proposeRetry(ctx, c, messages.RetryNotice, approval.Retried{By: m.Caller.Party})
+	return m.proposeRetry(ctx, c, messages.RetryNotice, event)
 }
 
 // openSessionForRetry gives a session that retention has removed the card's own context back.

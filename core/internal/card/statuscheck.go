@@ -55,7 +55,9 @@ func (m *Manager) ReadStatus(ctx context.Context, c *Card, asked approval.ReadSt
 		Args: check.Args, Needs: check.Needs, Headers: check.Headers, Body: check.Body, Context: c.Context,
 		User: flow.UserOf(c.Requester), Now: c.Prepared, Seed: c.Operation.Seed,
 	}
+	m.API.Unlimited = true
 	proof, err := m.askStatus(ctx, c, read, env)
+	m.API.Unlimited = false
 	if err != nil {
 		m.Trace.Warn(ctx, "a status read proved nothing", err, slog.String("confirmation", string(c.ID)))
 	}

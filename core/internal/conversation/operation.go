@@ -58,7 +58,10 @@ func (c *Conversation) Answer(ctx context.Context, form string, args map[string]
 }
 
 func (c *Conversation) newTask(tool, words string) *session.Task {
-	return &session.Task{Operation: flow.Operation{Tool: tool, Args: jsonvalue.Object{}, Words: words, Started: c.Loaded.Now, Seed: c.Random.Text()}}
+	return &session.Task{
+		Operation: flow.Operation{Tool: tool, Args: jsonvalue.Object{}, Words: words, Started: c.Loaded.Now, Seed: c.Random.Text()},
+		Epoch:     c.AskedIn(),
+	}
 }
 
 // dropReplacedTasks drops what a new request replaces. A read is a side question, and leaves another tool's task waiting.

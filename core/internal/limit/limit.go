@@ -76,9 +76,7 @@ func (l *Limiter) Charge(ctx context.Context, budget Budget) error {
 	}
 	if granted == 0 {
 		seconds := max(1, int(math.Ceil(left.Seconds())))
-		return &refusal.Error{
-			Code: refusal.RateLimited, Message: messages.Sentences(budget.spent, messages.TryAgainIn(seconds)), RetryAfter: seconds, HeldBack: true,
-		}
+		return &refusal.Error{Code: refusal.RateLimited, Message: messages.Sentences(budget.spent, messages.TryAgainIn(seconds)), RetryAfter: seconds}
 	}
 	if granted > 1 {
 		l.hold(budget.key, block{granted - 1, asked.Add(left)})

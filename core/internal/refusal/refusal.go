@@ -42,7 +42,7 @@ type Error struct {
 	Connect string
 	// RecordGone marks an API's answer that the thing looked up does not exist.
 	RecordGone bool
-	// HeldBack means that the bot's own limit or circuit kept a call from being made.
+	// HeldBack means that an open circuit kept a call from being made.
 	HeldBack bool
 }
 

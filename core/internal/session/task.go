@@ -33,6 +33,8 @@ type Task struct {
 	Connect   string    `json:"connect,omitempty"`
 	// Later is what the person has said about it since Words.
 	Later string `json:"later,omitempty"`
+	// Epoch is the store's when the request was made. After a restore, its card warns that it may have been sent.
+	Epoch state.Epoch `json:"epoch,omitempty"`
 	// Origin passes from a card that is being corrected to its successor.
 	Origin approval.Origin `json:"lineage,omitzero"`
 }

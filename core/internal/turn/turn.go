@@ -6,6 +6,7 @@
 package turn
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -56,8 +57,10 @@ type Call struct {
 	// Queued means that the reply is delivered through a platform, to ReplyPlace.
 	Queued     bool
 	ReplyPlace state.Place
-	Trace      *trace.Recorder
-	API        *apicall.Client
+	// QueuedIn is nil unless the call is a job's.
+	QueuedIn *state.Epoch
+	Trace    *trace.Recorder
+	API      *apicall.Client
 	// counted means that the message limit has been charged.
 	counted bool
 }
@@ -125,6 +128,9 @@ func (t *Turn) Fresh() *Turn {
 func (t *Turn) Now() time.Time {
 	return t.Loaded.Now.Add(clock.Since(t.Clock, t.loadedAt)).Truncate(time.Microsecond)
 }
+
+// AskedIn is the store's epoch when the caller spoke. An event may have waited in the queue through a restore.
+func (t *Turn) AskedIn() state.Epoch { return *cmp.Or(t.QueuedIn, &t.Loaded.Epoch) }
 
 // Remark adds a paragraph before the reply.
 func (t *Turn) Remark(message messages.Message) { t.Remarks = append(t.Remarks, message) }

@@ -23,7 +23,7 @@ func repeatsAreKnownForTwoDays(r *rig) {
 		r.Age(day + day/2)
 		equal(r, "stored again", r.enqueue(event), !known)
 		r.prune(state.Retention{})
-		equal(r, "receipt kept", r.load(state.Query{Receipt: "r"}).Receipt != nil, known)
+		equal(r, "receipt kept", r.load(state.Query{Receipts: []string{"r"}}).Receipt != nil, known)
 	}
 }
 

@@ -19,6 +19,7 @@ var recordTests = map[string]func(*rig){
 	"ExpiredApprovalIsRefused":   expiredApprovalIsRefused,
 	"ConflictChangesNothing":     conflictChangesNothing,
 	"PendingCount":               pendingCount,
+	"RestoreStartsAnEpoch":       restoreStartsAnEpoch,
 	"Receipts":                   receipts,
 	"Credentials":                credentials,
 	"SharesNoMemoryWithCallers":  sharesNoMemory,
@@ -36,7 +37,7 @@ func longKey() (key string) {
 func emptyStore(r *rig) {
 	r.ok(r.store.Ping(r.Context()))
 	r.commit(state.Change{})
-	got := r.load(state.Query{Session: "s", Confirmation: "c", Receipt: "r", PendingOf: "p"})
+	got := r.load(state.Query{Session: "s", Confirmation: "c", Receipts: []string{"r"}, PendingOf: "p"})
 	equal(r, "snapshot", got, state.Snapshot{Now: got.Now, Session: state.Session{ID: "s"}})
 	if got.Now.IsZero() || got.Now.Location() != time.UTC || got.Now.Nanosecond()%1000 != 0 || got.Receipt != nil {
 		r.Fatalf("want a clock in UTC microseconds and a nil receipt, got %+v", got)
@@ -102,6 +103,21 @@ func approvalIsConsumedOnce(r *rig) {
 	}
 }
 
+func restoreStartsAnEpoch(r *rig) {
+	pending, sent := r.confirmation("pending", state.Pending), r.confirmation("sent", state.Succeeded)
+	pending.Status.Due, sent.Status.Due = pending.ExpiresAt, time.Time{}
+	r.commit(storing(pending, sent))
+	equal(r, "the first epoch", r.load(state.Query{}).Epoch, "")
+	r.ok(r.store.MarkRestored(r.Context()))
+	due, err := r.store.Confirmations(r.Context(), state.Filter{Due: true, Limit: 5})
+	r.ok(err)
+	equal(r, "due after a restore", len(due), 1)
+	claim := consuming(moved(pending, 1, state.Executing))
+	r.conflict("a claim that was loaded before the restore", claim)
+	claim.Epoch = r.load(state.Query{}).Epoch
+	r.commit(claim)
+}
+
 func consuming(c state.Confirmation) state.Change {
 	return state.Change{Confirmations: []state.Confirmation{c}, Consumes: c.ID}
 }
@@ -123,7 +139,7 @@ func conflictChangesNothing(r *rig) {
 		Session: &state.Session{ID: "s"}, Confirmations: []state.Confirmation{old}, Audit: []state.AuditEvent{first},
 		Receipt: &state.Receipt{Key: "taken"}, FactsOf: "s", PutFacts: []state.Fact{{Key: "f", ReadAt: now, ExpiresAt: now.Add(day)}},
 	})
-	query := state.Query{Session: "s", Confirmation: "new", Receipt: "new"}
+	query := state.Query{Session: "s", Confirmation: "new", Receipts: []string{"new"}}
 	before := r.load(query)
 	for name, spoil := range map[string]func(*state.Change){
 		"session":          func(c *state.Change) { c.Session.Version = 7 },
@@ -164,11 +180,11 @@ func pendingCount(r *rig) {
 func receipts(r *rig) {
 	key := longKey()
 	r.commit(state.Change{Receipt: &state.Receipt{Key: key}})
-	equal(r, "an empty receipt is found", r.load(state.Query{Receipt: key}).Receipt != nil, true)
+	equal(r, "an empty receipt is found", r.load(state.Query{Receipts: []string{key}}).Receipt != nil, true)
 	r.conflict("a repeat", state.Change{Receipt: &state.Receipt{Key: key}})
 	for _, key := range []string{key, "new"} {
 		r.commit(state.Change{Receipt: &state.Receipt{Key: key, Result: binary, Replace: true}})
-		equal(r, "receipt", r.load(state.Query{Receipt: key}).Receipt, binary)
+		equal(r, "receipt", *r.load(state.Query{Receipts: []string{"absent", key}}).Receipt, state.Receipt{Key: key, Result: binary})
 	}
 }
 
