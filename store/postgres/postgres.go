@@ -102,10 +102,6 @@ func open(ctx context.Context, url string, options Options) (*store, error) {
 	return s, nil
 }
 
-func (s *store) Ping(ctx context.Context) error {
-	return s.read(func() error { return s.pool.Ping(ctx) })
-}
-
 func (s *store) Close() (err error) {
 	s.closeOnce.Do(func() {
 		s.end()
