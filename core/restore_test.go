@@ -1,0 +1,156 @@
+package core_test
+
+import (
+	"bytes"
+	"fmt"
+	"net/http"
+	"os/exec"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/backend"
+	"github.com/countersign-bot/countersign/internal/state"
+	"github.com/countersign-bot/countersign/internal/testkit/pgtest"
+)
+
+const mayHaveBeenSent = "may have been sent already"
+
+func (f *fixture) markRestored() {
+	f.t.Helper()
+	if err := backend.Of(f.Engine).Store.MarkRestored(f.t.Context()); err != nil {
+		f.t.Fatalf("%v", err)
+	}
+}
+
+func TestRestoredCardNeedsANewOneThatWarns(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	old := f.user("dana").refund("600")
+	f.user("fay").approve(old)
+	f.markRestored()
+
+	f.user("eve").approve(old).fails(core.CodeStale).says(mayHaveBeenSent)
+	f.user("dana").withdraw(old).fails(core.CodeStale).says(mayHaveBeenSent)
+	next := f.user("finn").approve(old).says(mayHaveBeenSent).card()
+	if next.ID == old.ID || len(next.ApprovedBy) > 0 || !reflect.DeepEqual(next.Request, old.Request) {
+		t.Errorf("the new card is %+v", next)
+	}
+	f.user("finn").approve(old).fails(core.CodeStale).says("already tried again")
+	f.wantState(old, core.StateUnknown)
+	f.wantWrites(0)
+
+	edited := f.user("dana").edit(next, `{"reason":"late"}`).says(mayHaveBeenSent).card()
+	f.user("fay").approve(edited)
+	f.answerWrites(http.StatusConflict) // It may be the refusal of a repeat.
+	f.user("finn").approve(edited).is(core.StatusUnknown)
+	f.answerWrites(0)
+	fresh := f.user("dana").refund("5")
+	wantNone(t, "a new request", fmt.Sprint(fresh.Notices), mayHaveBeenSent)
+	f.user("dana").approve(fresh).is(core.StatusCompleted)
+}
+
+func TestPeopleAreToldOfARestoreWithoutAPress(t *testing.T) {
+	t.Parallel()
+	for name, wait := range map[string]time.Duration{"pending": 0, "overdue": 5 * time.Hour} {
+		dana := newFixture(t).slack("U_DANA")
+		card := dana.refund("5")
+		dana.markRestored()
+		dana.sweepAfter(wait)
+		dana.sweepAfter(time.Hour)
+		told := dana.news("U_DANA")
+		if kinds, _ := dana.audit(card); !slices.Equal(kinds, []string{"requested", "unknown"}) || len(told) != 1 || !strings.Contains(told[0].Text, mayHaveBeenSent) {
+			t.Errorf("%s: the trail is %v, and dana was told %+v", name, kinds, told)
+		}
+	}
+}
+
+func TestWhateverWasUnderWayInABackupWarns(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	dana, eve := f.user("dana"), f.user("eve")
+	failed := dana.sent(dana.refund("5"), http.StatusUnprocessableEntity)
+	menu := eve.invoke("refund_order", kimsRefund).menu()
+	f.markRestored()
+
+	dana.retry(failed).says(mayHaveBeenSent).card()
+	eve.pick(menu, "Mouse").says(mayHaveBeenSent).card()
+	queued := core.InvokeRequest{Caller: eve.caller, Tool: "release", Args: object(`{"risk":0}`)}
+	f.must(f.Invoke(state.WithQueuedIn(t.Context(), ""), queued)).says(mayHaveBeenSent).card()
+}
+
+func TestRestoreDuringTheRecheckStopsTheClaim(t *testing.T) {
+	t.Parallel()
+	var net network
+	dana := newFixture(t, net.use).user("dana")
+	card := dana.flag(20)
+	net.beforeRead(dana.api, 0, dana.markRestored)
+	dana.approve(card).says(mayHaveBeenSent).card()
+	dana.wantWrites(0)
+}
+
+func run(t *testing.T, input []byte, name string, args ...string) []byte {
+	t.Helper()
+	var problems bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), name, args...)
+	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), &problems
+	output, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", name, err, &problems)
+	}
+	return output
+}
+
+func psql(t *testing.T, url string, script []byte) {
+	t.Helper()
+	run(t, script, "psql", "-q", "-X", "-v", "ON_ERROR_STOP=1", url)
+}
+
+func TestDumpIsKnownForARestore(t *testing.T) {
+	t.Parallel()
+	for name, restore := range map[string]func(t *testing.T, f *fixture, url string, dump []byte) *fixture{
+		"into another database": func(t *testing.T, f *fixture, _ string, dump []byte) *fixture {
+			url := pgtest.URL(t)
+			psql(t, url, dump)
+			return f.replica(onPostgres(t, url))
+		},
+		"on another server": func(t *testing.T, f *fixture, _ string, dump []byte) *fixture {
+			url := pgtest.Own(t).URL
+			psql(t, url, dump)
+			return f.replica(onPostgres(t, url))
+		},
+		"in place, under a running bot": func(t *testing.T, f *fixture, url string, dump []byte) *fixture {
+			psql(t, url, slices.Concat([]byte("BEGIN;\n"), dump, []byte("COMMIT;\n")))
+			return f
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			url := pgtest.URL(t)
+			f := newFixture(t, onPostgres(t, url))
+			card := f.user("dana").refund("5")
+			dump := run(t, nil, "pg_dump", "--clean", "--if-exists", url)
+			f.user("dana").approve(card).is(core.StatusCompleted)
+
+			dana := restore(t, f, url, dump).user("dana")
+			dana.approve(card).says(mayHaveBeenSent).card()
+			dana.wantWrites(1)
+			dana.approve(dana.refund("6")).is(core.StatusCompleted)
+		})
+	}
+}
+
+func TestRestartAndVacuumAreNoRestore(t *testing.T) {
+	t.Parallel()
+	server := pgtest.Own(t)
+	f := newFixture(t, onPostgres(t, server.URL))
+	card := f.user("dana").refund("5")
+	psql(t, server.URL, []byte("VACUUM FULL; REINDEX SCHEMA public; SELECT pg_switch_wal();"))
+	if err := server.Restart(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	f.replica(onPostgres(t, server.URL)).user("dana").approve(card).is(core.StatusCompleted)
+}
