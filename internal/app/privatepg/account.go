@@ -63,7 +63,7 @@ func admitOnlyThisUser(cluster string) error {
 		return err
 	}
 	return errors.Join(
-		root.WriteFile("pg_hba.conf", []byte("local all all peer map=owner\n"), 0o600),
+		root.WriteFile("pg_hba.conf", []byte("local all,replication all peer map=owner\n"), 0o600),
 		root.WriteFile("pg_ident.conf", []byte(`owner "`+me.Username+`" `+role+"\n"), 0o600),
 		root.Close(),
 	)

@@ -87,7 +87,7 @@ func (s *Server) ensureRunning(ctx context.Context) error {
 		// Closed and not unlocked: the server keeps the lock.
 		defer func() { _ = folder.Close() }()
 		if launched {
-			log, _ := os.ReadFile(filepath.Join(s.dir, logFile))
+			log, _ := os.ReadFile(filepath.Join(s.Dir, logFile))
 			return false, fmt.Errorf("it exited, saying:\n%s", bytes.TrimSpace(log))
 		}
 		launched = true
@@ -124,7 +124,7 @@ func (s *Server) launch(ctx context.Context, folder *os.File) error {
 		_ = os.Remove(filepath.Join(s.cluster, pidFile))
 		_ = os.Remove(filepath.Join(s.cluster, socketFile+".lock"))
 	}
-	log, err := os.OpenFile(filepath.Join(s.dir, logFile), os.O_WRONLY|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o600)
+	log, err := os.OpenFile(filepath.Join(s.Dir, logFile), os.O_WRONLY|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
 	}

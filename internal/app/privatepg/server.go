@@ -36,8 +36,10 @@ const (
 type Server struct {
 	// URL reaches it until Stop, and stays the same across a Restart.
 	URL string
+	// Dir is the folder that was given to [Start], as an absolute path.
+	Dir string
 
-	dir, cluster string
+	cluster string
 	// alias is a temporary folder with a short link to the cluster, if its own path will not do.
 	alias string
 
@@ -52,7 +54,7 @@ func Start(ctx context.Context, dataDir string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{dir: dir, cluster: filepath.Join(dir, ClusterDir)}
+	s := &Server{Dir: dir, cluster: filepath.Join(dir, ClusterDir)}
 	if err := s.start(ctx); err != nil {
 		_ = s.Stop()
 		if errors.Is(err, ErrNotInstalled) {
@@ -66,10 +68,10 @@ func Start(ctx context.Context, dataDir string) (*Server, error) {
 func (s *Server) start(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	if err := os.MkdirAll(s.dir, 0o700); err != nil {
+	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
 		return err
 	}
-	control, err := waitLock(ctx, filepath.Join(s.dir, controlLock), syscall.LOCK_EX)
+	control, err := waitLock(ctx, filepath.Join(s.Dir, controlLock), syscall.LOCK_EX)
 	if err != nil {
 		return err
 	}
@@ -78,7 +80,7 @@ func (s *Server) start(ctx context.Context) error {
 	if err := s.create(ctx); err != nil {
 		return err
 	}
-	if s.share, err = waitLock(ctx, filepath.Join(s.dir, usersLock), syscall.LOCK_SH); err != nil {
+	if s.share, err = waitLock(ctx, filepath.Join(s.Dir, usersLock), syscall.LOCK_SH); err != nil {
 		return err
 	}
 	if err := s.chooseURL(); err != nil {
@@ -122,12 +124,12 @@ func (s *Server) Stop() error {
 
 	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
 	defer cancel()
-	control, err := waitLock(ctx, filepath.Join(s.dir, controlLock), syscall.LOCK_EX)
+	control, err := waitLock(ctx, filepath.Join(s.Dir, controlLock), syscall.LOCK_EX)
 	if err != nil {
 		return fmt.Errorf("stop the private Postgres: %w", err)
 	}
 	defer unlock(control)
-	if last, err := isFree(filepath.Join(s.dir, usersLock)); !last {
+	if last, err := isFree(filepath.Join(s.Dir, usersLock)); !last {
 		return err
 	}
 	return s.shutDown(ctx, fastShutdown)
@@ -140,7 +142,7 @@ func (s *Server) Restart(ctx context.Context) error {
 	if s.share == nil {
 		return errors.New("the private Postgres has been stopped")
 	}
-	control, err := waitLock(ctx, filepath.Join(s.dir, controlLock), syscall.LOCK_EX)
+	control, err := waitLock(ctx, filepath.Join(s.Dir, controlLock), syscall.LOCK_EX)
 	if err != nil {
 		return err
 	}

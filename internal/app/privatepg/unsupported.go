@@ -11,7 +11,7 @@ import (
 var errUnsupported = fmt.Errorf("%w for the bot's own use: that is unsupported on %s, so set DATABASE_URL to a server", ErrNotInstalled, runtime.GOOS)
 
 // Server is never running on this system.
-type Server struct{ URL string }
+type Server struct{ URL, Dir string }
 
 // Start fails with [ErrNotInstalled].
 func Start(context.Context, string) (*Server, error) { return nil, errUnsupported }

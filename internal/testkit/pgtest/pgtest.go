@@ -1,4 +1,5 @@
-// Package pgtest gives tests empty databases on one private Postgres for each test binary.
+// Package pgtest gives tests empty databases on one private Postgres for each test binary,
+// and what stands around a Postgres in production: copies, standbys, a network and a pooler.
 package pgtest
 
 import (
@@ -13,17 +14,28 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/countersign-bot/countersign/internal/app/privatepg"
 )
 
+const (
+	folderPrefix = "pgtest-"
+	patience     = time.Minute
+	pollEvery    = 20 * time.Millisecond
+)
+
 var (
 	databases atomic.Int64
-	shared    = sync.OnceValues(func() (server *privatepg.Server, err error) {
-		var end func() error
-		if server, end, err = start(); err == nil {
+	shared    = sync.OnceValues(func() (*privatepg.Server, error) {
+		dir, err := os.MkdirTemp("", folderPrefix)
+		if err != nil {
+			return nil, err
+		}
+		server, end, err := start(dir)
+		if err == nil {
 			stop = end
 		}
 		return server, err
@@ -48,7 +60,14 @@ func Run(m *testing.M) int {
 // Own starts a Postgres for one test, which may restart it or measure all that it does.
 func Own(t testing.TB) *privatepg.Server {
 	t.Helper()
-	server, end, err := start()
+	return StartIn(t, folder(t))
+}
+
+// StartIn starts a Postgres in a data folder from [Backup] or [Copy], or in that of a stopped server.
+// The folder is removed when the test ends.
+func StartIn(t testing.TB, dir string) *privatepg.Server {
+	t.Helper()
+	server, end, err := start(dir)
 	Require(t, err)
 	t.Cleanup(func() { Require(t, end()) })
 	return server
@@ -60,8 +79,8 @@ func URL(t testing.TB) string {
 	server, err := shared()
 	Require(t, err)
 	name := fmt.Sprintf("test_%d", databases.Add(1))
-	execute(t, server.URL, "CREATE DATABASE "+name)
-	t.Cleanup(func() { execute(t, server.URL, "DROP DATABASE "+name+" WITH (FORCE)") })
+	Exec(t, server.URL, "CREATE DATABASE "+name)
+	t.Cleanup(func() { Exec(t, server.URL, "DROP DATABASE "+name+" WITH (FORCE)") })
 
 	address, err := url.Parse(server.URL)
 	Require(t, err)
@@ -69,11 +88,11 @@ func URL(t testing.TB) string {
 	return address.String()
 }
 
-// Require ends the test if err is set. Where the cause is that no Postgres is
+// Require ends the test if err is set. Where the cause is that a program is not
 // installed it skips, unless $CI is set.
 func Require(t testing.TB, err error) {
 	t.Helper()
-	if errors.Is(err, privatepg.ErrNotInstalled) && os.Getenv("CI") == "" {
+	if (errors.Is(err, privatepg.ErrNotInstalled) || errors.Is(err, exec.ErrNotFound)) && os.Getenv("CI") == "" {
 		t.Skip(err)
 	}
 	if err != nil {
@@ -81,20 +100,52 @@ func Require(t testing.TB, err error) {
 	}
 }
 
-func execute(t testing.TB, address, sql string) {
+// Exec runs SQL as an operator would, on a connection of its own.
+func Exec(t testing.TB, url, sql string) {
 	t.Helper()
-	ctx := context.Background()
-	conn, err := pgx.Connect(ctx, address)
-	Require(t, err)
-	_, err = conn.Exec(ctx, sql)
-	Require(t, errors.Join(err, conn.Close(ctx)))
+	withConn(t, url, func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, sql)
+		return err
+	})
 }
 
-func start() (*privatepg.Server, func() error, error) {
-	dir, err := os.MkdirTemp("", "pgtest-")
-	if err != nil {
-		return nil, nil, err
+// Value returns the one value that a query gives.
+func Value[T any](t testing.TB, url, sql string) (value T) {
+	t.Helper()
+	withConn(t, url, func(ctx context.Context, conn *pgx.Conn) error {
+		return conn.QueryRow(ctx, sql, pgx.QueryExecModeSimpleProtocol).Scan(&value)
+	})
+	return value
+}
+
+// Await returns once a query gives true.
+func Await(t testing.TB, url, sql string) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !Value[bool](t, url, sql); time.Sleep(pollEvery) {
+		if time.Now().After(deadline) {
+			t.Fatalf("%s never held", sql)
+		}
 	}
+}
+
+func withConn(t testing.TB, url string, use func(context.Context, *pgx.Conn) error) {
+	t.Helper()
+	ctx := context.Background() // The test's own has ended by the time of its clean-up.
+	conn, err := pgx.Connect(ctx, url)
+	Require(t, err)
+	Require(t, errors.Join(use(ctx, conn), conn.Close(ctx)))
+}
+
+// folder is not t.TempDir, whose path is too long for a socket.
+func folder(t testing.TB) string {
+	t.Helper()
+	dir, err := os.MkdirTemp("", folderPrefix)
+	Require(t, err)
+	t.Cleanup(func() { Require(t, os.RemoveAll(dir)) })
+	return dir
+}
+
+func start(dir string) (*privatepg.Server, func() error, error) {
 	server, err := privatepg.Start(context.Background(), dir)
 	if err != nil {
 		return nil, nil, errors.Join(err, os.RemoveAll(dir))
