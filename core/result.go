@@ -151,7 +151,7 @@ type Selection struct {
 	Options []Option `json:"options"`
 	// Query is the search that narrowed it.
 	Query string `json:"query,omitempty"`
-	// Partial means that there are more options, which a search may find.
+	// Partial means that the list was cut short: there may be more options, which a search may find.
 	Partial bool `json:"partial,omitempty"`
 	// CanGoBack means that [Engine.Back] would offer an earlier pick again.
 	CanGoBack bool      `json:"can_go_back,omitempty"`

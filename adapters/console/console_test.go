@@ -42,6 +42,13 @@ tools:
     input: {type: object, properties: {phrase: {type: string}}, required: [phrase]}
     sensitive: [phrase]
     request: {api: api, method: POST, path: /lock, body: {phrase: "${{ args.phrase }}"}}
+  tags:
+    description: List the tags.
+    request: {api: api, method: GET, path: /tags}
+  untag:
+    description: Remove a tag.
+    needs: {tag: {tool: tags, choose: {items: "${{ [body] }}", id: "${{ item.name }}", label: "${{ item.name }}"}}}
+    request: {api: api, method: POST, path: /untag}
   me:
     description: Show my profile.
     request: {api: mine, method: GET, path: /me}
@@ -54,6 +61,9 @@ func converse(t *testing.T, input string) (output string, sent []string) {
 		defer mu.Unlock()
 		body, _ := io.ReadAll(r.Body)
 		sent = append(sent, r.URL.Path+string(body)+r.Header.Get("Authorization"))
+		if r.URL.Path == "/tags" {
+			w.Header().Set("Link", `<?page=2>; rel="next"`)
+		}
 		if r.URL.Path == "/flaky" {
 			w.WriteHeader(http.StatusBadGateway)
 		}
@@ -89,6 +99,7 @@ func TestConversations(t *testing.T) {
 		"another person":               {"/run note text=big|/approve|/as lee|/approve", "Approved by lee", `/note{"text":"big"}`},
 		"a whole identity":             {"/as slack:user:U1|/run note text=hi", "Asked by U1", ""},
 		"a list leaves no card chosen": {"/run note text=a|/run note text=b|/pending|/approve|/show 2|/approve", "No card is on show", `/note{"text":"a"}`},
+		"a list that was cut short":    {"/run untag", "there may be more", "/tags"},
 		"destructive asks twice":       {"/run wipe|/approve|/approve", "once more", "/wipe"},
 		"and twice in a row":           {"/run wipe|/approve|/show|/approve", "once more", ""},
 		"unknown is settled":           {"/run flaky|/approve|/settle failed", "Marked as not done", "/flaky"},

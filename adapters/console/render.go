@@ -64,8 +64,11 @@ func (c *console) renderMenu(menu *core.Selection) {
 	if menu.CanGoBack {
 		advice = messages.ConsolePickOrBack
 	}
-	if menu.Partial || len(shown) < len(menu.Options) {
+	if len(shown) < len(menu.Options) {
 		advice = messages.Sentences(messages.ConsoleMoreOptions, advice)
+	}
+	if menu.Partial {
+		c.out.say(plain, messages.MenuPartial)
 	}
 	c.out.say(faint, advice)
 }

@@ -7,6 +7,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 const (
@@ -66,7 +67,7 @@ func question(menu *core.Selection) *sdk.ElicitParams {
 	for _, option := range menu.Options {
 		property.IDs, property.Labels = append(property.IDs, option.ID), append(property.Labels, option.Label)
 	}
-	return &sdk.ElicitParams{Mode: "form", Message: menu.Title, RequestedSchema: choiceSchema{
+	return &sdk.ElicitParams{Mode: "form", Message: noteIfPartial(menu, messages.Text(menu.Title)), RequestedSchema: choiceSchema{
 		Type: "object", Properties: map[string]choiceProperty{choiceKey: property}, Required: []string{choiceKey},
 	}}
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -34,6 +35,8 @@ type rig struct {
 	url    string
 	mu     sync.Mutex
 	writes []string
+	// cut gives the list of orders a further page.
+	cut atomic.Bool
 }
 
 func newRig(t *testing.T) *rig {
@@ -41,6 +44,9 @@ func newRig(t *testing.T) *rig {
 	r := &rig{t: t}
 	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		if request.Method == http.MethodGet {
+			if r.cut.Load() {
+				w.Header().Set("Link", `<?page=2>; rel="next"`)
+			}
 			_, _ = io.WriteString(w, `[{"id":1,"product":"Mouse","card_number":"4111111111111111"},{"id":9007199254740993,"product":"Keyboard"}]`)
 			return
 		}
@@ -284,6 +290,23 @@ func TestChoiceGoesToThePersonWhereTheClientCanAsk(t *testing.T) {
 				t.Errorf("%s: %+v", protocol, card)
 			}
 			c.call(core.StatusCancelled, "refund_order", `{"amount":6}`)
+		}
+	}
+}
+
+func TestAgentAndPersonAreToldOfACutList(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.cut.Store(true)
+	told := make(chan string, 2)
+	told <- r.connect(r.overPipes(), "2025-11-25", nil).call(core.StatusNeedsSelection, "refund_order", `{"amount":5}`).Text
+	r.connect(r.overPipes(), "2025-11-25", &sdk.ClientOptions{ElicitationHandler: func(_ context.Context, asked *sdk.ElicitRequest) (*sdk.ElicitResult, error) {
+		told <- asked.Params.Message
+		return &sdk.ElicitResult{Action: "decline"}, nil
+	}}).call(core.StatusCancelled, "refund_order", `{"amount":6}`)
+	for range 2 {
+		if text := <-told; !strings.Contains(text, "there may be more") {
+			t.Errorf("told %q", text)
 		}
 	}
 }

@@ -56,7 +56,7 @@ func toolResult(result core.Result) (*sdk.CallToolResult, error) {
 			menu.Options, menu.Partial = menu.Options[:maxOptions], true
 		}
 		out.Selection = &menu
-		out.Text = messages.MCPSelect(menu.Title, selectTool).String()
+		out.Text = noteIfPartial(&menu, messages.MCPSelect(menu.Title, selectTool))
 	case result.Status == core.StatusNeedsInput:
 		out.Text = missingText(result.Missing).String()
 	}
@@ -68,6 +68,13 @@ func toolResult(result core.Result) (*sdk.CallToolResult, error) {
 		Content: []sdk.Content{&sdk.TextContent{Text: string(encoded)}}, StructuredContent: json.RawMessage(encoded),
 		IsError: out.Status == core.StatusFailed || out.Status == core.StatusNeedsInput,
 	}, nil
+}
+
+func noteIfPartial(menu *core.Selection, words messages.Message) string {
+	if menu.Partial {
+		words = messages.Lines(words, messages.MenuPartial)
+	}
+	return words.String()
 }
 
 // cardText leaves out the card's notices, which may quote its request.

@@ -44,7 +44,7 @@ var (
 	MenuUnnamed     = fixed("menu.unnamed", "(no name)")
 	MenuSearched    = with1[string]("menu.searched", "Search: {query}.")
 	MenuShowing     = with3[int, int, int]("menu.showing", "Showing {first} to {last} of {count}.")
-	MenuPartial     = fixed("menu.partial", "There are more: search to find them.")
+	MenuPartial     = fixed("menu.partial", "The list was cut short, so there may be more than these.")
 	MenuPicked      = with1[Message]("menu.picked", "Picked: {option}")
 	MenuOptionGone  = fixed("menu.option_gone", "That is no longer on the menu.")
 )

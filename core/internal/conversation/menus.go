@@ -63,7 +63,11 @@ func (c *Conversation) Search(ctx context.Context, selection, query string) (rep
 		return reply.Reply{}, err
 	}
 	if offer, ok := step.(flow.Offer); ok && len(offer.Options) == 0 {
-		return showMenu(held).After(messages.SearchFoundNothing), nil
+		nothing := messages.SearchFoundNothing
+		if offer.Partial {
+			nothing = messages.Sentences(nothing, messages.MayBeFurtherDown)
+		}
+		return showMenu(held).After(nothing), nil
 	}
 	return c.takeStep(ctx, k, tool, step)
 }
@@ -115,8 +119,8 @@ func (c *Conversation) offer(k *session.Task, offer flow.Offer) reply.Reply {
 		Private: private(offer.Need.Tool), Optional: k.Optional() && k.Menu.Key == offer.Key,
 	}, c.Random)
 	c.said(fmt.Sprintf(historyMenu, k.Menu.Title))
-	if offer.Gone != "" {
-		return showMenu(k).After(messages.EarlierPickGone(offer.Gone))
+	if !offer.Lost.IsZero() {
+		return showMenu(k).After(offer.Lost)
 	}
 	return showMenu(k)
 }
@@ -150,6 +154,9 @@ func showMenu(k *session.Task) reply.Reply {
 	}
 	if more := len(menu.Options) - maxOptionsInText; more > 0 {
 		lines = append(lines, messages.MoreOptions(more))
+	}
+	if menu.Partial {
+		lines = append(lines, messages.MenuPartial)
 	}
 	return reply.Reply{Status: reply.NeedsSelection, Menu: menu, Private: k.Menu.Private}.Then(reply.Echo(messages.Lines(lines...)))
 }

@@ -26,6 +26,7 @@ type record struct {
 }
 
 // choose returns the record that a lookup settles on, or the step that must come first.
+// more means that the API has records which were not read.
 func (w *walk) choose(l lookup, reading Values, more bool) (record, Step) {
 	all, err := l.records(reading)
 	if err != nil {
@@ -38,29 +39,37 @@ func (w *walk) choose(l lookup, reading Values, more bool) (record, Step) {
 		if kept, ok := byID(options, l.earlier.ID); ok {
 			return w.take(l, kept, max(l.earlier.Among, len(options)))
 		}
-		if _, listed := byID(all, l.earlier.ID); !listed || w.world.Pinned {
-			offer.Gone = l.earlier.Label
+		_, listed := byID(all, l.earlier.ID)
+		switch unread := more && !listed; {
+		case unread && w.world.Pinned:
+			return record{}, Stop{Unread, messages.PickNotAmongRead(l.earlier.Label)}
+		case w.world.Pinned:
+			return record{}, Stop{Gone, messages.NamedRecordGone(Noun(l.need), l.earlier.Label)}
+		case unread:
+			offer.Lost = messages.PickNotAmongRead(l.earlier.Label)
+		case !listed:
+			offer.Lost = messages.EarlierPickGone(l.earlier.Label)
 		}
 	}
+	// Whatever seems evident in part of a list, by any rule, may have a rival in the rest.
+	whole := !more && len(options) <= maxOptions
 	switch {
-	case w.world.Pinned && offer.Gone == "":
-		return record{}, Stop{Gone, messages.RecordGone(Noun(l.need))}
 	case w.world.Pinned:
-		return record{}, Stop{Gone, messages.NamedRecordGone(Noun(l.need), offer.Gone)}
+		return record{}, Stop{Gone, messages.RecordGone(Noun(l.need))}
 	case w.op.Reopen == l.key && l.search != "":
 		return record{}, l.offer(offer, l.searched(options))
 	case len(options) == 0:
 		return record{}, noOption(l.need, len(all) > 0, more)
-	case offer.Gone == "" && w.op.Reopen != l.key:
-		if evident, ok := w.evident(l, options, reading, more); ok {
+	case whole && offer.Lost.IsZero() && w.op.Reopen != l.key:
+		if evident, ok := w.evident(l, options, reading); ok {
 			return w.take(l, evident, len(options))
 		}
 	}
 	return record{}, l.offer(offer, options)
 }
 
-// evident returns the option that needs no asking, if there is one.
-func (w *walk) evident(l lookup, options []record, reading Values, more bool) (record, bool) {
+// evident returns the option of a whole list that needs no asking, if there is one.
+func (w *walk) evident(l lookup, options []record, reading Values) (record, bool) {
 	if len(options) == 1 && matchApplies(l.need.Choose, reading) {
 		return options[0], true
 	}
@@ -86,7 +95,7 @@ func (w *walk) evident(l lookup, options []record, reading Values, more bool) (r
 		}
 		return option, listed
 	}
-	return options[0], len(options) == 1 && !more
+	return options[0], len(options) == 1
 }
 
 func (w *walk) take(l lookup, chosen record, among int) (record, Step) {
@@ -127,8 +136,8 @@ func (l lookup) offer(offer Offer, options []record) Offer {
 		options, offer.Partial = options[:maxOptions], true
 	}
 	among := len(options)
-	if l.search != "" {
-		among = max(among, 2) // Clearing the search gives alternatives.
+	if l.search != "" || offer.Partial {
+		among = max(among, 2) // Another search may give alternatives.
 	}
 	for _, r := range options {
 		option := Option{Pick: l.pick(r, among), Facts: map[string]string{}}

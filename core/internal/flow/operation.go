@@ -4,7 +4,7 @@
 //	the operation has                         next step
 //	a field that the person must give         Ask
 //	a lookup with no fresh fact               LookUp
-//	a lookup with several options, no pick    Offer
+//	a lookup with no evident pick             Offer
 //	no option, a lost record, a bad mapping   Stop
 //	everything, and it is valid               Ready
 package flow

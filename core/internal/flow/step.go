@@ -34,10 +34,10 @@ type Offer struct {
 	Key  string
 	// Options is empty only when a search found nothing.
 	Options []Option
-	// Partial means that the API has more.
+	// Partial means that the list was cut short.
 	Partial bool
-	// Gone is the label of an earlier pick that is no longer listed.
-	Gone string
+	// Lost says why an earlier pick must be made again.
+	Lost messages.Message
 }
 
 // Option is a record that may be picked.
@@ -56,6 +56,8 @@ const (
 	NoOption Reason = iota
 	// Gone is a pinned record that is no longer listed.
 	Gone
+	// Unread is a pinned record that is not in a list which was cut short, so it may well exist.
+	Unread
 	// Broken is an API's data that does not fit the configuration.
 	Broken
 )
@@ -68,7 +70,7 @@ type Stop struct {
 
 // Refusal is how the person hears of it.
 func (s Stop) Refusal() *refusal.Error {
-	codes := map[Reason]refusal.Code{NoOption: refusal.NotFound, Gone: refusal.Stale, Broken: refusal.APIError}
+	codes := map[Reason]refusal.Code{NoOption: refusal.NotFound, Gone: refusal.Stale, Unread: refusal.APIError, Broken: refusal.APIError}
 	return refusal.New(codes[s.Reason], s.Message)
 }
 

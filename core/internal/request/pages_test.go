@@ -26,6 +26,7 @@ func TestPagination(t *testing.T) {
 			name: "link", tool: "paginate: {type: link}", queries: " p=2,3 p=4", body: "[1,2,3]",
 			pages: pages{linked("[1]", `</x>; title="a, rel=next"; rel="prev", </orders?p=2,3>; rel="last next"`), linked("[2]", `<?p=4>;REL=Next`), linked("[3]", `</x>; rel=first`)},
 		},
+		{name: "a link that the tool does not follow", pages: pages{linked("[1]", "<?p=2>; rel=next")}, body: "[1]", more: true},
 		{name: "a link in a circle", tool: "paginate: {type: link}", pages: pages{linked("[1]", "<?p=2>; rel=next"), linked("[2]", "</orders>; rel=next")}, queries: " p=2", body: "[1,2]"},
 		{name: "a link to another origin", tool: "paginate: {type: link}", pages: pages{linked("[1]", "<"+elsewhere.URL+">; rel=next")}, body: "[1]", more: true},
 		{

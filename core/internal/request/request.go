@@ -42,7 +42,7 @@ type Result struct {
 	// Body is free-form JSON, or a string for a text answer, with every known credential
 	// removed and its private fields still in. Pages are merged into one. Only Done has one.
 	Body any
-	// More means that pagination stopped before the list's end.
+	// More means that reading stopped before the list's end.
 	More bool
 	// Problem is one sentence for a person, with the API's own declared and redacted message. It is
 	// set for every outcome but Done, and for Done when the body was too large, unreadable or against its schema.
@@ -118,6 +118,9 @@ func (c *Client) Send(ctx context.Context, call Call) Result {
 		last = s.readPages(ctx)
 	} else {
 		last = s.send(ctx, call.Request.URL)
+		// A read that follows no pages is cut short all the same, where the API says that it has another.
+		_, linked := nextLink(last.header)
+		last.More = linked && !s.write
 	}
 	last.Attempts = s.attempts
 	return last.Result
