@@ -5,7 +5,6 @@ package state
 
 import (
 	"cmp"
-	"encoding/json"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -81,21 +80,4 @@ type Credential struct {
 	API   string
 	// Token is sealed by the engine.
 	Token []byte
-}
-
-// AuditEvent is one link of a confirmation's append-only chain.
-type AuditEvent struct {
-	Confirmation ConfirmationID
-	// Seq counts from 1 within the confirmation.
-	Seq int
-	// At has no more than microsecond precision.
-	At   time.Time
-	Kind string
-	Tool string
-	// Actor is an identity, or empty for the runtime.
-	Actor string
-	// Detail comes back byte for byte, because Hash covers it.
-	Detail json.RawMessage
-	// Hash covers this event and the one before.
-	Hash []byte
 }

@@ -3,7 +3,6 @@ package state
 import (
 	"context"
 	"errors"
-	"iter"
 	"time"
 )
 
@@ -29,17 +28,13 @@ type Store interface {
 
 // Records are sessions, confirmations and what belongs to them.
 type Records interface {
+	Trail
 	// Load reads what a turn starts from, in one round trip.
 	Load(ctx context.Context, query Query) (Snapshot, error)
 	// Commit applies all of the change durably, or none of it.
 	Commit(ctx context.Context, change Change) error
 	// Confirmations lists those that match, newest first or, with Due, longest overdue first.
 	Confirmations(ctx context.Context, filter Filter) ([]Confirmation, error)
-	// Audit yields matching events, each confirmation's together and in order,
-	// the chains in order of their first event. It holds bounded memory.
-	Audit(ctx context.Context, filter AuditFilter) iter.Seq2[AuditEvent, error]
-	// AuditHeads yields, for every confirmation, the last event that its status names.
-	AuditHeads(ctx context.Context) iter.Seq2[AuditHead, error]
 
 	// Credential returns a sealed token, or ErrNotFound.
 	Credential(ctx context.Context, owner, api string) ([]byte, error)
@@ -128,34 +123,6 @@ type Filter struct {
 	Before ConfirmationID
 	// Limit must be positive.
 	Limit int
-}
-
-// AuditFilter selects audit events. Empty fields match all.
-type AuditFilter struct {
-	Confirmation ConfirmationID
-	// Since is inclusive and Until exclusive.
-	Since, Until time.Time
-	Tool         string
-	// People keeps the chains in which one of these identities is an actor.
-	People []string
-	// NewestFirst reverses the order of the chains, not of the events in them.
-	NewestFirst bool
-}
-
-// AuditHead is where a confirmation's chain must end.
-type AuditHead struct {
-	Confirmation ConfirmationID
-	Seq          int
-	Hash         []byte
-}
-
-// Retention is how long idle sessions, finished confirmations and their audit
-// chains are kept. Zero keeps them for good. A chain goes whole, and takes its
-// confirmation with it. A session with an unfinished confirmation stays.
-type Retention struct {
-	Sessions      time.Duration
-	Confirmations time.Duration
-	Audit         time.Duration
 }
 
 // Controls are limits and circuits that hold across replicas.
