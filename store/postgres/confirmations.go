@@ -50,13 +50,13 @@ func (s *store) Confirmations(ctx context.Context, filter state.Filter) ([]state
 func listingSQL(filter state.Filter, params *parameters) string {
 	var where []string
 	// Ids start with their time.
-	order, requester := "c.id DESC", "c.requester_digest"
+	order, requester, open := "c.id DESC", "c.requester_digest", false
 	if len(filter.Phases) > 0 {
 		where = append(where, "s.phase = ANY("+params.bind(filter.Phases)+"::text[])")
 		if !slices.ContainsFunc(filter.Phases, state.Phase.Finished) {
 			where = append(where, "NOT s.finished")
 			// An order that no index has: the few open ones are sorted, not searched for among all.
-			order, requester = "s.id || '' DESC", "s.requester_digest"
+			order, requester, open = "s.id || '' DESC", "s.requester_digest", filter.Session == ""
 		}
 	}
 	if filter.Session != "" {
@@ -78,8 +78,15 @@ func listingSQL(filter state.Filter, params *parameters) string {
 		if filter.Due {
 			where = append(where, "(s.due_at, s.id) > (coalesce((SELECT due_at FROM confirmation_statuses WHERE id = "+before+"), '-infinity'), "+before+")")
 		} else {
-			where = append(where, "c.id < "+before, "s.id < "+before)
+			where = append(where, "s.id < "+before)
+			if !open {
+				where = append(where, "c.id < "+before)
+			}
 		}
 	}
-	return selectConfirmations + " WHERE " + allOf(where) + " ORDER BY " + order + " LIMIT " + params.bind(filter.Limit)
+	page := " WHERE " + allOf(where) + " ORDER BY " + order + " LIMIT " + params.bind(filter.Limit)
+	if open { // The statuses alone are sorted, so that only the page's proposals are read.
+		page = " WHERE s.id = ANY(ARRAY(SELECT s.id FROM confirmation_statuses s" + page + ")) ORDER BY " + order
+	}
+	return selectConfirmations + page
 }
