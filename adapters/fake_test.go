@@ -24,7 +24,7 @@ import (
 const testYAML = `
 version: 1
 roles: {finance: ["fake:user:fay"]}
-limits: {messages_per_user: 0, tool_calls: 0}
+limits: {messages_per_user: 0, tool_calls: 0, open_confirmations: 0}
 apis:
   shop: {base_url: "URL", timeout: 2m}
   tracker: {base_url: "URL", auth: {type: user}}

@@ -41,7 +41,7 @@ func (in *intake) planPress(ctx context.Context, event Event) (plan, error) {
 	case control.Full:
 		return immediate(j.calling(callFull, id.Target))
 	case control.MoreListed:
-		return immediate(j.calling(callPending, ""))
+		return immediate(j.calling(callPending, id.Target))
 	case control.OpenListed:
 		if listed, ok := control.Parse(control.ID{Verb: id.Verb, Target: event.Option}.String()); ok {
 			return immediate(j.calling(callSnapshot, listed.Target))

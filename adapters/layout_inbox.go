@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/countersign-bot/countersign/adapters/internal/control"
-	"github.com/countersign-bot/countersign/adapters/internal/display"
 	"github.com/countersign-bot/countersign/adapters/internal/units"
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/messages"
@@ -15,6 +14,8 @@ import (
 const (
 	// listedLine is the room for one request in a list.
 	listedLine = 200
+	// homeCards is how many are read for a home page, which counts those that it has no room for.
+	homeCards = 50
 	// homeCardBlocks is enough for every part of a card that is not unusually long.
 	homeCardBlocks = 8
 	// homeOverhead is what a page spends on each message, beyond its blocks.
@@ -24,49 +25,44 @@ const (
 type section struct {
 	title         messages.Message
 	confirmations []core.Confirmation
+	more          bool
 }
 
-// sections lists each confirmation once: one's own request that one can approve is waiting.
 func sections(inbox core.Inbox) []section {
-	all := []section{{messages.InboxWaiting, inbox.Waiting}, {messages.InboxAsked, display.OnlyAsked(inbox)}}
+	all := []section{{messages.InboxWaiting, inbox.Waiting, inbox.MoreWaiting}, {messages.InboxAsked, inbox.Asked, inbox.MoreAsked}}
 	return slices.DeleteFunc(all, func(s section) bool { return len(s.confirmations) == 0 })
 }
 
-// pending lists one page of an inbox, with a menu that opens each card.
-func (l layout) pending(inbox core.Inbox, page int) Message {
-	size := min(l.limits.Options, l.limits.Message/listedLine)
+// listedAtOnce is how many requests fit a message of [layout.pending].
+func (l layout) listedAtOnce() int { return max(min(l.limits.Options, l.limits.Message/listedLine), 1) }
+
+// pending lists a page of an inbox, with a menu that opens each card.
+func (l layout) pending(inbox core.Inbox) Message {
 	var blocks []Block
 	var options []core.Option
-	count := 0
 	for _, s := range sections(inbox) {
 		list := Block{Kind: BlockParagraph, Spans: []Span{bold(s.title)}}
 		for _, c := range s.confirmations {
-			if count++; (count-1)/size != page {
-				continue
-			}
-			summary := fmt.Sprintf("%d. %s", count, units.Line(visibleText(cmp.Or(c.Summary, c.Title)), 120))
+			summary := fmt.Sprintf("%d. %s", len(options)+1, units.Line(visibleText(cmp.Or(c.Summary, c.Title)), 120))
 			label, _ := stateLabel(&c)
 			list.addLine(Span{Text: summary + " · " + nameOf(c.RequestedBy) + " · "}, span(label))
 			options = append(options, core.Option{ID: c.ID, Label: summary})
 		}
-		if len(list.Spans) > 1 {
-			blocks = append(blocks, list)
-		}
+		blocks = append(blocks, list)
 	}
-	switch {
-	case count == 0:
+	if len(options) == 0 {
 		return l.message(sentence(messages.InboxEmpty))
-	case len(options) == 0:
-		return l.pending(inbox, (count-1)/size) // The list has shrunk since its last page was shown.
+	}
+	var buttons []Button
+	if inbox.Cursor != "" {
+		blocks = append(blocks, sentenceBlock(BlockNote, messages.InboxGoesOn))
+		buttons = []Button{button(control.ID{Verb: control.MoreListed, Target: inbox.Cursor}, messages.ButtonMore, "")}
 	}
 	message := l.message(blocks...)
-	message.Menu = &Menu{
+	message.Buttons, message.Menu = buttons, &Menu{
 		ID:          control.ID{Verb: control.OpenListed, Target: "inbox"}.String(),
 		Placeholder: l.label(messages.InboxOpen.String()),
 		Options:     l.options(options),
-	}
-	if count > (page+1)*size {
-		message.Buttons = []Button{button(control.ID{Verb: control.MoreListed, Target: "inbox", Page: page + 1}, messages.ButtonMore, "")}
 	}
 	return message
 }
@@ -83,18 +79,27 @@ func (l layout) home(inbox core.Inbox) []Message {
 		return left >= 0
 	}
 	for _, s := range sections(inbox) {
-		add(l.message(sentenceBlock(BlockHeading, messages.InboxHeading(s.title, len(s.confirmations)))))
+		heading := messages.InboxHeading
+		if s.more {
+			heading = messages.InboxHeadingOfMany
+		}
+		add(l.message(sentenceBlock(BlockHeading, heading(s.title, len(s.confirmations)))))
 		for i := range s.confirmations {
 			if left < 0 || !add(l.cardIn(homeCardBlocks, &s.confirmations[i], false)) {
 				omitted++
 			}
 		}
 	}
-	if omitted > 0 {
-		return append(page, l.message(sentenceBlock(BlockNote, messages.InboxMore(omitted))))
-	}
-	if len(page) == 0 {
+	var rest messages.Message
+	switch {
+	case inbox.Cursor != "":
+		rest = messages.InboxMoreUncounted
+	case omitted > 0:
+		rest = messages.InboxMore(omitted)
+	case len(page) == 0:
 		return []Message{l.message(sentence(messages.InboxEmpty))}
+	default:
+		return page
 	}
-	return page
+	return append(page, l.message(sentenceBlock(BlockNote, messages.Sentences(rest, messages.InboxSeeAll))))
 }

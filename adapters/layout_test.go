@@ -218,7 +218,6 @@ func TestHomeFitsAndCountsWhatIsLeftOut(t *testing.T) {
 	for i := range 40 {
 		inbox.Waiting = append(inbox.Waiting, core.Confirmation{ID: fmt.Sprint(i), State: core.StatePending, Title: "T", Summary: "S"})
 	}
-	inbox.Asked = inbox.Waiting[:3]
 	page := testLayout(Limits{}).home(inbox)
 	blocks := 0
 	for _, message := range page {

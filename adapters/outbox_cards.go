@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/countersign-bot/countersign/adapters/internal/inbox"
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
@@ -101,11 +102,11 @@ func (o *outbox) showHome(ctx context.Context, event Event) error {
 	if !ok {
 		return nil
 	}
-	inbox, err := o.engine.Inbox(ctx, event.caller(o.name))
+	page, err := inbox.Read(ctx, o.engine, event.caller(o.name), "", homeCards)
 	if err != nil {
 		return err
 	}
 	return withTimeout(ctx, o.clock, func(ctx context.Context) error {
-		return home.ShowHome(ctx, event.Place.Workspace, event.From.User, o.layout.home(inbox))
+		return home.ShowHome(ctx, event.Place.Workspace, event.From.User, o.layout.home(page))
 	})
 }

@@ -1,7 +1,6 @@
 package adapters
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -177,29 +176,6 @@ func TestAnUnreadableEventIsSetAside(t *testing.T) {
 	r.must(err)
 	r.say("ops", "quick look")
 	r.see("from /quick")
-}
-
-func TestEveryPendingRequestCanBeOpened(t *testing.T) {
-	var inbox core.Inbox
-	for i := range 50 {
-		c := core.Confirmation{ID: fmt.Sprint("W", i), State: core.StatePending, Summary: strings.Repeat("long ", 40)}
-		inbox.Waiting = append(inbox.Waiting, c)
-		c.ID = fmt.Sprint("A", i)
-		inbox.Asked = append(inbox.Asked, c)
-	}
-	l, offered := testLayout(Limits{}), map[string]bool{}
-	for page, more := 0, true; more; page++ {
-		list := l.pending(inbox, page)
-		for _, option := range list.Menu.Options {
-			offered[option.ID] = strings.Contains(textOf(list), strings.TrimSuffix(option.Label, "…"))
-		}
-		more = slices.Contains(labelsOf(list), "More")
-	}
-	for _, c := range slices.Concat(inbox.Waiting, inbox.Asked) {
-		if !offered[c.ID] {
-			t.Errorf("%s is not both listed and offered", c.ID)
-		}
-	}
 }
 
 func TestACardSaysHowItStandsOnce(t *testing.T) {

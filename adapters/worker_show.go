@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/countersign-bot/countersign/adapters/internal/control"
+	"github.com/countersign-bot/countersign/adapters/internal/inbox"
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/messages"
 )
@@ -18,11 +19,7 @@ func (w *worker) show(ctx context.Context, j job) error {
 	case callHome:
 		return w.outbox.showHome(ctx, j.Event)
 	case callPending:
-		inbox, err := w.engine.Inbox(ctx, j.Event.caller(w.name))
-		if err != nil {
-			return err
-		}
-		return w.outbox.sendPrivate(ctx, j, w.layout.pending(inbox, j.Page))
+		return w.showPending(ctx, j)
 	case callTurn:
 		return w.turnPage(ctx, j)
 	case callSnapshot, callFull, callReveal:
@@ -43,6 +40,21 @@ func (w *worker) say(ctx context.Context, j job) error {
 		return err
 	}
 	return w.outbox.sendPrivate(ctx, j, message)
+}
+
+// showPending lists what comes after the cursor that is j's target.
+func (w *worker) showPending(ctx context.Context, j job) error {
+	read := func(cursor string) (core.Inbox, error) {
+		return inbox.Read(ctx, w.engine, j.Event.caller(w.name), cursor, w.layout.listedAtOnce())
+	}
+	page, err := read(j.Target)
+	if err == nil && j.Target != "" && len(page.Waiting)+len(page.Asked) == 0 {
+		page, err = read("") // The rest has been decided since, which does not make the inbox empty.
+	}
+	if err != nil {
+		return err
+	}
+	return w.outbox.sendPrivate(ctx, j, w.layout.pending(page))
 }
 
 func (w *worker) turnPage(ctx context.Context, j job) error {

@@ -104,16 +104,3 @@ func (e *Engine) Confirmation(ctx context.Context, r ConfirmationRequest) (Resul
 	}
 	return renderFor(ctx, t, t.Show(c)), nil
 }
-
-// Inbox lists up to 50 confirmations that wait for the caller, and as many that
-// they asked for. It changes nothing and calls no model or API.
-func (e *Engine) Inbox(ctx context.Context, caller Caller) (Inbox, error) {
-	inbox := Inbox{Waiting: []Confirmation{}, Asked: []Confirmation{}}
-	_, err := e.runWithoutReceipt(ctx, "inbox", caller, state.Query{}, func(ctx context.Context, t *card.Manager) (reply.Reply, error) {
-		waiting, asked, err := t.Inbox(ctx)
-		listed := func(c *card.Card) Confirmation { return confirmationOf(c.Record, t.Actions(ctx, c.Record)) }
-		inbox.Waiting, inbox.Asked = append(inbox.Waiting, convert(waiting, listed)...), append(inbox.Asked, convert(asked, listed)...)
-		return reply.Reply{Status: reply.Completed}, err
-	})
-	return inbox, err
-}

@@ -96,11 +96,3 @@ type Request struct {
 	Headers map[string]string `json:"headers"`
 	Body    string            `json:"body"`
 }
-
-// Inbox is one person's unfinished confirmations, newest first.
-type Inbox struct {
-	// Waiting are those that the person can approve or settle.
-	Waiting []Confirmation `json:"waiting"`
-	// Asked are those that the person asked for.
-	Asked []Confirmation `json:"asked"`
-}

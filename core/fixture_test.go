@@ -73,7 +73,7 @@ func (f *fixture) replica(adjust ...func(*fixture)) *fixture {
 	return &next
 }
 
-func onPostgres(t *testing.T, url string) func(*fixture) {
+func onPostgres(t testing.TB, url string) func(*fixture) {
 	return func(f *fixture) {
 		store, err := postgres.Open(t.Context(), url, postgres.Options{})
 		if err != nil {

@@ -42,7 +42,9 @@ type console struct {
 	warned bool
 	// asking means that the last result was a question, which any word may answer.
 	asking bool
+	// listed is what /pending has shown, and cursor is where it goes on, if it does.
 	listed []core.Confirmation
+	cursor string
 }
 
 // Run holds a conversation, and returns nil at the end of the input, at /quit or when

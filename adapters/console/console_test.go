@@ -20,6 +20,7 @@ import (
 
 const bot = `
 version: 1
+limits: {messages_per_user: 0, open_confirmations: 0}
 roles: {leads: ["slack:user:U1", "http:user:lee"]}
 apis:
   api: {base_url: "%[1]s"}
@@ -87,6 +88,13 @@ func converse(t *testing.T, input string) (output string, sent []string) {
 	return out.String(), sent
 }
 
+func notes(count int) (typed string) {
+	for i := range count {
+		typed += fmt.Sprintf("/run note text=%d|", i)
+	}
+	return typed
+}
+
 func TestConversations(t *testing.T) {
 	for name, c := range map[string]struct{ typed, shows, sends string }{
 		"yes approves nothing":         {"/run note text=hi|yes", "Needs approval", ""},
@@ -100,6 +108,8 @@ func TestConversations(t *testing.T) {
 		"a whole identity":             {"/as slack:user:U1|/run note text=hi", "Asked by U1", ""},
 		"a list leaves no card chosen": {"/run note text=a|/run note text=b|/pending|/approve|/show 2|/approve", "No card is on show", `/note{"text":"a"}`},
 		"a list that was cut short":    {"/run untag", "there may be more", "/tags"},
+		"a long list goes on":          {notes(51) + "/pending", "/pending more lists them", ""},
+		"and its numbers with it":      {notes(51) + "/pending|/pending more|/pending more|/show 51|/approve", "There are no more", `/note{"text":"0"}`},
 		"destructive asks twice":       {"/run wipe|/approve|/approve", "once more", "/wipe"},
 		"and twice in a row":           {"/run wipe|/approve|/show|/approve", "once more", ""},
 		"unknown is settled":           {"/run flaky|/approve|/settle failed", "Marked as not done", "/flaky"},

@@ -8,11 +8,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/countersign-bot/countersign/adapters/internal/display"
+	"github.com/countersign-bot/countersign/adapters/internal/inbox"
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/suggest"
 )
+
+const maxListed = 50
 
 // action is a control's work. rest is what follows its name.
 type action func(ctx context.Context, rest string) error
@@ -38,7 +40,7 @@ func (c *console) controls() []control {
 		{"/reveal", nothing, messages.ConsoleReveal, c.onCard(c.press(c.engine.Reveal))},
 		{"/settle", messages.Text("succeeded|failed"), messages.ConsoleSettle, c.onCard(c.settle)},
 		{"/retry", nothing, messages.ConsoleRetry, c.onCard(c.press(c.engine.Retry))},
-		{"/pending", nothing, messages.ConsoleList, c.pending},
+		{"/pending", messages.ConsoleTakesMore, messages.ConsoleList, c.pending},
 		{"/show", messages.ConsoleTakesNumber, messages.ConsoleShow, c.showCard},
 		{"/run", messages.ConsoleTakesTool, messages.ConsoleRun, c.run},
 		{"/search", messages.ConsoleTakesWords, messages.ConsoleSearch, c.search},
@@ -143,7 +145,7 @@ func (c *console) switchTo(ctx context.Context, person string) error {
 	if !c.become(person) {
 		return c.advise(messages.ConsoleBadName)
 	}
-	c.asking, c.listed = false, nil
+	c.asking, c.listed, c.cursor = false, nil, ""
 	c.out.say(plain, messages.ConsoleYouAreNow(c.caller.Platform+":user:"+c.caller.User))
 	if c.card != nil && c.card.State == core.StatePending {
 		return c.showCard(ctx, "")
@@ -152,24 +154,36 @@ func (c *console) switchTo(ctx context.Context, person string) error {
 	return nil
 }
 
-func (c *console) pending(ctx context.Context, _ string) error {
-	inbox, err := c.engine.Inbox(ctx, c.caller)
+func (c *console) pending(ctx context.Context, more string) error {
+	if more == "" {
+		c.listed, c.cursor = nil, ""
+	} else if c.cursor == "" {
+		return c.advise(messages.ConsoleListEnded)
+	}
+	page, err := inbox.Read(ctx, c.engine, c.caller, c.cursor, maxListed)
 	if err != nil {
 		return err
 	}
-	c.listed = slices.Concat(inbox.Waiting, display.OnlyAsked(inbox))
+	// Numbers go on from page to page, so that all on the screen can still be opened.
+	before, cards := len(c.listed), slices.Concat(page.Waiting, page.Asked)
+	c.listed, c.cursor = append(c.listed, cards...), page.Cursor
 	switch len(c.listed) {
 	case 0:
 		return c.advise(messages.ConsoleNothingOpen)
 	case 1:
 		return c.showCard(ctx, "1")
+	case before:
+		return c.advise(messages.ConsoleListEnded)
 	}
-	for i, card := range c.listed {
+	for i, card := range cards {
 		row := messages.ConsoleListedWaiting
-		if i >= len(inbox.Waiting) {
+		if i >= len(page.Waiting) {
 			row = messages.ConsoleListedAsked
 		}
-		c.out.indented(plain, fmt.Sprintf("  %2d. ", i+1), row(card.Summary, string(card.State)).String())
+		c.out.indented(plain, fmt.Sprintf("  %2d. ", before+i+1), row(card.Summary, string(card.State)).String())
+	}
+	if c.cursor != "" {
+		c.out.say(plain, messages.ConsoleListGoesOn)
 	}
 	c.card = nil // After a list, it would not be plain which card a control means.
 	return c.advise(messages.ConsoleHowToShow)

@@ -17,9 +17,9 @@ const usualWait = 60
 // answer is a result, and what the listing routes add to it.
 type answer struct {
 	core.Result
-	Tools   []core.Tool         `json:"tools,omitzero"`
-	Waiting []core.Confirmation `json:"waiting,omitzero"`
-	Asked   []core.Confirmation `json:"asked,omitzero"`
+	Tools []core.Tool `json:"tools,omitzero"`
+	*core.Inbox
+	More bool `json:"more,omitempty"`
 }
 
 func answered(result core.Result, err error) (answer, error) { return answer{Result: result}, err }

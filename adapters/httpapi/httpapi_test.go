@@ -113,6 +113,30 @@ func TestRefusalsAreJSON(t *testing.T) {
 	h.call("POST /v1/chat", sam+`"text":"help"}`, 404, "is off")
 }
 
+func TestInboxSaysThatItGoesOnAndTakesACursor(t *testing.T) {
+	t.Parallel()
+	h := newHost(t, "\nlimits: {messages_per_user: 0, open_confirmations: 0}\n")
+	for i := range 51 {
+		menu := h.call("POST /v1/invoke", sam+`"tool":"refund_order","args":{"email":"ada@example.com","amount":`+strconv.Itoa(i+1)+`}}`, 200, "needs_").Selection
+		if menu != nil {
+			h.call("POST /v1/select", sam+`"selection":"`+menu.ID+`","option":"`+menu.Options[0].ID+`"}`, 200, "needs_confirmation")
+		}
+	}
+	page := func(cursor, want string) (inbox core.Inbox) {
+		h.call("POST /v1/inbox", sam+`"cursor":"`+cursor+`"}`, 200, want)
+		if err := json.Unmarshal(h.last.Body.Bytes(), &inbox); err != nil {
+			t.Fatal(err)
+		}
+		return inbox
+	}
+	page("", "There are more")
+	first := page("", `"more":true`)
+	if last := page(first.Cursor, `"completed","waiting"`); len(first.Asked) != 50 || len(last.Asked) != 1 || last.Cursor != "" || strings.Contains(h.last.Body.String(), `"more`) {
+		t.Errorf("%d on the first page, and then %s", len(first.Asked), h.last.Body)
+	}
+	h.call("POST /v1/inbox", sam+`"cursor":"\u0000"}`, 400, "cursor")
+}
+
 func TestEveryStepOfARefund(t *testing.T) {
 	t.Parallel()
 	h := newHost(t, "")

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/inboxcursor"
 	"github.com/countersign-bot/countersign/internal/messages"
 )
 
@@ -41,7 +42,7 @@ var routes = map[string]map[string]route{
 	"/v1/retry":   post("user confirmation", "", retry),
 	"/v1/reveal":  post("user confirmation", "", reveal),
 	"/v1/tools":   post("user", "query", tools),
-	"/v1/inbox":   post("user", "", inbox),
+	"/v1/inbox":   post("user", "cursor", inbox),
 	"/v1/credentials": {
 		http.MethodPut:    takes("user api token", "", connect),
 		http.MethodDelete: takes("user api", "token", disconnect),
@@ -118,6 +119,13 @@ func tools(ctx context.Context, e *core.Engine, b body) (answer, error) {
 }
 
 func inbox(ctx context.Context, e *core.Engine, b body) (answer, error) {
-	found, err := e.Inbox(ctx, b.caller())
-	return answer{Result: core.Result{Status: core.StatusCompleted}, Waiting: found.Waiting, Asked: found.Asked}, err
+	if _, ok := inboxcursor.Parse(b.text("cursor")); !ok {
+		return *invalid(messages.HTTPBadCursor), nil
+	}
+	found, err := e.InboxPage(ctx, core.InboxRequest{Caller: b.caller(), Cursor: b.text("cursor")})
+	page := answer{Result: core.Result{Status: core.StatusCompleted}, Inbox: &found, More: found.Cursor != ""}
+	if page.More {
+		page.Text = messages.HTTPInboxGoesOn.String()
+	}
+	return page, err
 }

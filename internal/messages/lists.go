@@ -4,3 +4,16 @@ package messages
 var (
 	PickNotAmongRead = with1[string]("lookup.pick_unread", "The list is longer than I may read, and the earlier pick is not in the part that I read: {label}.")
 )
+
+// An inbox that goes on.
+var (
+	InboxGoesOn        = fixed("inbox.goes_on", "There are more. Press More to see them.")
+	InboxHeadingOfMany = with2[Message, int]("inbox.heading_of_many", "{section} (more than {count})")
+	InboxSeeAll        = fixed("inbox.see_all", `Send me "pending" to go through them all.`)
+	InboxMoreUncounted = fixed("inbox.more_uncounted", "More will show here as these are decided.")
+	HTTPInboxGoesOn    = fixed("http.inbox_goes_on", `There are more. Call again with this "cursor" for the next page.`)
+	HTTPBadCursor      = fixed("http.bad_cursor", `The field "cursor" must be one that this route gave.`)
+	ConsoleTakesMore   = fixed("console.takes_more", "[more]")
+	ConsoleListGoesOn  = fixed("console.list_goes_on", "There are more: /pending more lists them.")
+	ConsoleListEnded   = fixed("console.list_ended", "There are no more. /pending starts again.")
+)

@@ -23,10 +23,3 @@ func Request(request core.Request, gap string) string {
 	}
 	return text
 }
-
-// OnlyAsked is what a person asked for, without what also waits for them, so that each is listed once.
-func OnlyAsked(inbox core.Inbox) []core.Confirmation {
-	return slices.DeleteFunc(slices.Clone(inbox.Asked), func(own core.Confirmation) bool {
-		return slices.ContainsFunc(inbox.Waiting, func(c core.Confirmation) bool { return c.ID == own.ID })
-	})
-}

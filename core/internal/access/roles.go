@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"slices"
 
 	"github.com/countersign-bot/countersign/core/internal/refusal"
@@ -18,6 +19,12 @@ type roleAnswer struct {
 	in        bool
 	err       error
 	freshness Freshness
+}
+
+// HasRole reports whether someone is known to be in any role at all.
+func (c *Checker) HasRole(ctx context.Context, who Member) bool {
+	in, _ := c.inAnyRole(ctx, who, slices.Sorted(maps.Keys(c.catalog.Roles)), Cached)
+	return in
 }
 
 // inAnyRole answers yes if any membership is certain, and otherwise refuses if any is in doubt.

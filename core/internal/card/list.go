@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"log/slog"
 	"slices"
 
@@ -16,28 +17,41 @@ import (
 const (
 	maxPendingCards = 500
 	maxRecentCards  = 10
-	maxInbox        = 50
-	// An inbox looks through this many of the newest unfinished confirmations.
-	maxInboxScan = 2000
 )
 
-// list leaves out those that cannot be opened.
-func (s *Set) list(ctx context.Context, filter state.Filter) ([]*Card, error) {
+func (s *Set) rows(ctx context.Context, filter state.Filter) ([]state.Confirmation, error) {
 	rows, err := s.Store.Confirmations(ctx, filter)
 	if err != nil {
 		return nil, fmt.Errorf("listing confirmations: %w", err)
 	}
-	cards := make([]*Card, 0, len(rows))
-	for _, row := range rows {
-		c, err := s.open(ctx, row)
-		switch {
-		case err != nil:
-			return nil, err
-		case c.Unreadable != nil:
-			s.logUnreadable(ctx, slog.LevelWarn, c)
-		default:
-			cards = append(cards, c)
+	return rows, nil
+}
+
+// readable opens rows as they are wanted, and leaves out those that cannot be opened.
+func (s *Set) readable(ctx context.Context, rows []state.Confirmation) iter.Seq2[*Card, error] {
+	return func(yield func(*Card, error) bool) {
+		for _, row := range rows {
+			c, err := s.open(ctx, row)
+			if err == nil && c.Unreadable != nil {
+				s.logUnreadable(ctx, slog.LevelWarn, c)
+			} else if !yield(c, err) {
+				return
+			}
 		}
+	}
+}
+
+func (s *Set) list(ctx context.Context, filter state.Filter) ([]*Card, error) {
+	rows, err := s.rows(ctx, filter)
+	if err != nil {
+		return nil, err
+	}
+	cards := make([]*Card, 0, len(rows))
+	for c, err := range s.readable(ctx, rows) {
+		if err != nil {
+			return nil, err
+		}
+		cards = append(cards, c)
 	}
 	return cards, nil
 }
@@ -67,28 +81,6 @@ func (s *Set) Latest(ctx context.Context) (*Card, error) {
 		}
 	}
 	return nil, err
-}
-
-// Inbox lists the cards that the caller can approve or settle now, and the unfinished ones that they asked for.
-func (m *Manager) Inbox(ctx context.Context) (waiting, asked []*Card, err error) {
-	own := state.Filter{Phases: []state.Phase{state.Pending, state.Executing, state.Accepted, state.Unknown}, Limit: maxInbox}
-	for _, account := range m.Catalog.Accounts(m.Caller.Ref()) {
-		own.Requesters = append(own.Requesters, string(account))
-	}
-	if asked, err = m.list(ctx, own); err != nil {
-		return nil, nil, err
-	}
-	asked = slices.DeleteFunc(asked, func(c *Card) bool { return c.Overdue(m.Now()) || !m.asked(c.Record) })
-	open, err := m.list(ctx, state.Filter{Phases: []state.Phase{state.Pending, state.Unknown}, Limit: maxInboxScan})
-	for _, c := range open {
-		if len(waiting) == maxInbox {
-			break
-		}
-		if actions := m.Actions(ctx, c.Record); slices.Contains(actions, approval.Approve) || slices.Contains(actions, approval.Settle) {
-			waiting = append(waiting, c)
-		}
-	}
-	return waiting, asked, err
 }
 
 // asked reports whether a request is the caller's own. An agent's are only those that it made itself.
