@@ -9,7 +9,7 @@ import (
 // Store keeps an engine's state. Open one with store/postgres or store/memory.
 type Store state.Sealed
 
-// Ping reports whether the store can be reached.
+// Ping reports whether the store can be reached and takes writes.
 func (s *Store) Ping(ctx context.Context) error { return s.open().Ping(ctx) }
 
 // Close releases the store. Stop everything that uses it first.

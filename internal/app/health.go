@@ -15,15 +15,15 @@ const pingTimeout = 2 * time.Second
 // Alive answers /healthz.
 func Alive(w http.ResponseWriter, _ *http.Request) { writeText(w, http.StatusOK, "ok") }
 
-// Ready answers /readyz: whether the store and every platform can be reached.
+// Ready answers /readyz: whether the store takes writes, and every platform can be reached.
 func (a *App) Ready(hub *adapters.Hub) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), pingTimeout)
 		defer cancel()
 		if err := a.Store.Ping(ctx); err != nil {
 			// The error names the database's host and user, and this route takes no token.
-			slog.WarnContext(ctx, "the database cannot be reached", "error", err)
-			writeText(w, http.StatusServiceUnavailable, "database: cannot be reached")
+			slog.WarnContext(ctx, "the database takes no writes", "error", err)
+			writeText(w, http.StatusServiceUnavailable, "database: cannot be reached, or takes no writes")
 		} else if err := hub.Ready(); err != nil {
 			writeText(w, http.StatusServiceUnavailable, err.Error())
 		} else {

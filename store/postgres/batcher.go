@@ -3,7 +3,6 @@ package postgres
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -14,7 +13,6 @@ const (
 	maxCallsPerBatch = 32
 	// Two senders keep the database busy while one of them waits for the disk.
 	sendersPerBatcher = 2
-	batchTimeout      = 30 * time.Second
 	// A sender that waited for a lock could deadlock with the other, and would hold up every call behind it.
 	setLockTimeout   = `SELECT set_config('lock_timeout', '20ms', true)`
 	lockNotAvailable = "55P03"
@@ -50,6 +48,8 @@ func (b *batcher) send(ctx context.Context, queue func(*pgx.Batch)) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	ctx, cancel := b.store.bounded(ctx)
+	defer cancel()
 	own := batchedCall{queue, make(chan error, 1)}
 	select {
 	case b.calls <- own:
@@ -103,9 +103,7 @@ func (b *batcher) sendTogether(calls []batchedCall) {
 	for _, call := range calls {
 		call.queue(batch)
 	}
-	ctx, cancel := context.WithTimeout(b.store.life, batchTimeout)
-	defer cancel()
-	err := b.store.send(ctx, batch)
+	err := b.store.send(b.store.life, batch)
 	if sqlState(err) == lockNotAvailable || len(calls) > 1 && b.mayRepeat(err) {
 		err = errSendAlone
 	}

@@ -21,18 +21,18 @@ ON CONFLICT (key_digest) DO UPDATE SET
 RETURNING last_grant, least(ends_at - now(), $4)`
 
 func (s *store) Take(ctx context.Context, key string, limit, want int) (granted int, left time.Duration, err error) {
-	err = s.pool.QueryRow(ctx, takeUnits, digest(key), max(limit, 0), max(want, 0), policy.RateWindow).Scan(&granted, &left)
-	return granted, left, s.noticeRestart(err)
+	err = s.execRow(ctx, takeUnits, []any{digest(key), max(limit, 0), max(want, 0), policy.RateWindow}, &granted, &left)
+	return granted, left, err
 }
 
 func (s *store) Admit(ctx context.Context, api string, probeFor time.Duration) (state.Admission, error) {
 	var closed bool
 	var until pgtype.Timestamptz
-	err := s.pool.QueryRow(ctx, `
+	err := s.execRow(ctx, `
 		WITH probe AS (UPDATE circuits SET open_until = now() + $2::interval WHERE api = $1 AND open_until <= now() RETURNING open_until)
 		SELECT (SELECT open_until FROM probe), NOT EXISTS (SELECT FROM circuits WHERE api = $1 AND open_until IS NOT NULL)`,
-		api, probeFor).Scan(&until, &closed)
-	return state.Admission{Admitted: closed || until.Valid, ProbeUntil: until.Time}, s.noticeRestart(err)
+		[]any{api, probeFor}, &until, &closed)
+	return state.Admission{Admitted: closed || until.Valid, ProbeUntil: until.Time}, err
 }
 
 func (s *store) ReturnProbe(ctx context.Context, api string, unused state.Admission) error {

@@ -2,11 +2,13 @@ package postgres
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/countersign-bot/countersign/internal/pgconnect"
 	"github.com/countersign-bot/countersign/store/internal/policy"
 )
 
@@ -21,8 +23,21 @@ const (
 	longestHoldRetry = time.Second
 )
 
+// Hold waits out a server that takes no writes: its locks do not bind a replica that has found the one that does.
 func (s *store) Hold(ctx context.Context, name string, run func(context.Context) error) error {
-	return s.hold(ctx, s.lockKey("hold", name), run)
+	for {
+		ran := false
+		err := s.hold(ctx, s.lockKey("hold", name), func(ctx context.Context) error {
+			ran = true
+			return run(ctx)
+		})
+		if ran || !errors.Is(err, pgconnect.ErrReadOnly) {
+			return err
+		}
+		if err := s.pause(ctx, longestHoldRetry); err != nil {
+			return err
+		}
+	}
 }
 
 func (s *store) hold(ctx context.Context, key int64, run func(context.Context) error) error {
@@ -50,8 +65,11 @@ func (s *store) hold(ctx context.Context, key int64, run func(context.Context) e
 // It outlasts a restart of Postgres.
 func (s *store) awaitLock(ctx context.Context, key int64) (*pgxpool.Conn, error) {
 	for wait := firstHoldRetry; ; wait = min(2*wait, longestHoldRetry) {
-		if conn := s.tryLock(ctx, key); conn != nil {
-			return conn, nil
+		switch conn, err := s.tryLock(ctx, key); {
+		case conn != nil || errors.Is(err, pgconnect.ErrReadOnly):
+			return conn, err
+		case err != nil && ctx.Err() == nil:
+			s.logger.WarnContext(ctx, "cannot ask the database for a lock", "error", err)
 		}
 		if err := s.pause(ctx, wait); err != nil {
 			return nil, err
@@ -59,27 +77,35 @@ func (s *store) awaitLock(ctx context.Context, key int64) (*pgxpool.Conn, error)
 	}
 }
 
-func (s *store) tryLock(ctx context.Context, key int64) *pgxpool.Conn {
+// tryLock returns no connection and no error if another has the lock, or the database cannot be reached.
+func (s *store) tryLock(ctx context.Context, key int64) (*pgxpool.Conn, error) {
 	conn, err := s.pool.Acquire(ctx)
 	if err != nil {
-		return nil
+		return nil, nil //nolint:nilerr // Every call reports that already.
 	}
 	var locked bool
-	err = conn.QueryRow(ctx, `
-		SELECT CASE WHEN pg_try_advisory_lock($1) THEN set_config('idle_session_timeout', $2, false) IS NOT NULL ELSE false END`,
-		key, holdSilence).Scan(&locked)
+	if err = requireWritable(ctx, conn); err == nil {
+		err = conn.QueryRow(ctx, `
+			SELECT CASE WHEN pg_try_advisory_lock($1) THEN set_config('idle_session_timeout', $2, false) IS NOT NULL ELSE false END`,
+			key, holdSilence).Scan(&locked)
+	}
 	switch {
 	case err != nil:
-		if ctx.Err() == nil {
-			s.logger.WarnContext(ctx, "cannot ask the database for a lock", "error", err)
-		}
 		discard(conn)
 	case locked:
-		return conn
+		return conn, nil
 	default:
 		conn.Release()
 	}
-	return nil
+	return nil, err
+}
+
+func requireWritable(ctx context.Context, conn *pgxpool.Conn) error {
+	var readOnly bool
+	if err := conn.QueryRow(ctx, `SELECT current_setting('transaction_read_only')::bool`).Scan(&readOnly); err != nil || !readOnly {
+		return err
+	}
+	return pgconnect.ErrReadOnly
 }
 
 func watchConnection(ctx context.Context, conn *pgxpool.Conn) error {
@@ -90,7 +116,7 @@ func watchConnection(ctx context.Context, conn *pgxpool.Conn) error {
 		case <-time.After(holdPingEvery):
 		}
 		pingCtx, cancel := context.WithTimeout(ctx, holdPingTimeout)
-		err := conn.Ping(pingCtx)
+		err := requireWritable(pingCtx, conn)
 		cancel()
 		if err != nil {
 			return fmt.Errorf("lost the database connection that held the lock: %w", err)

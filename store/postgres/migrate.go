@@ -21,11 +21,8 @@ const (
 // versions are the last migrations of the two sets that a database holds.
 type versions struct{ own, river int }
 
-// prepare checks the server and migrates it. On a migrated database it only reads.
+// prepare migrates the database. On a migrated one it only reads.
 func (s *store) prepare(ctx context.Context) error {
-	if err := s.checkServer(ctx); err != nil {
-		return err
-	}
 	river, err := rivermigrate.New(riverpgxv5.New(s.pool), &rivermigrate.Config{Logger: warningsOnly(s.logger)})
 	if err != nil {
 		return err

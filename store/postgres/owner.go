@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/countersign-bot/countersign/internal/pgconnect"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
@@ -24,9 +25,14 @@ func (s *store) Claim(ctx context.Context, bot state.Bot) error {
 	// The other may have been killed a moment ago, which only its silence will show.
 	patience := time.Now().Add(deadAfter + beatEvery)
 	for {
-		err := pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error { return s.claim(ctx, tx, bot, tools) })
+		// It is safe to repeat, and may have to read the whole audit trail.
+		err := s.read(func() error {
+			return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error { return s.claim(ctx, tx, bot, tools) })
+		})
 		if err == nil {
 			s.replica.tools.Store(&tools)
+		} else if sqlState(err) == readOnlyTransaction {
+			return pgconnect.ErrReadOnly
 		}
 		if !errors.Is(err, errOtherBotRuns) || time.Now().After(patience) {
 			return err

@@ -1,80 +1,69 @@
 package postgres
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
 	"io"
-	"math"
 	"net"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgtype"
-	"github.com/jackc/pgx/v5/pgxpool"
 )
 
-const connectTimeout = 10 * time.Second
+const (
+	readOnlyTransaction = "25006"
+	// leaveEvery keeps a server that stays read-only from getting new connections for each call.
+	leaveEvery = 500 * time.Millisecond
+)
 
-// sessionSettings make the store's statements mean the same on any server.
-//
-// A plan is made once for each connection, often while the tables are empty, so
-// the planner is told to use indexes; plain index scans also mark dead entries,
-// which bitmap scans do not. The search_path is cut to one schema, so that
-// another's tables are never taken for ours. A claim must be on disk before its
-// request leaves.
-const sessionSettings = `
-SELECT set_config('enable_seqscan', 'off', false),
-       set_config('enable_bitmapscan', 'off', false),
-       set_config('jit', 'off', false),
-       set_config('default_transaction_isolation', 'read committed', false),
-       set_config('search_path', coalesce(quote_ident(current_schema()), current_setting('search_path')), false),
-       set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), false)`
+type unhurriedKey struct{}
 
-func newPool(ctx context.Context, url string, size int) (*pgxpool.Pool, error) {
-	config, err := pgxpool.ParseConfig(url)
-	if err != nil {
-		// The parser's own message quotes the URL, and cannot always tell which part is the password.
-		return nil, errors.New("the database URL cannot be used: it should look like postgres://user:password@host:5432/name, " +
-			"with special characters in the password percent-encoded, valid parameters, and certificate files that exist")
-	}
-	config.MaxConns = int32(min(size, math.MaxInt32)) //nolint:gosec // Bounded just here.
-	config.MaxConnLifetimeJitter = config.MaxConnLifetime / 4
-	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, connectTimeout)
-	params := config.ConnConfig.RuntimeParams
-	params["application_name"] = cmp.Or(params["application_name"], "countersign")
-	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		conn.TypeMap().RegisterType(&pgtype.Type{
-			Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC},
-		})
-		if _, err := conn.Exec(ctx, sessionSettings); err != nil {
-			return err
-		}
-		return identifyServer(ctx, conn)
-	}
-	return pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
+// unhurried lets send and exec take as long as the server is at work. Silence still ends them.
+func unhurried(ctx context.Context) context.Context {
+	return context.WithValue(ctx, unhurriedKey{}, true)
 }
 
-// send runs a batch in one round trip and one transaction.
+// bounded is for a call that somebody waits for. A write that runs out of time may have been stored.
+func (s *store) bounded(ctx context.Context) (context.Context, context.CancelFunc) {
+	if ctx.Value(unhurriedKey{}) != nil {
+		return ctx, func() {}
+	}
+	return context.WithTimeout(ctx, s.watch.bounds.Load().call)
+}
+
+// send runs a batch in one round trip and one transaction, and never repeats it.
 func (s *store) send(ctx context.Context, batch *pgx.Batch) error {
+	ctx, cancel := s.bounded(ctx)
+	defer cancel()
 	return s.noticeRestart(s.pool.SendBatch(ctx, batch).Close())
 }
 
+// exec is send for one statement.
 func (s *store) exec(ctx context.Context, sql string, args ...any) error {
+	ctx, cancel := s.bounded(ctx)
+	defer cancel()
 	_, err := s.pool.Exec(ctx, sql, args...)
 	return s.noticeRestart(err)
 }
 
+// execRow is exec for a statement that returns one row.
+func (s *store) execRow(ctx context.Context, sql string, args []any, into ...any) error {
+	ctx, cancel := s.bounded(ctx)
+	defer cancel()
+	return s.noticeRestart(s.pool.QueryRow(ctx, sql, args...).Scan(into...))
+}
+
 // read runs something that is safe to repeat, and repeats it once if its connection had died.
+// It may take as long as the server is at work.
 func (s *store) read(query func() error) error {
 	if err := s.noticeRestart(query()); !connectionLost(err) {
 		return err
 	}
-	return query()
+	return s.noticeRestart(query())
 }
 
 // collect reads all the rows of a query.
@@ -89,14 +78,19 @@ func collect[T any](ctx context.Context, s *store, scan pgx.RowToFunc[T], sql st
 	return all, err
 }
 
-// noticeRestart drops the idle connections when one has died, so that each does not fail a call of its own.
+// noticeRestart drops the idle connections when one has died, so that each does not fail a call of its
+// own, and when their server takes no writes, so that new ones can find the server that does.
 func (s *store) noticeRestart(err error) error {
-	if connectionLost(err) {
+	if sqlState(err) == readOnlyTransaction && s.leftAt.age() > leaveEvery {
+		s.leftAt.mark()
+		s.pool.Reset()
+	} else if connectionLost(err) {
 		s.pool.Reset()
 	}
 	return err
 }
 
+// connectionLost means that what was sent may or may not have been done.
 func connectionLost(err error) bool {
 	if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return false
@@ -105,9 +99,10 @@ func connectionLost(err error) bool {
 		return false
 	}
 	_, network := errors.AsType[*net.OpError](err)
-	const shutdownClass = "57P"
-	return network || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed) ||
-		strings.HasPrefix(sqlState(err), shutdownClass)
+	// A pooler reports the loss of its own connection as an error of the first class.
+	const connectionClass, shutdownClass = "08", "57P"
+	return network || errors.Is(err, errSilent) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed) ||
+		strings.HasPrefix(sqlState(err), connectionClass) || strings.HasPrefix(sqlState(err), shutdownClass)
 }
 
 func sqlState(err error) string {

@@ -13,8 +13,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgxpool"
-
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/state"
 )
@@ -51,8 +49,7 @@ func Open(ctx context.Context, url string, options Options) (*core.Store, error)
 }
 
 type store struct {
-	pool   *pgxpool.Pool
-	schema string
+	connections
 	// location is an SQL expression for where the row of the table bot is.
 	location       string
 	replica        replica
@@ -77,16 +74,14 @@ func open(ctx context.Context, url string, options Options) (*store, error) {
 	if options.JobTimeout < 0 {
 		return nil, errors.New("the store's JobTimeout cannot be negative")
 	}
-	// River's listener takes its connection out of the pool's count.
-	pool, err := newPool(ctx, url, maxConns-1)
-	if err != nil {
-		return nil, err
-	}
 	s := &store{
-		pool:       pool,
 		logger:     cmp.Or(options.Logger, slog.Default()),
 		jobTimeout: cmp.Or(options.JobTimeout, defaultJobTimeout),
 		wakeups:    wakeups{signal: make(chan struct{}, 1)},
+	}
+	// River's listener takes its connection out of the pool's count.
+	if err := s.connect(ctx, url, maxConns-1); err != nil {
+		return nil, err
 	}
 	s.replica.id = rand.Text()
 	s.life, s.end = context.WithCancel(context.Background())
@@ -107,7 +102,7 @@ func (s *store) Close() (err error) {
 		s.end()
 		err = s.runner.stop()
 		s.background.Wait()
-		s.pool.Close()
+		s.disconnect()
 	})
 	return err
 }

@@ -45,7 +45,7 @@ func (s *store) watchForRestores(ctx context.Context) error {
 	s.location = fmt.Sprintf(locationOf, timeline)
 	var known, writable bool
 	look := func() error {
-		return s.pool.QueryRow(ctx, `SELECT location <> '', `+s.location+` IS NOT NULL FROM bot WHERE only_row`).Scan(&known, &writable)
+		return s.execRow(ctx, `SELECT location <> '', `+s.location+` IS NOT NULL FROM bot WHERE only_row`, nil, &known, &writable)
 	}
 	err := look()
 	if withheld(err) {
@@ -69,16 +69,16 @@ func (s *store) MarkRestored(ctx context.Context) error { return s.noticeRestore
 // noticeRestore starts a new epoch if the tables have moved, and has the sweep look at every pending card.
 func (s *store) noticeRestore(ctx context.Context, declared bool) error {
 	var restored bool
-	err := s.pool.QueryRow(ctx, `
+	err := s.execRow(ctx, `
 		WITH moved AS (
 		    UPDATE bot SET location = `+s.location+`, epoch = gen_random_uuid(), restored_at = now()
 		    WHERE only_row AND ($1 OR location <> `+s.location+`) RETURNING 1
 		), swept AS (
 		    UPDATE confirmation_statuses SET due_at = now() WHERE NOT finished AND phase = 'pending' AND EXISTS (SELECT FROM moved)
 		)
-		SELECT EXISTS (SELECT FROM moved)`, declared).Scan(&restored)
+		SELECT EXISTS (SELECT FROM moved)`, []any{declared}, &restored)
 	if err != nil {
-		return fmt.Errorf("look for a restore: %w", s.noticeRestart(err))
+		return fmt.Errorf("look for a restore: %w", err)
 	}
 	if restored {
 		s.logger.WarnContext(ctx, "the database was restored, so each pending request may have been sent already and needs a new card")

@@ -15,12 +15,13 @@ import (
 func Backup(t testing.TB, server *privatepg.Server) string {
 	t.Helper()
 	dir := folder(t)
+	cluster := filepath.Join(dir, privatepg.ClusterDir)
 	output, err := exec.CommandContext(t.Context(), "pg_basebackup", "--dbname", server.URL,
-		"--pgdata", filepath.Join(dir, privatepg.ClusterDir), "--checkpoint=fast", "--no-sync", "--no-manifest").CombinedOutput()
+		"--pgdata", cluster, "--checkpoint=fast", "--no-sync", "--no-manifest").CombinedOutput()
 	if err != nil {
 		Require(t, fmt.Errorf("pg_basebackup: %w\n%s", err, output))
 	}
-	handOver(t, dir)
+	handOver(t, cluster)
 	return dir
 }
 
@@ -31,7 +32,7 @@ func Copy(t testing.TB, stopped *privatepg.Server) string {
 	cluster := filepath.Join(dir, privatepg.ClusterDir)
 	Require(t, os.Mkdir(cluster, 0o700))
 	Require(t, os.CopyFS(cluster, os.DirFS(filepath.Join(stopped.Dir, privatepg.ClusterDir))))
-	handOver(t, dir)
+	handOver(t, cluster)
 	return dir
 }
 
@@ -86,17 +87,17 @@ func startRecovering(t testing.TB, dir, signal, setting string) *privatepg.Serve
 	cluster := filepath.Join(dir, privatepg.ClusterDir)
 	Require(t, os.WriteFile(filepath.Join(cluster, signal), nil, 0o600))
 	Require(t, os.WriteFile(filepath.Join(cluster, "postgresql.auto.conf"), []byte(setting+"\n"), 0o600))
-	handOver(t, dir)
+	handOver(t, cluster)
 	return StartIn(t, dir)
 }
 
-// handOver gives a cluster's files to the account that runs Postgres for root.
+// handOver gives a folder to the account that runs servers for root.
 func handOver(t testing.TB, dir string) {
 	t.Helper()
 	if os.Geteuid() != 0 {
 		return
 	}
-	output, err := exec.CommandContext(t.Context(), "chown", "-R", "nobody", filepath.Join(dir, privatepg.ClusterDir)).CombinedOutput()
+	output, err := exec.CommandContext(t.Context(), "chown", "-R", "nobody", dir).CombinedOutput()
 	if err != nil {
 		t.Fatalf("chown: %v\n%s", err, output)
 	}

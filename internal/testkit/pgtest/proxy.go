@@ -1,7 +1,9 @@
 package pgtest
 
 import (
+	"crypto/tls"
 	"net"
+	"net/http/httptest"
 	"net/url"
 	"strings"
 	"sync"
@@ -32,8 +34,28 @@ type link struct {
 // NewProxy starts a proxy before the database at url.
 func NewProxy(t testing.TB, url string) *Proxy {
 	t.Helper()
+	return serve(t, url, listen(t))
+}
+
+// NewTLSProxy is [NewProxy] with TLS between the client and the proxy.
+func NewTLSProxy(t testing.TB, url string) *Proxy {
+	t.Helper()
+	certified := httptest.NewTLSServer(nil)
+	certified.Close()
+	p := serve(t, url, tls.NewListener(listen(t), &tls.Config{Certificates: certified.TLS.Certificates, NextProtos: []string{"postgresql"}}))
+	p.URL = strings.Replace(p.URL, "sslmode=disable", "sslmode=require&sslnegotiation=direct", 1)
+	return p
+}
+
+func listen(t testing.TB) net.Listener {
+	t.Helper()
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	Require(t, err)
+	return listener
+}
+
+func serve(t testing.TB, url string, listener net.Listener) *Proxy {
+	t.Helper()
 	p := &Proxy{URL: at(t, url, listener.Addr().String())}
 	p.Redirect(t, url)
 	var running sync.WaitGroup
@@ -79,6 +101,13 @@ func (p *Proxy) Cut() { p.change(func() {}, (*link).cut) }
 
 // Mend lets new connections work again.
 func (p *Proxy) Mend() { p.change(func() { p.silent = false }, func(*link) {}) }
+
+// Accepted counts the connections that have been made through it.
+func (p *Proxy) Accepted() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return len(p.links)
+}
 
 func (p *Proxy) change(own func(), each func(*link)) {
 	p.mu.Lock()
