@@ -99,6 +99,6 @@ func (s *store) pruneRound(ctx context.Context, retention state.Retention, other
 	}
 	remove("facts", "expires_at <= "+cutoff, 0)
 	remove("rate_windows", "ends_at <= "+cutoff, 0)
-	err = s.send(ctx, batch)
+	err = s.send(unhurried(ctx), batch)
 	return more, err
 }
