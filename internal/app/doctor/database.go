@@ -7,25 +7,19 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
-
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
+	"strings"
 
 	"github.com/countersign-bot/countersign/core/config"
 	"github.com/countersign-bot/countersign/internal/app"
 	"github.com/countersign-bot/countersign/internal/app/privatepg"
+	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/pgconnect"
 	"github.com/countersign-bot/countersign/store/postgres"
 )
 
-const (
-	connectTimeout = 10 * time.Second
-	oldestPostgres = 14
-)
-
-func checkDatabase(ctx context.Context, _ *config.Catalog) []Finding {
+func checkDatabase(ctx context.Context, compiled *config.Catalog) []Finding {
 	if url := app.Getenv("DATABASE_URL"); url != "" {
-		return checkServer(ctx, url)
+		return checkServer(ctx, "DATABASE_URL", url, app.Declared(compiled))
 	}
 	// A scratch one proves that the binaries work, and leaves nothing behind.
 	finding := Finding{Subject: "DATABASE_URL is not set, so the bot starts a private Postgres"}
@@ -41,15 +35,15 @@ func checkDatabase(ctx context.Context, _ *config.Catalog) []Finding {
 	if finding.Problem != "" {
 		return []Finding{finding}
 	}
-	return []Finding{finding, checkDataFolder()}
+	dir, err := privatepg.DefaultDir()
+	if err != nil {
+		return []Finding{finding, {Subject: "its data folder", Problem: "There is no home folder to keep it in.", Advice: app.FolderAdvice}}
+	}
+	return append([]Finding{finding, checkDataFolder(dir)}, checkOwnData(ctx, dir, app.Declared(compiled))...)
 }
 
 // checkDataFolder tries the folder or, where it is not made yet, the nearest one above it.
-func checkDataFolder() Finding {
-	dir, err := privatepg.DefaultDir()
-	if err != nil {
-		return Finding{Subject: "its data folder", Problem: "There is no home folder to keep it in.", Advice: app.FolderAdvice}
-	}
+func checkDataFolder(dir string) Finding {
 	finding := Finding{Subject: "its data folder, " + dir}
 	probe, err := os.MkdirTemp(dir, ".doctor-")
 	for errors.Is(err, fs.ErrNotExist) && filepath.Dir(dir) != dir {
@@ -65,32 +59,55 @@ func checkDataFolder() Finding {
 	return finding
 }
 
-func checkServer(ctx context.Context, url string) []Finding {
-	mend := func(problem, advice string) []Finding {
-		return []Finding{{Subject: "DATABASE_URL", Problem: problem, Advice: advice}}
+// checkOwnData looks into the private Postgres, if a bot has made one.
+func checkOwnData(ctx context.Context, dir string, declared *catalog.Catalog) []Finding {
+	const subject = "its database"
+	if _, err := os.Stat(filepath.Join(dir, privatepg.ClusterDir)); err != nil {
+		return nil
 	}
-	settings, err := pgxpool.ParseConfig(url)
-	if err != nil { // Its text may quote the password.
-		return mend("It is not a Postgres address.", "Write it as postgres://USER:PASSWORD@HOST:5432/DATABASE, with the password percent-encoded.")
-	}
-	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
-	defer cancel()
-	conn, err := pgx.ConnectConfig(ctx, settings.ConnConfig)
+	server, err := privatepg.Start(ctx, dir)
 	if err != nil {
-		return mend(err.Error(), "Check its host, port, user, password and database name, and that the server is up.")
+		return []Finding{{Subject: subject, Problem: err.Error()}}
+	}
+	findings := checkServer(ctx, subject, server.URL, declared)
+	if err := server.Stop(); err != nil {
+		findings = append(findings, Finding{Subject: subject, Problem: err.Error(), Warning: true})
+	}
+	return findings
+}
+
+// checkServer does not open the store, because that would migrate and claim the database.
+func checkServer(ctx context.Context, subject, url string, declared *catalog.Catalog) []Finding {
+	target, err := pgconnect.Parse(url)
+	if unfit, ok := errors.AsType[*pgconnect.Unfit](err); ok {
+		return []Finding{{Subject: subject, Problem: "It is not a Postgres address.", Advice: sentence(unfit.Advice)}}
+	}
+	conn, server, err := target.Connect(ctx)
+	if err != nil {
+		return []Finding{unusable(subject, err)}
 	}
 	defer conn.Close(ctx)
-	var major int
-	var mayCreate, standby bool
-	err = conn.QueryRow(ctx, `SELECT current_setting('server_version_num')::int / 10000,
-		coalesce(has_schema_privilege(current_schema(), 'CREATE'), false), pg_is_in_recovery()`).Scan(&major, &mayCreate, &standby)
-	switch {
-	case err != nil:
-		return mend(err.Error(), "Point it at Postgres itself.")
-	case major < oldestPostgres:
-		return mend(fmt.Sprintf("It is Postgres %d.", major), fmt.Sprintf("Use Postgres %d or later.", oldestPostgres))
-	case standby:
-		return mend("It is a read-only standby.", "Point it at the primary.")
+	var mayCreate bool
+	if server.ReadOnly {
+		err = pgconnect.ErrReadOnly
+	} else {
+		err = conn.QueryRow(ctx, `SELECT has_schema_privilege($1, 'CREATE')`, server.Schema).Scan(&mayCreate)
 	}
-	return []Finding{{Subject: fmt.Sprintf("DATABASE_URL (Postgres %d)", major)}, checkTables(ctx, conn, mayCreate)}
+	if err != nil {
+		return []Finding{unusable(subject, err)}
+	}
+	findings := []Finding{{Subject: fmt.Sprintf("%s (Postgres %d, schema %s)", subject, server.Major, server.Schema)}, checkTables(ctx, conn, mayCreate)}
+	if tables := findings[1]; tables.Problem != "" && !tables.Warning {
+		return findings
+	}
+	return append(findings, checkClaim(ctx, conn, declared)...)
 }
+
+func unusable(subject string, err error) Finding {
+	if unfit, ok := errors.AsType[*pgconnect.Unfit](err); ok {
+		return Finding{Subject: subject, Problem: sentence(unfit.Problem), Advice: sentence(unfit.Advice)}
+	}
+	return Finding{Subject: subject, Problem: err.Error(), Advice: "Check its host, port, user, password and database name, and that the server is up."}
+}
+
+func sentence(clause string) string { return strings.ToUpper(clause[:1]) + clause[1:] + "." }

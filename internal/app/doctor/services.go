@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/countersign-bot/countersign/core/config"
 	"github.com/countersign-bot/countersign/core/model"
@@ -20,7 +21,10 @@ import (
 	"github.com/countersign-bot/countersign/providers"
 )
 
-const notTried = "It was not tried, because a variable that it needs is not set."
+const (
+	connectTimeout = 10 * time.Second
+	notTried       = "It was not tried, because a variable that it needs is not set."
+)
 
 func checkModels(ctx context.Context, compiled *config.Catalog) []Finding {
 	models, err := providers.FromCatalog(compiled)
