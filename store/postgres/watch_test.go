@@ -269,7 +269,9 @@ func TestServerThatWaitsForItsStandbyIsNotReady(t *testing.T) {
 		pgtest.Exec(t, server.URL, `SELECT pg_reload_conf()`)
 	}
 	require("gone")
-	pgtest.Await(t, server.URL, `SELECT count(*) > 0 FROM pg_stat_activity WHERE wait_event = 'SyncRep'`)
+	for deadline := time.Now().Add(patience); s.Ping(ctx) == nil && time.Now().Before(deadline); {
+		time.Sleep(10 * time.Millisecond) // The setting takes a moment to reach every process.
+	}
 	for _, done := range []<-chan error{later(func() error { return s.Ping(ctx) }), later(func() error { return s.Commit(ctx, newSession("s")) })} {
 		if err := receive(t, done); !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("got %v", err)
