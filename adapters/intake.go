@@ -59,7 +59,7 @@ func (in *intake) receive(ctx context.Context, event Event, ack func(Ack) error)
 	if next.now {
 		queued = job{}
 	}
-	switch claimed, err := in.events.add(ctx, digest(event.ID), queued); {
+	switch claimed, err := in.events.addWithNote(ctx, digest(event.ID), queued, in.threadNote(event)); {
 	case err != nil:
 		return fmt.Errorf("storing event %s: %w", event.ID, err)
 	case !claimed:

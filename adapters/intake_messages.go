@@ -5,19 +5,31 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/countersign-bot/countersign/internal/state"
 )
 
-// joinThread notes who has addressed the bot in a thread, and reports whether the message is for the bot.
-func (in *intake) joinThread(ctx context.Context, event Event) (joined bool, err error) {
-	key := in.notes.key("thread", event.From.User, event.Place)
-	switch {
-	case event.Overheard:
-		err = in.notes.load(ctx, key, &joined)
-		return joined && strings.TrimSpace(event.Text) != "", err
-	case event.Place.Thread != "":
-		err = in.notes.save(ctx, key, true)
+// threadKey is of the note that a person has addressed the bot in a thread.
+func (in *intake) threadKey(event Event) string {
+	return in.notes.key("thread", event.From.User, event.Place)
+}
+
+// forBot reports whether a message addresses the bot, or follows one of its sender's that did.
+func (in *intake) forBot(ctx context.Context, event Event) (bool, error) {
+	if !event.Overheard {
+		return true, nil
 	}
-	return true, err
+	var joined bool
+	err := in.notes.load(ctx, in.threadKey(event), &joined)
+	return joined && strings.TrimSpace(event.Text) != "", err
+}
+
+// threadNote is zero unless the event addresses the bot in a thread.
+func (in *intake) threadNote(event Event) state.Note {
+	if event.Kind != EventMessage || event.Overheard || event.Place.Thread == "" {
+		return state.Note{}
+	}
+	return in.notes.seal(in.threadKey(event), true)
 }
 
 // planMessage takes the commands that cannot be mistaken for a request, because a

@@ -43,7 +43,7 @@ func refusal(j job, result core.Result, err error) (plan, error) {
 func (in *intake) plan(ctx context.Context, event Event) (plan, error) {
 	j := newJob(event)
 	if event.Kind == EventMessage {
-		if joined, err := in.joinThread(ctx, event); err != nil || !joined {
+		if forBot, err := in.forBot(ctx, event); err != nil || !forBot {
 			return plan{ignore: true}, err
 		}
 	}

@@ -26,14 +26,18 @@ func (n notes) key(kind string, parts ...any) string {
 	return kind + ":" + digest(n.platform, parts)
 }
 
-// save encrypts a note, because it may hold what a person typed.
-// A [postNote] holds nothing of the kind, and must outlast a change of keys.
 func (n notes) save(ctx context.Context, key string, note any) error {
+	return n.store.SetPosted(ctx, key, n.seal(key, note).Text)
+}
+
+// seal encrypts a note, because it may hold what a person typed.
+// A [postNote] holds nothing of the kind, and must outlast a change of keys.
+func (n notes) seal(key string, note any) state.Note {
 	keys := n.keys
 	if _, ok := note.(*postNote); ok {
 		keys = &keyring.Keyring{}
 	}
-	return n.store.SetPosted(ctx, key, base64.StdEncoding.EncodeToString(keys.SealJSON(note, key)))
+	return state.Note{Key: key, Text: base64.StdEncoding.EncodeToString(keys.SealJSON(note, key))}
 }
 
 // load leaves note as it is if there is none, or if its key has been retired.

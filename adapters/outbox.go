@@ -31,39 +31,39 @@ type outbox struct {
 }
 
 // handle waits hours for a platform, but only minutes for a fault of its own.
-func (o *outbox) handle(ctx context.Context, queued state.Job, attempt int) error {
-	err := catchPanic(func() error { return o.deliver(ctx, queued, attempt) })
+func (o *outbox) handle(ctx context.Context, attempt state.Attempt) error {
+	err := catchPanic(func() error { return o.deliver(ctx, attempt) })
 	if !errors.Is(err, errPanic) {
 		return err
 	}
-	o.log.Error("could not deliver", "attempt", attempt, "error", err)
-	if attempt < o.panicAttempts {
+	o.log.Error("could not deliver", "attempt", attempt.Number, "error", err)
+	if attempt.Number < o.panicAttempts {
 		return err
 	}
-	o.giveUp(ctx, queued)
+	o.giveUp(ctx, attempt.Payload)
 	return nil
 }
 
-func (o *outbox) deliver(ctx context.Context, queued state.Job, attempt int) error {
+func (o *outbox) deliver(ctx context.Context, attempt state.Attempt) error {
 	var delivery state.Delivery
-	if err := o.keys.OpenJSON(queued.Payload, queued.Queue, &delivery); err != nil {
-		return queueError(o.log, err, "could not read a delivery", "attempt", attempt)
+	if err := o.keys.OpenJSON(attempt.Payload, state.DeliveryQueue(o.name), &delivery); err != nil {
+		return queueError(o.log, err, "could not read a delivery", "attempt", attempt.Number)
 	}
 	if delivery.Card == "" {
-		return queueError(o.log, o.deliverReply(ctx, delivery), "could not deliver a reply", "channel", delivery.Place.Channel, "attempt", attempt)
+		return queueError(o.log, o.deliverReply(ctx, delivery, attempt), "could not deliver a reply", "channel", delivery.Place.Channel, "attempt", attempt.Number)
 	}
-	err := o.deliverCard(ctx, delivery)
+	err := o.deliverCard(ctx, delivery, attempt)
 	if permanent, ok := errors.AsType[*PermanentError](err); ok {
 		if err := o.reportUnposted(ctx, delivery, permanent.Advice); err != nil {
 			return err
 		}
 	}
-	return queueError(o.log, err, "could not deliver a card", "confirmation", delivery.Card, "channel", delivery.Place.Channel, "attempt", attempt)
+	return queueError(o.log, err, "could not deliver a card", "confirmation", delivery.Card, "channel", delivery.Place.Channel, "attempt", attempt.Number)
 }
 
-func (o *outbox) giveUp(ctx context.Context, queued state.Job) {
+func (o *outbox) giveUp(ctx context.Context, payload []byte) {
 	var delivery state.Delivery
-	err := o.keys.OpenJSON(queued.Payload, queued.Queue, &delivery)
+	err := o.keys.OpenJSON(payload, state.DeliveryQueue(o.name), &delivery)
 	if err == nil && delivery.Card != "" {
 		err = o.reportUnposted(ctx, delivery, "")
 	} else if r, _ := readReply(delivery); r.to.From.User != "" {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/countersign-bot/countersign/adapters/internal/control"
 	"github.com/countersign-bot/countersign/adapters/internal/inbox"
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/messages"
@@ -17,7 +18,7 @@ func cardKey(delivery state.Delivery) string {
 }
 
 // deliverCard makes one copy of a card show the current state, so it is safe to repeat.
-func (o *outbox) deliverCard(ctx context.Context, delivery state.Delivery) error {
+func (o *outbox) deliverCard(ctx context.Context, delivery state.Delivery, attempt state.Attempt) error {
 	// Everyone sees this card, so it is read with no caller and offers what anyone can do.
 	result, err := o.engine.Confirmation(ctx, core.ConfirmationRequest{Confirmation: string(delivery.Card)})
 	if err != nil || result.Confirmation == nil {
@@ -27,6 +28,10 @@ func (o *outbox) deliverCard(ctx context.Context, delivery state.Delivery) error
 	var note postNote
 	if err := o.notes.load(ctx, key, &note); err != nil {
 		return err
+	}
+	note.expect(opening{AudienceEveryone, control.ID{Verb: control.Approve, Target: string(delivery.Card)}.String()}, attempt)
+	if attempt.Number > 1 {
+		note.Shows = "" // An earlier attempt may have changed the message, and not lived to note it.
 	}
 	post := Post{Place: place, Audience: AudienceEveryone, Message: card}
 	// A post that an earlier try made may show an earlier state, so it is updated too.

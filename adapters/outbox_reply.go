@@ -13,7 +13,7 @@ import (
 var finalCodes = []core.Code{core.CodeStale, core.CodeForbidden, core.CodeNotFound}
 
 // deliverReply is safe to repeat: each post has a key, and each update says the same again.
-func (o *outbox) deliverReply(ctx context.Context, delivery state.Delivery) error {
+func (o *outbox) deliverReply(ctx context.Context, delivery state.Delivery, attempt state.Attempt) error {
 	r, err := readReply(delivery)
 	if err != nil {
 		return err
@@ -34,7 +34,7 @@ func (o *outbox) deliverReply(ctx context.Context, delivery state.Delivery) erro
 	if a, err = o.searchInPlace(ctx, r, a); err != nil {
 		return err
 	}
-	last, err := o.send(ctx, outgoing{key: r.key, to: r.to, audiences: r.audiences(), messages: a.messages, atMostOnce: r.atMostOnce()})
+	last, err := o.send(ctx, outgoing{key: r.key, to: r.to, audiences: r.audiences(), messages: a.messages, atMostOnce: r.atMostOnce(), attempt: attempt})
 	if err != nil {
 		return err
 	}
@@ -47,6 +47,14 @@ func (o *outbox) deliverReply(ctx context.Context, delivery state.Delivery) erro
 		return o.refreshPressedCard(ctx, r)
 	}
 	return o.closePrompts(ctx, r, a, last)
+}
+
+// needsEveryReply reports whether [outbox.deliverReply] has work to do for a job even if its result only repeats a card.
+// The engine knows for itself whether a prompt may have to be closed.
+func (o *outbox) needsEveryReply(j job) bool {
+	_, dismisses := o.platform.(Dismisser)
+	plain := j.Call == callChat || j.Call == callInvoke || j.Call == callCancel || j.Call.onCard() && j.Call != callSure
+	return !plain || j.Draft != "" || j.Event.Home || j.Pressed != nil && j.Pressed.Snapshot || dismisses && j.Event.Interaction != ""
 }
 
 // compose lays the result out, with the button that lets the person go on.

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/state"
 )
 
 // publicAudiences lists the ways to give an answer that all may see, best first.
@@ -35,6 +36,8 @@ type outgoing struct {
 	messages  []Message
 	// atMostOnce means that the person can get it again by pressing again.
 	atMostOnce bool
+	// attempt is zero for an answer that is no delivery's.
+	attempt state.Attempt
 }
 
 // send posts the messages of an answer, and returns the note of the last.
@@ -66,6 +69,9 @@ func (o *outbox) sendPart(ctx context.Context, out *outgoing, part int) (note po
 	key, to := o.notes.key("reply", out.key, part), out.to
 	if err := o.notes.load(ctx, key, &note); err != nil {
 		return note, err
+	}
+	if part == 0 {
+		note.expect(opening{out.audiences[0], firstButton(out.messages[0])}, out.attempt)
 	}
 	// An earlier try has already found that the ways before its own do not work.
 	out.audiences = out.audiences[max(0, slices.Index(out.audiences, note.Audience)):]

@@ -17,10 +17,15 @@ type eventQueue struct {
 
 // add reports false if a job with this id was added before. An empty id is always new.
 func (q eventQueue) add(ctx context.Context, id string, j job) (bool, error) {
-	return q.store.Enqueue(ctx, state.Job{Queue: q.name, ID: id, Lane: j.lane(), Payload: q.keys.SealJSON(j, q.name)})
+	return q.addWithNote(ctx, id, j, state.Note{})
 }
 
-func (q eventQueue) read(queued state.Job) (j job, err error) {
-	err = q.keys.OpenJSON(queued.Payload, queued.Queue, &j)
+// addWithNote stores a note in the same commit.
+func (q eventQueue) addWithNote(ctx context.Context, id string, j job, note state.Note) (bool, error) {
+	return q.store.Enqueue(ctx, state.Job{Queue: q.name, ID: id, Lane: j.lane(), Payload: q.keys.SealJSON(j, q.name), Note: note})
+}
+
+func (q eventQueue) read(payload []byte) (j job, err error) {
+	err = q.keys.OpenJSON(payload, q.name, &j)
 	return j, err
 }

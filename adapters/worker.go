@@ -29,16 +29,17 @@ type worker struct {
 	slow time.Duration
 }
 
-func (w *worker) handle(ctx context.Context, queued state.Job, attempt int) error {
-	j, err := w.events.read(queued)
+func (w *worker) handle(ctx context.Context, run state.Attempt) error {
+	attempt := run.Number
+	j, err := w.events.read(run.Payload)
 	if err != nil {
 		return queueError(w.log, err, "could not read an event", "attempt", attempt)
 	}
 	return queueError(w.log, w.run(ctx, j, attempt), "could not handle an event", "event", j.Event.ID, "attempt", attempt)
 }
 
-func (w *worker) giveUp(ctx context.Context, queued state.Job) {
-	j, err := w.events.read(queued)
+func (w *worker) giveUp(ctx context.Context, payload []byte) {
+	j, err := w.events.read(payload)
 	w.log.Error("an event kept failing and was set aside", "event", j.Event.ID, "call", j.Call)
 	if err == nil && j.Call != callSay && j.Call != callHome {
 		_, err = w.events.add(ctx, digest("set aside", j.Event.ID), j.saying(messages.ChatEventFailed))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/state"
 )
 
 // callEngine has the engine queue its result, in the transaction that changes the state.
@@ -15,6 +16,9 @@ func (w *worker) callEngine(ctx context.Context, j job) (core.Result, error) {
 	caller.RequestID, caller.ReplyTo = j.Event.ID, string(encode(origin))
 	if j.Call.onPrompt() {
 		caller = withoutChannel(caller)
+	}
+	if !w.outbox.needsEveryReply(j) {
+		ctx = state.WithoutEchoes(ctx)
 	}
 	switch engine := w.engine; j.Call {
 	case callChat:

@@ -24,7 +24,10 @@ func (in *invocation) commit(ctx context.Context, t *card.Manager, change state.
 	redrawn := t.Save(&change)
 	for _, c := range redrawn {
 		for i, place := range c.Places() {
-			change.Jobs = append(change.Jobs, in.deliveryJob(string(c.ID)+":"+strconv.Itoa(i), state.Delivery{Place: place, Card: c.ID, Copy: i}))
+			job := in.deliveryJob(string(c.ID)+":"+strconv.Itoa(i), state.Delivery{Place: place, Card: c.ID, Copy: i})
+			// That a write is being sent is worth showing only if its outcome takes a while.
+			job.Provisional = c.Phase() == state.Executing
+			change.Jobs = append(change.Jobs, job)
 		}
 	}
 	if change.Session == nil && change.FactsOf == "" && change.Receipt == nil && len(change.Confirmations)+len(change.Jobs) == 0 {
@@ -41,6 +44,9 @@ func (in *invocation) commit(ctx context.Context, t *card.Manager, change state.
 
 // replyJob queues words for a person. One person's words in one place keep their order.
 func (in *invocation) replyJob(place state.Place, to state.Party, replyTo string, result Result) state.Job {
+	if !result.AskAgain {
+		result.Confirmation = nil // A card has deliveries of its own.
+	}
 	return in.deliveryJob(digest.Of(place.Channel, place.Thread, to.User), state.Delivery{
 		Place: place, Key: in.Random.Text(), To: to, ReplyTo: replyTo, Result: jsonvalue.Encode(result),
 	})

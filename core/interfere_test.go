@@ -94,7 +94,7 @@ func (f *fixture) news(to string) (said []core.Result) {
 	if _, err := parts.Store.Enqueue(ctx, marker); err != nil {
 		f.t.Fatalf("%v", err)
 	}
-	err := parts.Store.Work(ctx, queue, state.Worker{Concurrency: 1, Attempts: 1, Handle: func(ctx context.Context, job state.Job, _ int) error {
+	err := parts.Store.Work(ctx, queue, state.Worker{Concurrency: 1, Attempts: 1, Handle: func(ctx context.Context, job state.Attempt) error {
 		if job.Payload == nil && idle {
 			stop()
 			return nil

@@ -66,11 +66,16 @@ func (in *invocation) changeWithReceipt(r receipt, replace bool) (change state.C
 
 // changeWithAnswer starts a commit with a call's last receipt and its queued reply.
 // A refusal that may be over by the time of a repeat is not kept, unless it is being delivered.
-func (in *invocation) changeWithAnswer(result Result, replace bool) (change state.Change) {
-	if replace || in.Queued || !result.temporary() {
-		change = in.changeWithReceipt(receipt{Result: &result}, replace)
+func (in *invocation) changeWithAnswer(t *card.Manager, result Result, replace bool) (change state.Change) {
+	kept := result
+	if in.Queued && in.QueuedIn != nil {
+		kept = Result{Status: result.Status} // A job that runs again needs only to know that it is done.
 	}
-	if in.Queued {
+	if replace || in.Queued || !result.temporary() {
+		change = in.changeWithReceipt(receipt{Result: &kept}, replace)
+	}
+	// Any reply also takes the controls from a prompt that is over.
+	if in.Queued && (in.echoes || !result.onlyEchoes() || t.Session != nil && t.Session.HadTasks) {
 		change.Jobs = []state.Job{in.replyJob(in.ReplyPlace, in.Caller.Party, in.caller.ReplyTo, result)}
 	}
 	return change

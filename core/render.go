@@ -128,5 +128,11 @@ func (r Result) then(more Result) Result {
 	return r.saying(slices.Concat(r.Parts, more.Parts))
 }
 
+// onlyEchoes reports a result that says nothing but what its card shows.
+func (r Result) onlyEchoes() bool {
+	return r.Confirmation != nil && r.Error == nil && r.Form == nil && r.Selection == nil && !r.AskAgain && r.Connect == "" &&
+		!slices.ContainsFunc(r.Parts, func(part Part) bool { return part.Kind != PartEcho })
+}
+
 // temporary reports a refusal that may be over when the call is repeated.
 func (r Result) temporary() bool { return r.Error != nil && refusal.Code(r.Error.Code).Temporary() }

@@ -79,7 +79,7 @@ func (in *invocation) storeOutcome(ctx context.Context, claimed *card.Manager, a
 		if followUp != nil {
 			return in.commit(ctx, t, in.changeWithReceipt(outcome, replaceReceipt))
 		}
-		return in.commit(ctx, t, in.changeWithAnswer(*outcome.Result, replaceReceipt))
+		return in.commit(ctx, t, in.changeWithAnswer(t, *outcome.Result, replaceReceipt))
 	}
 	storeAgain := func() error {
 		t, err := in.load(ctx, state.Query{Confirmation: write.Card.ID})
@@ -127,7 +127,7 @@ func (in *invocation) followUp(ctx context.Context, outcome receipt) Result {
 		case !later.Silent():
 			result = result.then(render(later))
 		}
-		change := in.changeWithAnswer(result, replaceReceipt)
+		change := in.changeWithAnswer(t, result, replaceReceipt)
 		if change.Receipt != nil && t.Loaded.Receipt != nil {
 			change.Receipt.Previous = t.Loaded.Receipt.Result
 		}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/countersign-bot/countersign/core/internal/card"
+	"github.com/countersign-bot/countersign/internal/clock"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
@@ -18,25 +19,28 @@ const (
 	// Sweeps overlap, so that one that waits for a slow API delays no expiry.
 	sweepsAtOnce      = 8
 	statusReadsAtOnce = 16
+	sweepTimeout      = 3 * time.Minute
 	pruneEvery        = time.Minute
 )
 
 // Run does the engine's background work until ctx ends, and then returns nil once
 // the work in hand is done. Every process that takes calls should run it.
 func (e *Engine) Run(ctx context.Context) error {
-	err := e.store.Work(ctx, state.SweepQueue, state.Worker{
-		Concurrency: sweepsAtOnce, Attempts: 1,
-		Handle: func(ctx context.Context, _ state.Job, _ int) error {
+	var sweeps errgroup.Group
+	sweeps.SetLimit(sweepsAtOnce)
+	for ctx.Err() == nil {
+		sweeps.TryGo(func() error {
+			ctx, cancel := e.services.Clock.WithTimeout(context.WithoutCancel(ctx), sweepTimeout)
+			defer cancel()
 			if err := e.Sweep(ctx); err != nil {
 				e.log.WarnContext(ctx, "a sweep failed, and the next will try again", "error", err)
 			}
 			return nil
-		},
-	})
-	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
-		return nil
+		})
+		// Replicas that swept in step would all go for the same cards.
+		_ = clock.Sleep(ctx, e.services.Clock, state.SweepEvery-e.services.Random.Below(state.SweepEvery/4))
 	}
-	return err
+	return sweeps.Wait()
 }
 
 // Sweep does one round of [Engine.Run]'s work: it expires cards, calls abandoned

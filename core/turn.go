@@ -26,6 +26,8 @@ type invocation struct {
 	// receipts are the keys of its stored answer, and digest is of what it asks. Both are empty with no RequestID.
 	receipts []string
 	digest   string
+	// echoes means that its reply is queued even if that only repeats a card.
+	echoes bool
 }
 
 // work is a turn's own part. A refusal that it returns becomes the
@@ -56,7 +58,7 @@ func callOf(name string, caller Caller, asked ...any) call { return call{name, c
 // run performs a call that may change state.
 func (e *Engine) run(ctx context.Context, c call, query state.Query, do work) (Result, error) {
 	in := e.invoke(c.name, c.caller)
-	in.digest, in.QueuedIn = c.digest(), state.QueuedIn(ctx)
+	in.digest, in.QueuedIn, in.echoes = c.digest(), state.QueuedIn(ctx), state.WantsEchoes(ctx)
 	ctx, span := in.Trace.Span(ctx)
 	defer span.End()
 	defer in.API.Close(context.WithoutCancel(ctx))
@@ -93,7 +95,7 @@ func (in *invocation) complete(ctx context.Context, query state.Query, do work) 
 			return in.claimAndSend(ctx, t)
 		}
 		result := renderFor(ctx, t, answer).after(remarks(t))
-		return result, in.commit(ctx, t, in.changeWithAnswer(result, insertReceipt))
+		return result, in.commit(ctx, t, in.changeWithAnswer(t, result, insertReceipt))
 	})
 }
 

@@ -191,25 +191,42 @@ func runPeer(b *testing.B, url string) {
 	}
 }
 
-// BenchmarkSlackWrite goes from a mention to the card that says Done.
+// overChat is one approved write, from a mention to the card that says Done.
+func overChat(platform chat) func(context.Context, int, string) error {
+	var channels atomic.Int64
+	return func(ctx context.Context, client int, ticket string) error {
+		channel := strconv.Itoa(client)
+		if _, threaded := platform.(slackChat); !threaded {
+			channel = strconv.FormatInt(channels.Add(1), 10)
+		}
+		talk := platform.mention(strconv.Itoa(client), channel, "ref "+ticket)
+		card, err := talk.wait(ctx, pending)
+		if err == nil {
+			err = card.press(ctx, "Approve")
+		}
+		if err == nil {
+			_, err = talk.wait(ctx, saying("Done"))
+		}
+		return err
+	}
+}
+
+func benchmarkChat(b *testing.B, platform chat) {
+	m := newBench(b, &stub{}, platform.env()...)
+	check(b, platform.waitConnected(patient(b)))
+	write := overChat(platform)
+	for _, clients := range []int{1, 32} {
+		b.Run(fmt.Sprint("clients=", clients), func(b *testing.B) { m.measure(b, clients, write) })
+	}
+}
+
 func BenchmarkSlackWrite(b *testing.B) {
 	workspace := slackChat{slack.Start(slack.Options{NoEchoes: true})}
 	b.Cleanup(workspace.Close)
-	m := newBench(b, &stub{}, workspace.env()...)
-	b.Run("clients=32", func(b *testing.B) {
-		m.measure(b, 32, func(ctx context.Context, client int, ticket string) error {
-			talk := workspace.mention(strconv.Itoa(client), strconv.Itoa(client), "ref "+ticket)
-			card, err := talk.wait(ctx, pending)
-			if err == nil {
-				err = card.press(ctx, "Approve")
-			}
-			if err == nil {
-				_, err = talk.wait(ctx, saying("Done"))
-			}
-			return err
-		})
-	})
+	benchmarkChat(b, workspace)
 }
+
+func BenchmarkDiscordWrite(b *testing.B) { benchmarkChat(b, newDiscord(b)) }
 
 func BenchmarkStart(b *testing.B) {
 	m := newBench(b, &stub{})

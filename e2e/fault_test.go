@@ -31,7 +31,6 @@ var (
 	faultOperations = flag.Int("faults.operations", 150, "how many requests the fault test makes")
 	faultRate       = flag.Int("faults.rate", 6, "how many it starts each second")
 	faultSeed       = flag.Uint64("faults.seed", 1, "what decides its requests and faults")
-	faultHurry      = flag.Bool("faults.hurry", true, "age the jobs of killed processes, instead of waiting minutes for their rescue")
 )
 
 // storm is three bots on one Postgres, under faults.
@@ -209,11 +208,6 @@ func (s *storm) calm(ctx context.Context) {
 		s.revive()
 		return !slices.ContainsFunc(s.bots, func(b *bot) bool { return !answersOK("http://" + b.address + "/readyz") })
 	}))
-	if *faultHurry {
-		// A live process's job may be aged too. It then runs twice, which must change nothing.
-		s.db.Reset()
-		must(s.db.Exec(ctx, `UPDATE river_job SET attempted_at = attempted_at - interval '1 hour' WHERE state = 'running'`))(s.t)
-	}
 	s.drain(ctx)
 }
 
@@ -222,7 +216,7 @@ func (s *storm) drain(ctx context.Context) {
 	check(s.t, s.slack.Settle(ctx))
 	check(s.t, eventually(ctx, 500*time.Millisecond, func() bool {
 		var busy bool
-		err := s.db.QueryRow(ctx, `SELECT EXISTS (SELECT FROM river_job WHERE queue <> 'sweep' AND finalized_at IS NULL)
+		err := s.db.QueryRow(ctx, `SELECT EXISTS (SELECT FROM jobs)
 			OR EXISTS (SELECT FROM confirmation_statuses WHERE phase = 'executing')`).Scan(&busy)
 		return err == nil && !busy
 	}))

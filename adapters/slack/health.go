@@ -9,11 +9,15 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"github.com/countersign-bot/countersign/internal/clock"
+	"github.com/countersign-bot/countersign/internal/retry"
 )
 
-// tokenCheckEvery lets an idle bot notice a revoked token.
-const tokenCheckEvery = time.Minute
+const (
+	// tokenCheckEvery lets an idle bot notice a revoked token.
+	tokenCheckEvery = time.Minute
+	firstTokenPause = 500 * time.Millisecond
+)
 
 var errConnecting = errors.New("connecting to Slack")
 
@@ -74,14 +78,16 @@ func (a *Adapter) checkToken(ctx context.Context) (identity, error) {
 
 // awaitIdentity outlasts anything but a refused token.
 func (a *Adapter) awaitIdentity(ctx context.Context) (identity, error) {
-	return backoff.Retry(ctx, func() (identity, error) {
+	for tried := 1; ; tried++ {
 		self, err := a.checkToken(ctx)
 		if err == nil || refusesToken(err) {
-			return self, backoff.Permanent(err)
+			return self, err
 		}
 		a.health.setLink(unreachable(err))
-		return self, err
-	}, backoff.WithMaxElapsedTime(0))
+		if err := clock.Sleep(ctx, clock.System, min(retry.System.Backoff(firstTokenPause, tried), tokenCheckEvery)); err != nil {
+			return self, err
+		}
+	}
 }
 
 func unreachable(err error) error {

@@ -36,8 +36,3 @@ func copyEvent(event state.AuditEvent) state.AuditEvent {
 	event.Hash = bytes.Clone(event.Hash)
 	return event
 }
-
-func copyJob(job state.Job) state.Job {
-	job.Payload = bytes.Clone(job.Payload)
-	return job
-}

@@ -3,30 +3,39 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"sync"
 	"time"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/backend"
+	"github.com/countersign-bot/countersign/internal/clock"
 	"github.com/countersign-bot/countersign/internal/state"
 	"github.com/countersign-bot/countersign/store/internal/policy"
 )
 
 // Options configure a store. The zero value is ready to use.
 type Options struct {
+	injected
 	// Now is the clock for records, limits and circuits. The default is [time.Now].
 	// Waits between a job's attempts always take real time.
 	Now func() time.Time
 }
 
+// injected lets this module time the queue's waits by another clock, and adds nothing to the API.
+type injected = backend.Injected
+
 // New returns an empty store.
 func New(options Options) *core.Store {
+	waits := cmp.Or(backend.HiddenIn(&options.injected).Clock, clock.System)
 	if options.Now == nil {
-		options.Now = time.Now
+		options.Now = waits.Now
 	}
 	return (*core.Store)(state.Seal(&store{
 		clock:         options.Now,
+		waits:         waits,
 		closed:        make(chan struct{}),
 		sessions:      map[state.SessionID]dated[state.Session]{},
 		facts:         map[state.SessionID]map[string]state.Fact{},
@@ -52,6 +61,7 @@ type dated[T any] struct {
 
 type store struct {
 	clock     func() time.Time
+	waits     clock.Clock
 	closed    chan struct{}
 	closeOnce sync.Once
 

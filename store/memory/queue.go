@@ -1,8 +1,10 @@
 package memory
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -12,55 +14,84 @@ import (
 
 type jobKey struct{ queue, id string }
 
-// entry is a job and the attempts that it has used.
+// entry is a stored job. The store's mutex guards it while it is not running.
 type entry struct {
-	job      state.Job
+	lane     string
+	payload  []byte
+	epoch    state.Epoch
 	failures int
+	began    time.Time
+	// provisional is cleared when it starts, and waiting when its wait is over.
+	provisional, waiting bool
+	// released means that it is ready or running.
+	released bool
 }
 
 // queue is guarded by the store's mutex.
 type queue struct {
-	ready []entry
-	// lanes has a key for each lane with a job ready, running or waiting to be
-	// tried again. The value holds the jobs behind that one.
-	lanes     map[string][]entry
-	wake      *sync.Cond
-	workers   int
-	lastSweep time.Time
+	ready []*entry
+	// lanes hold their unfinished jobs, oldest first.
+	lanes   map[string][]*entry
+	wake    *sync.Cond
+	workers int
 }
 
 func (s *store) queue(name string) *queue {
 	if s.queues[name] == nil {
-		s.queues[name] = &queue{lanes: map[string][]entry{}, wake: sync.NewCond(&s.mu)}
+		s.queues[name] = &queue{lanes: map[string][]*entry{}, wake: sync.NewCond(&s.mu)}
 	}
 	return s.queues[name]
 }
 
-func (q *queue) add(job state.Job) {
-	next := entry{job: copyJob(job)}
-	if behind, busy := q.lanes[job.Lane]; busy {
-		q.lanes[job.Lane] = append(behind, next)
-		return
+func (s *store) addJob(job state.Job) {
+	if job.Note.Key != "" {
+		s.notes[job.Note.Key] = dated[string]{job.Note.Text, s.now()}
 	}
-	if job.Lane != "" {
-		q.lanes[job.Lane] = nil
+	q, next := s.queue(job.Queue), &entry{lane: job.Lane, payload: bytes.Clone(job.Payload), epoch: s.epoch(), provisional: job.Provisional}
+	if lane := q.lanes[job.Lane]; job.Lane != "" {
+		if last := len(lane) - 1; last >= 0 && lane[last].provisional {
+			q.ready = slices.DeleteFunc(q.ready, func(e *entry) bool { return e == lane[last] })
+			lane = lane[:last]
+		}
+		q.lanes[job.Lane] = append(lane, next)
+	}
+	if job.Provisional {
+		s.putOff(q, next, state.ProvisionalWait)
 	}
 	q.release(next)
 }
 
-func (q *queue) release(next entry) {
-	q.ready = append(q.ready, next)
+// release makes a job ready, unless it has to wait for its time or its turn.
+func (q *queue) release(e *entry) {
+	if lane := q.lanes[e.lane]; e.waiting || e.released || e.lane != "" && (len(lane) == 0 || lane[0] != e) {
+		return
+	}
+	e.released, q.ready = true, append(q.ready, e)
 	q.wake.Broadcast()
 }
 
+func (s *store) putOff(q *queue, e *entry, wait time.Duration) {
+	e.waiting, e.released = true, false
+	over := s.waits.After(wait)
+	go func() {
+		select {
+		case <-over:
+			s.locked(func() {
+				e.waiting = false
+				q.release(e)
+			})
+		case <-s.closed:
+		}
+	}()
+}
+
 func (q *queue) advance(lane string) {
-	behind := q.lanes[lane]
-	if len(behind) == 0 {
+	if len(q.lanes[lane]) <= 1 {
 		delete(q.lanes, lane)
 		return
 	}
-	q.lanes[lane] = behind[1:]
-	q.release(behind[0])
+	q.lanes[lane] = q.lanes[lane][1:]
+	q.release(q.lanes[lane][0])
 }
 
 func (s *store) Enqueue(ctx context.Context, job state.Job) (bool, error) {
@@ -75,7 +106,7 @@ func (s *store) Enqueue(ctx context.Context, job state.Job) (bool, error) {
 		}
 		s.jobIDs[key] = now
 	}
-	s.queue(job.Queue).add(job)
+	s.addJob(job)
 	return true, nil
 }
 
@@ -98,7 +129,13 @@ func (s *store) Work(ctx context.Context, name string, worker state.Worker) erro
 	q := s.queue(name)
 	q.workers++
 	defer func() { q.workers-- }()
-	inHand.Go(func() { s.watch(ctx, name, q) })
+	inHand.Go(func() {
+		select {
+		case <-ctx.Done():
+		case <-s.closed:
+		}
+		s.locked(q.wake.Broadcast)
+	})
 
 	running := 0
 	for s.Ping(ctx) == nil {
@@ -107,10 +144,10 @@ func (s *store) Work(ctx context.Context, name string, worker state.Worker) erro
 			continue
 		}
 		next := q.ready[0]
-		q.ready = q.ready[1:]
+		q.ready, next.provisional = q.ready[1:], false
 		running++
 		inHand.Go(func() {
-			s.run(context.WithoutCancel(ctx), q, worker, next)
+			s.run(state.WithQueuedIn(context.WithoutCancel(ctx), next.epoch), q, worker, next)
 			s.locked(func() {
 				running--
 				q.wake.Broadcast()
@@ -120,48 +157,26 @@ func (s *store) Work(ctx context.Context, name string, worker state.Worker) erro
 	return nil
 }
 
-// watch feeds the sweep queue, and wakes Work when it is time to stop.
-func (s *store) watch(ctx context.Context, name string, q *queue) {
-	defer s.locked(q.wake.Broadcast)
-	for {
-		var tick <-chan time.Time
-		if name == state.SweepQueue {
-			s.locked(q.addSweep)
-			tick = time.After(state.SweepEvery)
-		}
-		select {
-		case <-tick:
-		case <-ctx.Done():
-			return
-		case <-s.closed:
-			return
-		}
+func (s *store) run(ctx context.Context, q *queue, worker state.Worker, e *entry) {
+	attempt := state.Attempt{Payload: bytes.Clone(e.payload), Number: e.failures + 1}
+	if e.failures == 0 {
+		e.began = s.now()
+	} else {
+		attempt.FirstBegan = e.began
 	}
-}
-
-func (q *queue) addSweep() {
-	if len(q.ready) == 0 && time.Since(q.lastSweep) >= state.SweepEvery {
-		q.lastSweep = time.Now()
-		q.add(state.Job{Queue: state.SweepQueue})
-	}
-}
-
-func (s *store) run(ctx context.Context, q *queue, worker state.Worker, next entry) {
-	again := func() { s.locked(func() { q.release(next) }) }
-	err := policy.Attempt(ctx, worker, copyJob(next.job), next.failures+1)
-	if err != nil && next.job.Queue != state.SweepQueue {
+	if err := policy.Attempt(ctx, worker, attempt); err != nil {
 		if later, ok := errors.AsType[state.Later](err); ok {
-			time.AfterFunc(later.Wait, again)
+			s.locked(func() { s.putOff(q, e, later.Wait) })
 			return
 		}
-		if next.failures++; next.failures < worker.Attempts {
-			time.AfterFunc(policy.Backoff(next.failures), again)
+		if e.failures++; e.failures < worker.Attempts {
+			s.locked(func() { s.putOff(q, e, policy.Backoff(e.failures)) })
 			return
 		}
 		// This store has no operator to keep the job, or a panic, for.
-		_ = policy.GiveUp(ctx, worker, next.job)
+		_ = policy.GiveUp(ctx, worker, e.payload)
 	}
-	s.locked(func() { q.advance(next.job.Lane) })
+	s.locked(func() { q.advance(e.lane) })
 }
 
 func (s *store) locked(do func()) {

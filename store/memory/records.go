@@ -80,7 +80,7 @@ func (s *store) Commit(ctx context.Context, change state.Change) error {
 		s.receipts[receipt.Key] = dated[[]byte]{bytes.Clone(receipt.Result), now}
 	}
 	for _, job := range change.Jobs {
-		s.queue(job.Queue).add(job)
+		s.addJob(job)
 	}
 	return nil
 }

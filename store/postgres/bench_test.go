@@ -141,7 +141,7 @@ func BenchmarkOpenMigrated(b *testing.B) {
 func BenchmarkJobLatency(b *testing.B) {
 	s := openStore(b, pgtest.URL(b), Options{})
 	handled := make(chan struct{}, 1)
-	work(b, s, state.Worker{Concurrency: 100, Handle: func(context.Context, state.Job, int) error {
+	work(b, s, state.Worker{Concurrency: 100, Handle: func(context.Context, state.Attempt) error {
 		handled <- struct{}{}
 		return nil
 	}})

@@ -60,29 +60,12 @@ func (s *store) Commit(ctx context.Context, change state.Change) error {
 	}
 	writeAudit(batch, change.Audit)
 	writeReceipt(batch, change.Receipt)
-	s.lockLanes(batch, change.Jobs...)
-	for _, job := range change.Jobs {
-		writeJob(batch, job, nil)
-	}
-
-	var err error
-	if len(change.Jobs) > 0 {
-		err = s.send(ctx, batch) // A lane's lock is too often wanted by others to be held for a shared batch.
-	} else {
-		err = s.commits.send(ctx, func(shared *pgx.Batch) {
-			for _, statement := range batch.QueuedQueries {
-				shared.Queue(statement.SQL, statement.Arguments...)
-			}
-		})
-	}
-	if err != nil {
+	insertions := s.queueJobs(batch, false, change.Jobs...)
+	if err := s.write(ctx, batch, insertions...); err != nil {
 		if code := sqlState(err); code == uniqueViolation || code == serializationFailure || code == deadlockDetected {
 			return state.ErrConflict
 		}
 		return fmt.Errorf("commit state: %w", err)
-	}
-	for _, job := range change.Jobs {
-		s.wakeups.add(job.Queue)
 	}
 	return nil
 }

@@ -2,120 +2,240 @@ package postgres
 
 import (
 	"context"
-	"errors"
-	"strings"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"sync"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
-	"github.com/riverqueue/river"
-
 	"github.com/countersign-bot/countersign/internal/state"
-	"github.com/countersign-bot/countersign/store/internal/policy"
 )
 
-const (
-	// wrapUpTimeout bounds giving up on a job, and recording its end across a restart of Postgres.
-	wrapUpTimeout = 30 * time.Second
-	// giveUpTries stops a GiveUp that kills its process from being called for ever.
-	giveUpTries = 3
-)
-
-var errAttemptsLost = errors.New("the last attempt was lost with its process")
-
-// dispatcher is the River worker that hands each job to its queue's [state.Worker].
+// dispatcher is one call of Work, and a row of the table workers.
 type dispatcher struct {
-	river.WorkerDefaults[jobArgs]
-	store *store
+	store   *store
+	id      int64
+	queue   string
+	worker  state.Worker
+	stopped <-chan struct{}
+	// nextFetch fires at fetchAt.
+	nextFetch *time.Timer
+	// river belongs to the goroutine that fetches.
+	river riverWatch
+	// busy counts the open offers and the running jobs.
+	busy sync.WaitGroup
+
+	mu      sync.Mutex
+	lease   *lease
+	fetchAt time.Time
+	// room is how many more jobs may be offered for.
+	room int
+	// backlog means that stored jobs may be waiting for room, which new ones must not take from them.
+	backlog    bool
+	lastTicket int64
+	// wokenAt is what lastTicket was at the last wake-up, which may have been about a job that an open offer gets.
+	wokenAt int64
+	offers  map[int64]struct{}
+	// inHand holds a job until its end is recorded.
+	inHand map[*job]struct{}
+	// succeeded are those that no transaction is recording yet.
+	succeeded []*job
 }
 
-func (d *dispatcher) NextRetry(row *river.Job[jobArgs]) time.Time {
-	return time.Now().Add(policy.Backoff(row.Attempt))
+// job is a row of the table jobs that this process owns.
+type job struct {
+	id, ticket int64
+	lane       []byte
+	epoch      state.Epoch
+	attempt    state.Attempt
+	// awaited means that another may be waiting behind it. It and over are guarded by the dispatcher's mutex.
+	awaited, over bool
 }
 
-func (d *dispatcher) Work(ctx context.Context, row *river.Job[jobArgs]) error {
-	worker, onDuty := d.worker(row.Queue)
-	if !onDuty {
-		return river.JobSnooze(0)
+func (s *store) newDispatcher(queue string, worker state.Worker, stopped <-chan struct{}) *dispatcher {
+	worker.Attempts = max(worker.Attempts, 1)
+	return &dispatcher{
+		store: s, id: rand.Int64(), queue: queue, worker: worker, stopped: stopped,
+		nextFetch: time.NewTimer(pollEvery), fetchAt: time.Now().Add(pollEvery),
+		room: max(worker.Concurrency, 1), backlog: true, offers: map[int64]struct{}{}, inHand: map[*job]struct{}{},
 	}
-	job := state.Job{Queue: row.Queue, ID: row.Args.ID, Lane: row.Args.Lane, Payload: row.Args.Payload}
-	if row.Queue == state.SweepQueue {
-		d.sweep(ctx, row, worker, job)
-		return nil
-	}
-
-	failure := errAttemptsLost
-	if row.Attempt <= worker.Attempts {
-		err := policy.Attempt(ctx, worker, job, row.Attempt)
-		if later, ok := errors.AsType[state.Later](err); ok {
-			return river.JobSnooze(max(later.Wait, 0))
-		}
-		if failure = storable(err); failure != nil && row.Attempt < worker.Attempts {
-			return failure
-		}
-	}
-	// The attempt may have used all of its time.
-	ctx = context.WithoutCancel(ctx)
-	if failure != nil {
-		d.giveUp(ctx, row, worker, job, failure)
-	}
-	return d.retire(ctx, row.ID, job, failure)
 }
 
-// worker reports false for a job that was fetched as Work was ending, and is better left to another.
-func (d *dispatcher) worker(queue string) (state.Worker, bool) {
-	found, _ := d.store.runner.workers.Load(queue)
-	current, ok := found.(*queueWorker)
-	if !ok {
-		return state.Worker{}, false
+// offer is room that is set aside for the jobs which one statement may make this process's own.
+// Their rows get its ticket, so that they can be found if the statement's answer is lost.
+type offer struct {
+	ticket int64
+	room   int
+	lease  *lease
+}
+
+// offerForNew has no room if a new job has to wait its turn.
+func (d *dispatcher) offerForNew() offer {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.backlog {
+		return offer{}
 	}
+	return d.offer(1)
+}
+
+func (d *dispatcher) offer(most int) offer {
+	if d.room == 0 || !d.lease.holds() || d.stopping() {
+		return offer{}
+	}
+	d.lastTicket++
+	o := offer{ticket: d.lastTicket, room: min(most, d.room), lease: d.lease}
+	d.room -= o.room
+	d.offers[o.ticket] = struct{}{}
+	d.busy.Add(1)
+	return o
+}
+
+func (d *dispatcher) stopping() bool {
 	select {
-	case <-current.over:
-		return state.Worker{}, false
+	case <-d.stopped:
+		return true
 	default:
-		return current.Worker, true
+		return d.store.life.Err() != nil
 	}
 }
 
-func (d *dispatcher) sweep(ctx context.Context, row *river.Job[jobArgs], worker state.Worker, job state.Job) {
-	// Sweeps pile up while nobody works them, and the latest does all that the others would.
-	if row.AttemptedAt.Sub(row.CreatedAt) > 2*sweepPeriod {
+// accept closes an offer, and starts the jobs that it got.
+func (d *dispatcher) accept(o offer, jobs ...*job) {
+	if o.room == 0 {
 		return
 	}
-	if err := policy.Attempt(ctx, worker, job, 1); err != nil {
-		d.store.logger.WarnContext(ctx, "sweep failed", "error", err)
+	defer d.busy.Done()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	delete(d.offers, o.ticket)
+	if !o.lease.holds() {
+		jobs = nil // Another process may have them by now. If not, they are found as lost.
+	}
+	for _, j := range jobs {
+		j.ticket, j.awaited = o.ticket, j.awaited || o.ticket <= d.wokenAt
+		d.inHand[j] = struct{}{}
+		d.busy.Add(1)
+		go d.run(o.lease.ctx, j)
+	}
+	d.giveRoom(o.room - len(jobs))
+}
+
+func (d *dispatcher) giveRoom(room int) {
+	if d.room += room; d.backlog && room > 0 {
+		d.fetchWithin(0)
 	}
 }
 
-func (d *dispatcher) giveUp(ctx context.Context, row *river.Job[jobArgs], worker state.Worker, job state.Job, failure error) {
-	ctx, cancel := context.WithTimeout(ctx, wrapUpTimeout)
+// release frees a job's room once its handler is over. Any end but success has been dealt with by then.
+func (d *dispatcher) release(j *job, succeeded bool) {
+	defer d.busy.Done()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if j.over = true; succeeded {
+		d.succeeded = append(d.succeeded, j)
+	} else {
+		delete(d.inHand, j)
+	}
+	if j.awaited || !succeeded {
+		d.fetchWithin(0)
+	}
+	d.giveRoom(1)
+}
+
+// takeSucceeded hands over the jobs whose success is to be recorded. The caller must report back.
+func (d *dispatcher) takeSucceeded(which func(*job) bool) (taken []*job) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.succeeded = slices.DeleteFunc(d.succeeded, func(j *job) bool {
+		take := which(j)
+		if take {
+			taken = append(taken, j)
+		}
+		return take
+	})
+	return taken
+}
+
+func everyJob(*job) bool { return true }
+
+// reportRecorded takes the answer to a transaction that had jobs from takeSucceeded.
+func (d *dispatcher) reportRecorded(jobs []*job, err error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, j := range jobs {
+		if err == nil {
+			delete(d.inHand, j)
+		} else {
+			d.succeeded = append(d.succeeded, j)
+		}
+		if j.awaited {
+			d.fetchWithin(0)
+		}
+	}
+}
+
+// wake is for a job that was stored with no owner. It reports whether the job's lane is in hand
+// here, so that no other process need be told. With no lane, it may be behind any job or none.
+func (d *dispatcher) wake(lane []byte) (inHand bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	running := false
+	for j := range d.inHand {
+		same := len(lane) > 0 && slices.Equal(j.lane, lane)
+		j.awaited = j.awaited || same || lane == nil
+		inHand, running = inHand || same, running || same && !j.over
+	}
+	if !inHand {
+		d.wokenAt = d.lastTicket
+	}
+	if !running {
+		d.fetchWithin(0)
+	}
+	return inHand
+}
+
+func (d *dispatcher) expectWithin(wait time.Duration) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.fetchWithin(wait)
+}
+
+func (d *dispatcher) fetchWithin(wait time.Duration) {
+	if at := time.Now().Add(wait); at.Before(d.fetchAt) {
+		d.fetchAt = at
+		d.nextFetch.Reset(wait)
+	}
+}
+
+// accountedFor describes the rows that are rightly this process's: those with these ids, or with that ticket or a later one.
+func (d *dispatcher) accountedFor() (ids []int64, ticket int64) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	ids = make([]int64, 0, len(d.inHand))
+	for j := range d.inHand {
+		ids = append(ids, j.id)
+	}
+	return ids, slices.Min(append(slices.Collect(maps.Keys(d.offers)), d.lastTicket+1))
+}
+
+// finish waits for what is in hand and records it, so that no other process does it again.
+func (d *dispatcher) finish() {
+	// An offer that began before the stop has been counted once the mutex is free.
+	d.mu.Lock()
+	d.nextFetch.Stop()
+	d.mu.Unlock()
+	d.busy.Wait()
+
+	ctx, cancel := context.WithTimeout(context.Background(), deadAfter)
 	defer cancel()
-	if row.Attempt <= worker.Attempts+giveUpTries {
-		failure = errors.Join(failure, policy.GiveUp(ctx, worker, job))
+	d.mu.Lock()
+	jobs := slices.Collect(maps.Keys(d.inHand))
+	d.mu.Unlock()
+	if len(jobs) > 0 {
+		if err := d.store.exec(ctx, deleteJobs, d.rowsOf(jobs)...); err != nil {
+			d.store.logger.WarnContext(ctx, "cannot record the end of some jobs, so they will run again", "queue", d.queue, "error", err)
+		}
 	}
-	d.store.logger.ErrorContext(ctx, "job set aside", "queue", job.Queue, "job", row.ID, "attempts", row.Attempt, "error", failure)
-}
-
-// retire ends the job itself, so River finds nothing left to complete. If it cannot, no attempt is used.
-func (d *dispatcher) retire(ctx context.Context, id int64, job state.Job, failure error) error {
-	ctx, cancel := context.WithTimeout(ctx, wrapUpTimeout)
-	defer cancel()
-	defer context.AfterFunc(d.store.life, cancel)()
-	waits := backoff.NewExponentialBackOff()
-	waits.InitialInterval, waits.MaxInterval = 50*time.Millisecond, time.Second
-	_, err := backoff.Retry(ctx, func() (struct{}, error) {
-		return struct{}{}, d.store.retire(ctx, id, job, failure)
-	}, backoff.WithBackOff(waits))
-	if err != nil {
-		d.store.logger.WarnContext(ctx, "cannot record the end of a job, so it will run again", "queue", job.Queue, "job", id, "error", err)
-		return river.JobSnooze(time.Second)
-	}
-	return nil
-}
-
-// storable is an error's text without what Postgres refuses to store.
-func storable(err error) error {
-	if err == nil {
-		return nil
-	}
-	return errors.New(strings.ToValidUTF8(strings.ReplaceAll(err.Error(), "\x00", "\uFFFD"), "\uFFFD"))
+	d.store.wakeups.add(d.queue)
 }

@@ -69,7 +69,7 @@ func TestReplica(t *testing.T) {
 	if os.Getenv("REPLICA_TAKES") == "hold" {
 		check(t, s.Hold(t.Context(), "gateway", keep))
 	}
-	check(t, s.Work(t.Context(), "q", state.Worker{Concurrency: 1, Handle: func(ctx context.Context, _ state.Job, _ int) error { return keep(ctx) }}))
+	check(t, s.Work(t.Context(), "q", state.Worker{Concurrency: 1, Handle: func(ctx context.Context, _ state.Attempt) error { return keep(ctx) }}))
 }
 
 func startReplica(t *testing.T, url, takes string) *os.Process {
@@ -85,39 +85,6 @@ func startReplica(t *testing.T, url, takes string) *os.Process {
 		t.Fatalf("the replica said %q", line)
 	}
 	return cmd.Process
-}
-
-func TestJobOfAKilledProcessIsTakenUp(t *testing.T) {
-	t.Parallel()
-	for attempts, want := range map[int]string{1: "first given up", 2: "first#2"} {
-		t.Run(want, func(t *testing.T) {
-			t.Parallel()
-			url := pgtest.URL(t)
-			s := openStore(t, url, Options{})
-			check(t, s.Commit(t.Context(), inLane("lane", "first", "second")))
-			replica := startReplica(t, url, "job")
-			eventually(t, s, `SELECT count(*) FROM river_leader`, 1)
-			check(t, replica.Kill())
-			// Four minutes pass.
-			check(t, execute(t, url, `DELETE FROM river_leader; UPDATE river_job SET attempted_at = attempted_at - interval '4 minutes'`))
-
-			calls := make(chan string, 9)
-			work(t, s, state.Worker{
-				Concurrency: 4, Attempts: attempts,
-				Handle: func(_ context.Context, job state.Job, attempt int) error {
-					calls <- fmt.Sprintf("%s#%d", job.Payload, attempt)
-					return nil
-				},
-				GiveUp: func(_ context.Context, job state.Job) { calls <- string(job.Payload) + " given up" },
-			})
-			if first, second := receive(t, calls), receive(t, calls); first != want || second != "second#1" {
-				t.Fatalf("got %q and %q", first, second)
-			}
-			eventually(t, s, `SELECT count(*) FROM lane_jobs`, 0)
-			eventually(t, s, `SELECT count(*) FROM river_job WHERE queue = 'q'`, 2-attempts)
-			eventually(t, s, `SELECT count(*) FROM river_job WHERE state = 'discarded' AND errors[2]->>'error' LIKE '%lost%'`, 2-attempts)
-		})
-	}
 }
 
 func TestFrozenHolderLosesItsHold(t *testing.T) {
@@ -142,9 +109,9 @@ func TestRecoversFromAPostgresCrash(t *testing.T) {
 	change.Session = &state.Session{ID: "s"}
 	check(t, s.Commit(t.Context(), change))
 	err = s.Hold(t.Context(), "gateway", func(held context.Context) error {
-		work(t, s, state.Worker{Concurrency: 4, Attempts: 1, Handle: func(ctx context.Context, job state.Job, _ int) error {
+		work(t, s, state.Worker{Concurrency: 4, Attempts: 1, Handle: func(_ context.Context, job state.Attempt) error {
 			if string(job.Payload) == "crash" {
-				restarted <- server.Restart(ctx)
+				restarted <- server.Restart(t.Context())
 			}
 			calls <- string(job.Payload)
 			return nil
@@ -176,7 +143,7 @@ func TestTwoThousandJobsNeedFewConnections(t *testing.T) {
 		check(t, s.Commit(t.Context(), change))
 	}
 	started := make(chan error, jobs)
-	work(t, s, state.Worker{Concurrency: jobs, Attempts: 1, Handle: func(ctx context.Context, _ state.Job, _ int) error {
+	work(t, s, state.Worker{Concurrency: jobs, Attempts: 1, Handle: func(ctx context.Context, _ state.Attempt) error {
 		_, err := s.Load(ctx, state.Query{Session: "s"})
 		started <- err
 		<-t.Context().Done()

@@ -28,9 +28,8 @@ type Options struct {
 	// MaxConns is the most connections that the store opens, for all purposes.
 	// The default is 16, and the least is 4.
 	MaxConns int
-	// JobTimeout is how long one attempt at an event or a delivery may run. Work
-	// whose process died is taken up again soon after it has passed. Give every
-	// replica the same value. The default is three minutes.
+	// JobTimeout is how long one attempt at an event or a delivery may run.
+	// The default is three minutes. Work whose process died does not wait for it.
 	JobTimeout time.Duration
 	// Logger gets the store's warnings and errors. The default is [slog.Default].
 	Logger *slog.Logger
@@ -55,7 +54,7 @@ type store struct {
 	replica        replica
 	logger         *slog.Logger
 	jobTimeout     time.Duration
-	runner         runner
+	queues         queues
 	wakeups        wakeups
 	loads, commits *batcher
 
@@ -78,8 +77,9 @@ func open(ctx context.Context, url string, options Options) (*store, error) {
 		logger:     cmp.Or(options.Logger, slog.Default()),
 		jobTimeout: cmp.Or(options.JobTimeout, defaultJobTimeout),
 		wakeups:    wakeups{signal: make(chan struct{}, 1)},
+		queues:     queues{byName: map[string]*dispatcher{}},
 	}
-	// River's listener takes its connection out of the pool's count.
+	// The heartbeat has a connection of its own.
 	if err := s.connect(ctx, url, maxConns-1); err != nil {
 		return nil, err
 	}
@@ -93,6 +93,7 @@ func open(ctx context.Context, url string, options Options) (*store, error) {
 		return nil, errors.Join(err, s.Close())
 	}
 	s.background.Go(s.stayAlive)
+	s.background.Go(s.lookForRestores)
 	s.background.Go(s.sendWakeups)
 	return s, nil
 }
@@ -100,7 +101,7 @@ func open(ctx context.Context, url string, options Options) (*store, error) {
 func (s *store) Close() (err error) {
 	s.closeOnce.Do(func() {
 		s.end()
-		err = s.runner.stop()
+		err = s.queues.close()
 		s.background.Wait()
 		s.disconnect()
 	})

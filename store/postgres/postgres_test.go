@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"flag"
 	"log/slog"
 	"strconv"
 	"strings"
@@ -19,7 +20,11 @@ import (
 	"github.com/countersign-bot/countersign/internal/testkit/pgtest"
 )
 
-func TestMain(m *testing.M) { pgtest.Main(m) }
+func TestMain(m *testing.M) {
+	// These tests mostly wait for heartbeats and timeouts, so more can run at once than there are cores.
+	_ = flag.Set("test.parallel", "5")
+	pgtest.Main(m)
+}
 
 func check(t testing.TB, err error) {
 	t.Helper()
@@ -65,7 +70,7 @@ func age(t *testing.T, url string, by time.Duration) {
 	check(t, execute(t, url, `DO $$ DECLARE c record; BEGIN
 		SET LOCAL session_replication_role = replica;
 		FOR c IN SELECT table_name, column_name FROM information_schema.columns
-			WHERE table_schema = current_schema() AND data_type = 'timestamp with time zone' AND table_name NOT LIKE 'river%'
+			WHERE table_schema = current_schema() AND data_type = 'timestamp with time zone' AND table_name <> 'workers'
 		LOOP
 			EXECUTE format('UPDATE %I SET %2$I = %2$I - interval %3$L', c.table_name, c.column_name, '`+strconv.FormatInt(by.Microseconds(), 10)+` us');
 		END LOOP; END $$`))
@@ -105,7 +110,7 @@ func TestReplicasMigrateTogetherAndRefuseANewerSchema(t *testing.T) {
 
 	check(t, execute(t, url, `CREATE SCHEMA "Second"`))
 	second := openStore(t, url+`&search_path=%22Second%22,public`, Options{})
-	if number(t, second, `SELECT count(*) FROM pg_tables WHERE tablename IN ('sessions', 'river_job')`) != 4 {
+	if number(t, second, `SELECT count(*) FROM pg_tables WHERE tablename IN ('sessions', 'jobs')`) != 4 {
 		t.Error("the second schema on the search_path was taken for the first")
 	}
 

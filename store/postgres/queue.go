@@ -4,172 +4,118 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver/riverpgxv5"
-	"github.com/riverqueue/river/rivertype"
 
 	"github.com/countersign-bot/countersign/internal/state"
 	"github.com/countersign-bot/countersign/store/internal/policy"
 )
 
+// The queue costs no commit of its own while one process can do the work:
+//
+//	enqueue.go     a job is stored as this process's own, if its lane is free, and runs from memory
+//	dispatcher.go  what a process has in hand
+//	attempt.go     running a job; its success is recorded by the next heartbeat, unless another job waits
+//	fetch.go       the jobs that had to wait, and those of dead processes
+//	replicas.go    the heartbeat
+//	wakeups.go     telling other processes of work
+//	river.go       the jobs of replicas at schema 0002
+
 const (
-	fetchCooldown = 2 * time.Millisecond
-	// pollEvery matters only when a wake-up is lost.
-	pollEvery    = 2 * time.Second
-	keepSetAside = 7 * 24 * time.Hour
 	stopTimeout  = 10 * time.Second
-	// workedWithin allows for one missed report: River marks a queue as worked every ten minutes.
+	keepSetAside = 7 * 24 * time.Hour
+	// workedWithin outlasts a restart, during which cards should still be queued.
 	workedWithin = 25 * time.Minute
-	// sweepPeriod bounds how long a sweep that hangs, or whose process died, holds up the next.
-	sweepPeriod = 10 * time.Second
-	// idleQueue gets no jobs. River must start with a queue, and never stops if that one is removed too soon.
-	idleQueue = "idle"
 )
 
-// runner is the store's one River client, which starts with the first queue that is worked.
-type runner struct {
-	mu     sync.Mutex
-	client *river.Client[pgx.Tx]
-	// workers maps a queue's name to its *queueWorker.
-	workers sync.Map
+// queues are those that this process works.
+type queues struct {
+	mu      sync.Mutex
+	byName  map[string]*dispatcher
+	closed  bool
+	working sync.WaitGroup
 }
 
-// queueWorker is one call of Work.
-type queueWorker struct {
-	state.Worker
-	over <-chan struct{}
+func (q *queues) add(d *dispatcher) error {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	switch {
+	case q.closed:
+		return policy.ErrClosed
+	case q.byName[d.queue] != nil:
+		return errors.New("this process already works it")
+	}
+	q.byName[d.queue] = d
+	q.working.Add(1)
+	return nil
+}
+
+func (q *queues) remove(d *dispatcher) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	delete(q.byName, d.queue)
+	q.working.Done()
+}
+
+// named is nil for a queue that this process does not work.
+func (q *queues) named(name string) *dispatcher {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.byName[name]
+}
+
+func (q *queues) all() []*dispatcher {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return slices.Collect(maps.Values(q.byName))
+}
+
+// close waits for every call of Work to end.
+func (q *queues) close() error {
+	q.mu.Lock()
+	q.closed = true
+	q.mu.Unlock()
+	ended := make(chan struct{})
+	go func() {
+		q.working.Wait()
+		close(ended)
+	}()
+	select {
+	case <-ended:
+		return nil
+	case <-time.After(stopTimeout):
+		return errors.New("the store was closed while jobs were still running")
+	}
 }
 
 func (s *store) Work(ctx context.Context, queue string, worker state.Worker) error {
-	worker.Attempts = max(worker.Attempts, 1)
-	if _, taken := s.runner.workers.LoadOrStore(queue, &queueWorker{worker, ctx.Done()}); taken {
-		return fmt.Errorf("this process already works the queue %s", queue)
+	if ctx.Err() != nil {
+		return nil
 	}
-	defer s.runner.workers.Delete(queue)
-
-	client, err := s.joinQueue(ctx, queue, river.QueueConfig{MaxWorkers: max(worker.Concurrency, 1)})
-	if err != nil {
-		if ctx.Err() != nil {
-			return nil
-		}
+	d := s.newDispatcher(queue, worker, ctx.Done())
+	if err := s.queues.add(d); err != nil {
 		return fmt.Errorf("work the queue %s: %w", queue, err)
 	}
-	select {
-	case <-ctx.Done():
-		return client.Queues().Remove(context.WithoutCancel(ctx), queue)
-	case <-s.life.Done():
-		return nil
-	}
-}
-
-// joinQueue waits out a database that is away, and gives up on any other lasting error.
-func (s *store) joinQueue(ctx context.Context, queue string, config river.QueueConfig) (*river.Client[pgx.Tx], error) {
-	const tries = 3
-	for failures := 0; ; {
-		client, err := s.addQueue(queue, config)
-		if err == nil {
-			return client, nil
-		}
-		if s.Ping(ctx) == nil {
-			failures++
-		}
-		if failures == tries {
-			return nil, err
-		}
-		if err := s.pause(ctx, policy.Backoff(1)); err != nil {
-			return nil, err
-		}
-	}
-}
-
-func (s *store) addQueue(queue string, config river.QueueConfig) (*river.Client[pgx.Tx], error) {
-	s.runner.mu.Lock()
-	defer s.runner.mu.Unlock()
-	if s.life.Err() != nil {
-		return nil, policy.ErrClosed
-	}
-	if s.runner.client == nil {
-		if err := s.startClient(); err != nil {
-			return nil, err
-		}
-	}
-	client := s.runner.client
-	err := client.Queues().Add(queue, config)
-	if err != nil {
-		// River keeps a queue that failed to start.
-		_ = client.Queues().Remove(s.life, queue)
-	}
-	return client, err
-}
-
-func (s *store) startClient() error {
-	client, err := river.NewClient(riverpgxv5.New(s.pool), s.riverConfig())
-	if err != nil {
-		return err
-	}
-	if err := client.Start(context.WithoutCancel(s.life)); err != nil {
-		return err
-	}
-	putOff, unsubscribe := client.Subscribe(river.EventKindJobFailed, river.EventKindJobSnoozed)
-	context.AfterFunc(s.life, unsubscribe)
-	s.background.Go(func() { s.wakeWhenDue(putOff) })
-	s.runner.client = client
+	defer s.queues.remove(d)
+	s.replica.beatNow()
+	d.fetchUntilStopped()
+	d.finish()
 	return nil
 }
 
-func (s *store) riverConfig() *river.Config {
-	workers := river.NewWorkers()
-	river.AddWorker(workers, &dispatcher{store: s})
-	return &river.Config{
-		Logger:                      warningsOnly(s.logger),
-		Queues:                      map[string]river.QueueConfig{idleQueue: {MaxWorkers: 1, FetchPollInterval: time.Hour}},
-		Workers:                     workers,
-		FetchCooldown:               fetchCooldown,
-		FetchPollInterval:           pollEvery,
-		JobTimeout:                  s.jobTimeout,
-		RescueStuckJobsAfter:        s.jobTimeout + s.jobTimeout/12,
-		CompletedJobRetentionPeriod: time.Second,
-		DiscardedJobRetentionPeriod: keepSetAside,
-		// Any client may be elected to insert these, whichever queues it works.
-		PeriodicJobs: []*river.PeriodicJob{
-			river.NewPeriodicJob(river.PeriodicInterval(state.SweepEvery), sweepJob, &river.PeriodicJobOpts{RunOnStart: true}),
-		},
+func (s *store) Worked(ctx context.Context, queue string) (bool, error) {
+	type answer struct{ Worked, River bool }
+	found, err := collect(ctx, s, pgx.RowToStructByPos[answer],
+		`SELECT EXISTS (SELECT FROM workers WHERE queue = $1 AND seen_at > now() - $2::interval), `+hasRiver, queue, workedWithin)
+	if err != nil {
+		return false, err
 	}
-}
-
-func sweepJob() (river.JobArgs, *river.InsertOpts) {
-	unfinished := []rivertype.JobState{
-		rivertype.JobStateAvailable, rivertype.JobStatePending, rivertype.JobStateRunning, rivertype.JobStateScheduled,
+	if found[0].Worked || !found[0].River {
+		return found[0].Worked, nil
 	}
-	return jobArgs{}, &river.InsertOpts{
-		Queue:       state.SweepQueue,
-		MaxAttempts: 1,
-		UniqueOpts:  river.UniqueOpts{ByPeriod: sweepPeriod, ByState: unfinished},
-	}
-}
-
-func (r *runner) stop() error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.client == nil {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
-	defer cancel()
-	if r.client.StopAndCancel(ctx) != nil {
-		return errors.New("the store was closed while jobs were still running")
-	}
-	return nil
-}
-
-func (s *store) Worked(ctx context.Context, queue string) (worked bool, err error) {
-	err = s.read(func() error {
-		return s.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM river_queue WHERE name = $1 AND updated_at > now() - $2::interval)`,
-			queue, workedWithin).Scan(&worked)
-	})
-	return worked, err
+	return s.workedOnRiver(ctx, queue)
 }

@@ -1,15 +1,21 @@
 package postgres
 
 import (
+	"context"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
-	"github.com/riverqueue/river"
+	"github.com/jackc/pgx/v5"
 )
 
-// wakeups are the queues that have new work of which their workers have not been told.
+// wakeupsApart lets a busy process send many as one.
+const wakeupsApart = 2 * time.Millisecond
+
+// wakeups are the queues that have work of which other processes have not been told.
 //
 // They are told after the commit and not in it, because Postgres commits
 // transactions that notify one at a time. A wake-up that is lost costs one poll interval.
@@ -39,6 +45,9 @@ func (w *wakeups) take() []string {
 	return slices.Collect(maps.Keys(w.queues))
 }
 
+// wakeupChannel is this schema's own. Each message is the sender's id and a queue.
+func (s *store) wakeupChannel() string { return fmt.Sprintf("countersign_%x", digest(s.schema)[:8]) }
+
 func (s *store) sendWakeups() {
 	for {
 		select {
@@ -46,17 +55,26 @@ func (s *store) sendWakeups() {
 			return
 		case <-s.wakeups.signal:
 		}
-		_ = s.exec(s.life, `SELECT pg_notify($1, json_build_object('queue', queue)::text) FROM unnest($2::text[]) queue`,
-			s.schema+".river_insert", s.wakeups.take())
-		// Workers fetch no more often than this.
-		_ = s.pause(s.life, fetchCooldown)
+		_ = s.exec(s.life, `SELECT pg_notify($1, $2 || ' ' || queue) FROM unnest($3::text[]) queue`, s.wakeupChannel(), s.replica.id, s.wakeups.take())
+		_ = s.pause(s.life, wakeupsApart)
 	}
 }
 
-// wakeWhenDue has a job that was put off fetched when its time comes, not at the poll after.
-func (s *store) wakeWhenDue(putOff <-chan *river.Event) {
-	for event := range putOff {
-		queue := event.Job.Queue
-		time.AfterFunc(time.Until(event.Job.ScheduledAt), func() { s.wakeups.add(queue) })
+// hearWakeups returns nil when ctx ends, and otherwise what happened to the connection.
+func (s *store) hearWakeups(ctx context.Context, conn *pgx.Conn) error {
+	for {
+		heard, err := conn.WaitForNotification(ctx)
+		if heard != nil {
+			sender, queue, _ := strings.Cut(heard.Payload, " ")
+			if d := s.queues.named(queue); d != nil && sender != s.replica.id {
+				d.wake(nil)
+			}
+		}
+		if ctx.Err() != nil && !conn.IsClosed() {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
 	}
 }

@@ -30,6 +30,8 @@ type Session struct {
 	Facts Facts
 	// ReadOnly marks someone else's session, of which only the facts may change.
 	ReadOnly bool
+	// HadTasks means that a menu or question was open when it was stored.
+	HadTasks bool
 
 	version int64
 	// loaded is the memory as it was read, so that a turn that changes nothing writes nothing.
@@ -79,7 +81,7 @@ func Open(snapshot state.Snapshot, keys *keyring.Keyring) *Session {
 	if len(stored.Memory) > 0 && keys.OpenJSON(stored.Memory, string(s.ID), &s.memory) != nil {
 		s.memory = memory{HasCards: true}
 	}
-	s.loaded = jsonvalue.Encode(s.memory)
+	s.loaded, s.HadTasks = jsonvalue.Encode(s.memory), len(s.Tasks) > 0
 	s.Tasks = slices.DeleteFunc(s.Tasks, func(k *Task) bool { return !k.ExpiresAt.After(now) })
 	s.References = slices.DeleteFunc(s.References, func(r Reference) bool { return !r.Until.After(now) })
 	return s

@@ -51,16 +51,16 @@ func Backoff(attempt int) time.Duration {
 }
 
 // Attempt runs a job once. A panic becomes an error.
-func Attempt(ctx context.Context, worker state.Worker, job state.Job, attempt int) (err error) {
+func Attempt(ctx context.Context, worker state.Worker, attempt state.Attempt) (err error) {
 	defer contain(&err)
-	return worker.Handle(ctx, job, attempt)
+	return worker.Handle(ctx, attempt)
 }
 
 // GiveUp tells the worker that a job has used its attempts. A panic becomes an error.
-func GiveUp(ctx context.Context, worker state.Worker, job state.Job) (err error) {
+func GiveUp(ctx context.Context, worker state.Worker, payload []byte) (err error) {
 	defer contain(&err)
 	if worker.GiveUp != nil {
-		worker.GiveUp(ctx, job)
+		worker.GiveUp(ctx, payload)
 	}
 	return nil
 }
