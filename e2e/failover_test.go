@@ -128,3 +128,18 @@ func TestBotOutlivesSilentConnections(t *testing.T) {
 		t.Errorf("it is stored as %s", phase)
 	}
 }
+
+func TestBotLeavesAPrimaryThatWentSilent(t *testing.T) {
+	t.Parallel()
+	primary := pgtest.Own(t)
+	standby, network, api := pgtest.StandbyOf(t, primary), pgtest.NewProxy(t, primary.URL), startStub(t, &stub{})
+	url := pgtest.Either(t, network, pgtest.NewProxy(t, standby.URL)) + "&target_session_attrs=read-write"
+	b := startBot(t, ticketsConfig, append(api.env(), "DATABASE_URL="+url))
+	standby.CatchUp(t)
+	standby.Promote(t)
+	network.SilenceAll()
+	b.invokeTogether("with the first server silent", 100)
+	b.expectRecovery("after that")
+	b.expect(core.StatusCompleted, "confirm", b.approval("new"))
+	b.stop()
+}
