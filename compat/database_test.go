@@ -1,7 +1,6 @@
 package compat
 
 import (
-	"bytes"
 	"encoding/json"
 	"flag"
 	"io"
@@ -20,7 +19,6 @@ import (
 	"github.com/countersign-bot/countersign/core/config"
 	"github.com/countersign-bot/countersign/internal/audit"
 	"github.com/countersign-bot/countersign/internal/backend"
-	"github.com/countersign-bot/countersign/internal/state"
 	"github.com/countersign-bot/countersign/internal/testkit/pgtest"
 	"github.com/countersign-bot/countersign/store/postgres"
 )
@@ -130,16 +128,14 @@ func TestReleasedDatabasesOpenWhole(t *testing.T) {
 	}
 }
 
-func verifiedEvents(t *testing.T, engine *core.Engine) (count int) {
+func verifiedEvents(t *testing.T, engine *core.Engine) int {
 	t.Helper()
-	last := map[state.ConfirmationID][]byte{}
-	for event, err := range backend.Of(engine).Store.Audit(t.Context(), state.AuditFilter{}) {
-		if check(t, err); !bytes.Equal(event.Hash, audit.Hash(last[event.Confirmation], event)) {
-			t.Errorf("the chain of %s breaks at event %d", event.Confirmation, event.Seq)
-		}
-		last[event.Confirmation], count = event.Hash, count+1
+	parts := backend.Of(engine)
+	report, err := audit.Verify(t.Context(), parts.Store, parts.Keys, audit.Anchor{})
+	if check(t, err); len(report.Faults)+len(report.Breaks)+report.Vouched > 0 {
+		t.Errorf("the trail is not intact: %+v", report)
 	}
-	return count
+	return report.Events
 }
 
 func TestRecordThisRelease(t *testing.T) {

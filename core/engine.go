@@ -28,6 +28,7 @@ import (
 	"github.com/countersign-bot/countersign/core/internal/request"
 	"github.com/countersign-bot/countersign/core/internal/turn"
 	"github.com/countersign-bot/countersign/core/model"
+	"github.com/countersign-bot/countersign/internal/audit"
 	"github.com/countersign-bot/countersign/internal/backend"
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/clock"
@@ -86,6 +87,7 @@ type Engine struct {
 	transport    http.RoundTripper
 	hooks        Hooks
 	log          *slog.Logger
+	trail        audit.Keeper
 	config       atomic.Pointer[turn.Config]
 	lastPrune    atomic.Int64
 	throwAwayKey bool
@@ -102,6 +104,9 @@ func New(ctx context.Context, options Options) (*Engine, error) {
 		return nil, fmt.Errorf("BOT_CREDENTIAL_KEYS: %w", err)
 	}
 	store, hidden := options.Store.open(), backend.HiddenIn(&options.injected)
+	if hidden.ThrowAwayKey {
+		keys = keys.WithoutSigners()
+	}
 	sources := hidden.Sources
 	sources.Clock, sources.Random = cmp.Or(sources.Clock, clock.System), cmp.Or(sources.Random, random.New())
 	e := &Engine{
@@ -112,10 +117,14 @@ func New(ctx context.Context, options Options) (*Engine, error) {
 			Limiter: limit.New(store, sources.Clock), Platforms: &access.Platforms{},
 		},
 	}
+	e.trail = audit.Keeper{Store: store, Keys: keys, Log: e.log}
 	e.handle = backend.NewHandle(backend.Parts{
 		Sources: sources, Store: store, Keys: keys, Catalog: func() *catalog.Catalog { return e.config.Load().Catalog },
 	})
 	if err := e.Reload(ctx, options.Catalog, options.Models); err != nil {
+		return nil, err
+	}
+	if err := e.checkpoint(ctx); err != nil {
 		return nil, err
 	}
 	if err := e.tokens.Rotate(ctx); err != nil {

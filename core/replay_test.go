@@ -9,6 +9,7 @@ import (
 	"github.com/countersign-bot/countersign/internal/backend"
 	"github.com/countersign-bot/countersign/internal/clock"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/keyring"
 	"github.com/countersign-bot/countersign/internal/random"
 	"github.com/countersign-bot/countersign/internal/state"
 )
@@ -23,10 +24,10 @@ func (c fixtureClock) Now() time.Time { return time.Unix(0, c.f.clock.Load()) }
 
 func TestSameSeedGivesTheSameRun(t *testing.T) {
 	t.Parallel()
-	api := newShopAPI(t)
+	api, key := newShopAPI(t), keyring.Generate()
 	play := func(seed uint64) string {
 		f := newFixture(t, func(f *fixture) {
-			f.api = api
+			f.api, f.options.CredentialKeys = api, key
 			f.options.Catalog = f.compile()
 			backend.HiddenIn(&f.options).Sources = backend.Sources{Clock: fixtureClock{clock.System, f}, Random: random.Seeded(seed)}
 		})

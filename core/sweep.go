@@ -26,6 +26,7 @@ const (
 // Run does the engine's background work until ctx ends, and then returns nil once
 // the work in hand is done. Every process that takes calls should run it.
 func (e *Engine) Run(ctx context.Context) error {
+	defer e.lastCheckpoint(ctx)
 	var sweeps errgroup.Group
 	sweeps.SetLimit(sweepsAtOnce)
 	for ctx.Err() == nil {
@@ -44,7 +45,7 @@ func (e *Engine) Run(ctx context.Context) error {
 }
 
 // Sweep does one round of [Engine.Run]'s work: it expires cards, calls abandoned
-// sends unknown, makes the status reads that are due, and applies retention.
+// sends unknown, makes the status reads that are due, checkpoints the audit trail, and applies retention.
 func (e *Engine) Sweep(ctx context.Context) error {
 	due, err := e.store.Confirmations(ctx, state.Filter{Due: true, Limit: sweepBatch})
 	if err != nil {
@@ -61,7 +62,7 @@ func (e *Engine) Sweep(ctx context.Context) error {
 			return nil // Someone else got there first.
 		})
 	}
-	return errors.Join(reads.Wait(), e.prune(ctx))
+	return errors.Join(e.checkpoint(ctx), reads.Wait(), e.prune(ctx))
 }
 
 // slowness puts the cards that need an API call last.
@@ -77,7 +78,7 @@ func (e *Engine) prune(ctx context.Context) error {
 	if now-last < int64(pruneEvery) || !e.lastPrune.CompareAndSwap(last, now) {
 		return nil
 	}
-	return e.store.Prune(ctx, state.Retention(e.config.Load().Catalog.Retention))
+	return e.applyRetention(ctx)
 }
 
 // handleDue fires one confirmation's timer, and makes the status read that this may call for.

@@ -155,6 +155,7 @@ SELECT copies.id, version, expires_at, phase, finished, requester_digest, detail
 WITH chain AS MATERIALIZED (SELECT * FROM audit_events WHERE confirmation_id = (SELECT max(confirmation_id) FROM audit_events))
 INSERT INTO audit_events (confirmation_id, seq, at, kind, tool, actor, hash, detail)
 SELECT copies.id, seq, at, kind, tool, actor, hash, detail FROM copies, chain ORDER BY 1, 2;
+TRUNCATE audit_waiting;
 DROP TABLE copies`
 
 func BenchmarkApprovedWrite(b *testing.B) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"io"
 	"strings"
 	"time"
@@ -11,7 +10,6 @@ import (
 	"github.com/countersign-bot/countersign/internal/app"
 	"github.com/countersign-bot/countersign/internal/audit"
 	"github.com/countersign-bot/countersign/internal/state"
-	"github.com/countersign-bot/countersign/internal/visible"
 )
 
 func auditCommand() *cobra.Command {
@@ -46,7 +44,7 @@ func auditExportCommand() *cobra.Command {
 		}
 		return nil
 	})
-	return onStore(cmd, func(cmd *cobra.Command, store *app.Store) error {
+	return onTrail(cmd, func(cmd *cobra.Command, store *app.Store) error {
 		if app.Getenv("DATABASE_URL") == "" {
 			cmd.PrintErrf("DATABASE_URL is not set, so this is the trail of %s.\n", store.Where)
 		}
@@ -69,27 +67,4 @@ func timeInto(target *time.Time) func(string) error {
 		*target = time.Now().Add(-age)
 		return nil
 	}
-}
-
-func auditVerifyCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "verify", Short: "Find audit events that were altered or removed", Args: cobra.NoArgs}
-	return onStore(cmd, func(cmd *cobra.Command, store *app.Store) error {
-		report, err := audit.Verify(cmd.Context(), store.Records())
-		if err != nil {
-			return err
-		}
-		out := cmd.OutOrStdout()
-		for _, broken := range report.Breaks {
-			fmt.Fprintf(out, "confirmation %s: %s\n", visible.Text(string(broken.Confirmation)), broken.Problem)
-		}
-		fmt.Fprintf(out, "Checked %s of %s in %s.\n", count(report.Events, "event"), count(report.Chains, "confirmation"), store.Where)
-		if report.Unanchored > 0 {
-			fmt.Fprintf(out, "The last events of %s could not be checked, because only the trail is still stored.\n", count(report.Unanchored, "confirmation"))
-		}
-		if len(report.Breaks) > 0 {
-			return fmt.Errorf("the trail is broken in %s", count(len(report.Breaks), "confirmation"))
-		}
-		_, err = fmt.Fprintln(out, "The trail is intact.")
-		return err
-	})
 }

@@ -58,6 +58,18 @@ func restoredCommand() *cobra.Command {
 	})
 }
 
+// onTrail is onStore for work that only reads the audit trail. It changes nothing in the database.
+func onTrail(cmd *cobra.Command, work func(*cobra.Command, *app.Store) error) *cobra.Command {
+	cmd.PreRun = func(cmd *cobra.Command, _ []string) { cmd.SetContext(state.WithOnlyTrail(cmd.Context())) }
+	return onStore(cmd, func(cmd *cobra.Command, store *app.Store) error {
+		err := work(cmd, store)
+		if errors.Is(err, state.ErrNotFound) && !outputClosed(err) {
+			return fmt.Errorf("no bot has used %s, so it holds no audit trail", store.Where)
+		}
+		return err
+	})
+}
+
 // onStore makes cmd run work on the database of `bot run`, with no need for a configuration.
 func onStore(cmd *cobra.Command, work func(*cobra.Command, *app.Store) error) *cobra.Command {
 	var source app.Source

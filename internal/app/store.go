@@ -46,7 +46,7 @@ type Store struct {
 	undo     []func() error
 }
 
-// OpenStore opens a store and brings its tables up to date.
+// OpenStore opens a store and brings its tables up to date, unless ctx is from [state.WithOnlyTrail].
 func OpenStore(ctx context.Context, storage Storage, options postgres.Options) (*Store, error) {
 	if storage == Memory {
 		return &Store{Store: memory.New(memory.Options{}), InMemory: true, Where: "memory"}, nil

@@ -57,7 +57,6 @@ var columns = []string{"at", "confirmation", "seq", "kind", "tool", "actor", "na
 // WriteCSV writes a heading and one row for each event. No cell can be taken for a formula.
 func WriteCSV(w io.Writer, events Events) error {
 	table := csv.NewWriter(w)
-	defer table.Flush()
 	if err := table.Write(columns); err != nil {
 		return err
 	}
@@ -66,7 +65,8 @@ func WriteCSV(w io.Writer, events Events) error {
 			err = table.Write(row(event))
 		}
 		if err != nil {
-			return err
+			table.Flush()
+			return errors.Join(err, table.Error())
 		}
 	}
 	table.Flush()

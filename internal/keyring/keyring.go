@@ -1,5 +1,5 @@
-// Package keyring encrypts stored values with AES-256-GCM under rotatable keys. An
-// encrypted value opens only for the owner that it was sealed to, and not at all once altered.
+// Package keyring encrypts stored values with AES-256-GCM, and signs with HMAC-SHA-256, under rotatable
+// keys. An encrypted value opens only for the owner that it was sealed to, and not at all once altered.
 package keyring
 
 import (
@@ -31,7 +31,10 @@ var ErrUnreadable = errors.New("a stored value cannot be decrypted: is its key s
 
 // Keyring seals with its first key and opens with any. With no keys, it stores
 // values in the clear.
-type Keyring struct{ keys []key }
+type Keyring struct {
+	keys    []key
+	signers []Signer
+}
 
 type key struct {
 	prefix []byte
@@ -60,6 +63,11 @@ func Parse(list string) (*Keyring, error) {
 		}
 		id := sha256.Sum256(secret)
 		ring.keys = append(ring.keys, key{append([]byte{formatEncrypted}, id[:keyIDSize]...), aead})
+		signer, err := newSigner(id[:keyIDSize], secret)
+		if err != nil {
+			return nil, err
+		}
+		ring.signers = append(ring.signers, signer)
 	}
 	return ring, nil
 }

@@ -1,11 +1,9 @@
 package memory
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"iter"
-	"maps"
 	"slices"
 
 	"github.com/countersign-bot/countersign/internal/state"
@@ -48,16 +46,6 @@ func eventMatches(filter state.AuditFilter, event state.AuditEvent) bool {
 }
 
 func bySeq(event state.AuditEvent, seq int) int { return cmp.Compare(event.Seq, seq) }
-
-func (s *store) AuditHeads(ctx context.Context) iter.Seq2[state.AuditHead, error] {
-	return listed(ctx, s, func() (heads []state.AuditHead) {
-		for _, id := range slices.Sorted(maps.Keys(s.confirmations)) {
-			status := s.confirmations[id].value.Status
-			heads = append(heads, state.AuditHead{Confirmation: id, Seq: status.AuditSeq, Hash: bytes.Clone(status.AuditHash)})
-		}
-		return heads
-	})
-}
 
 // listed makes a list under the lock and yields it outside, so that the reader may use the store.
 func listed[T any](ctx context.Context, s *store, list func() []T) iter.Seq2[T, error] {

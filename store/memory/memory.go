@@ -72,6 +72,7 @@ type store struct {
 	confirmations map[state.ConfirmationID]dated[state.Confirmation]
 	pending       map[state.ConfirmationID]struct{}
 	chains        map[state.ConfirmationID][]state.AuditEvent
+	checkpoints   checkpoints
 	receipts      map[string]dated[[]byte]
 	credentials   map[credentialKey][]byte
 	notes         map[string]dated[string]

@@ -20,8 +20,8 @@ func (s *store) Prune(ctx context.Context, retention state.Retention) error {
 	if retention.Sessions > 0 {
 		s.pruneSessions(now.Add(-retention.Sessions))
 	}
-	if retention.Audit > 0 {
-		s.pruneChains(now.Add(-retention.Audit))
+	if !retention.AuditBefore.IsZero() {
+		s.pruneChains(retention.AuditBefore)
 	}
 	if retention.Confirmations > 0 {
 		maps.DeleteFunc(s.confirmations, func(id state.ConfirmationID, _ dated[state.Confirmation]) bool {
@@ -61,12 +61,17 @@ func (s *store) pruneSessions(cutoff time.Time) {
 }
 
 func (s *store) pruneChains(cutoff time.Time) {
-	for id, chain := range s.chains {
-		if chain[len(chain)-1].At.Before(cutoff) && s.overBy(id, cutoff) {
+	for id := range s.chains {
+		if s.endedBy(id, cutoff) {
 			delete(s.chains, id)
 			delete(s.confirmations, id)
 		}
 	}
+}
+
+func (s *store) endedBy(id state.ConfirmationID, cutoff time.Time) bool {
+	chain := s.chains[id]
+	return chain[len(chain)-1].At.Before(cutoff) && s.overBy(id, cutoff)
 }
 
 // overBy reports that a confirmation is gone, or finished and untouched since cutoff.

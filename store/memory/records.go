@@ -76,6 +76,7 @@ func (s *store) Commit(ctx context.Context, change state.Change) error {
 		at, _ := slices.BinarySearchFunc(chain, event.Seq, bySeq)
 		s.chains[event.Confirmation] = slices.Insert(chain, at, copyEvent(event))
 	}
+	s.checkpoints.waiting = append(s.checkpoints.waiting, change.Audit...)
 	if receipt := change.Receipt; receipt != nil {
 		s.receipts[receipt.Key] = dated[[]byte]{bytes.Clone(receipt.Result), now}
 	}

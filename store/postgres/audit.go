@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"iter"
 	"time"
@@ -13,10 +12,7 @@ import (
 )
 
 // Trails are read a page at a time, so that no connection is held while the reader works.
-const (
-	chainsPerPage = 200
-	headsPerPage  = 2000
-)
+const chainsPerPage = 200
 
 // chainEvent is an event and the time at which its chain began.
 type chainEvent struct {
@@ -84,10 +80,14 @@ func (s *store) auditPage(ctx context.Context, filter state.AuditFilter, source 
 		JOIN audit_events e ON e.confirmation_id = f.confirmation_id
 		WHERE %[4]s ORDER BY %[2]s, e.seq`,
 		allOf(chains), order, chainsPerPage, allOf(events))
-	return collect(ctx, s, func(row pgx.CollectableRow) (e chainEvent, err error) {
+	page, err := collect(ctx, s, func(row pgx.CollectableRow) (e chainEvent, err error) {
 		err = row.Scan(&e.began, (*string)(&e.Confirmation), &e.Seq, &e.At, &e.Kind, &e.Tool, &e.Actor, (*[]byte)(&e.Detail), &e.Hash)
 		return e, err
 	}, sql, params.args()...)
+	if sqlState(err) == undefinedTable {
+		return nil, state.ErrNotFound
+	}
+	return page, err
 }
 
 func eventConditions(filter state.AuditFilter, params *parameters) (conditions []string) {
@@ -101,29 +101,6 @@ func eventConditions(filter state.AuditFilter, params *parameters) (conditions [
 		conditions = append(conditions, "e.tool = "+params.bind(filter.Tool))
 	}
 	return conditions
-}
-
-func (s *store) AuditHeads(ctx context.Context) iter.Seq2[state.AuditHead, error] {
-	return paged(func(last *state.AuditHead) ([]state.AuditHead, error) {
-		after := ""
-		if last != nil {
-			after = string(last.Confirmation)
-		}
-		return collect(ctx, s, scanHead, `SELECT id, detail FROM confirmation_statuses WHERE id > $1 ORDER BY id LIMIT $2`, after, headsPerPage)
-	})
-}
-
-func scanHead(row pgx.CollectableRow) (head state.AuditHead, err error) {
-	var (
-		detail []byte
-		status state.Status
-	)
-	if err := row.Scan((*string)(&head.Confirmation), &detail); err != nil {
-		return head, err
-	}
-	err = json.Unmarshal(detail, &status)
-	head.Seq, head.Hash = status.AuditSeq, status.AuditHash
-	return head, err
 }
 
 // paged yields pages until one is empty. Each is asked for with the last item of the one before.

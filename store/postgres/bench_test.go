@@ -29,6 +29,7 @@ INSERT INTO confirmation_statuses (id, requester_digest, expires_at, phase, fini
     SELECT id, requester_digest, now(), 'succeeded', true, json_build_object('note', repeat('n', 280)) FROM confirmations;
 INSERT INTO audit_events (confirmation_id, seq, at, kind, tool, actor, detail)
     SELECT id, seq, now(), 'kind', tool, 'slack:user:U0123456789', repeat('d', 260)::bytea FROM confirmations, generate_series(1, 4) seq ORDER BY id, seq;
+TRUNCATE audit_waiting;
 ANALYZE;
 CHECKPOINT`
 
@@ -122,7 +123,7 @@ func benchmarkReads(b *testing.B, s *store) {
 	}
 	b.Run("prune", func(b *testing.B) {
 		for b.Loop() {
-			check(b, s.Prune(b.Context(), state.Retention{Sessions: time.Hour, Confirmations: time.Hour, Audit: time.Hour}))
+			check(b, s.Prune(b.Context(), state.Retention{Sessions: time.Hour, Confirmations: time.Hour, AuditBefore: time.Now().Add(-time.Hour)}))
 		}
 	})
 }

@@ -86,6 +86,9 @@ func open(ctx context.Context, url string, options Options) (*store, error) {
 	s.replica.id = rand.Text()
 	s.life, s.end = context.WithCancel(context.Background())
 	s.loads, s.commits = s.newBatcher(false), s.newBatcher(true)
+	if state.OnlyTrail(ctx) {
+		return s, nil
+	}
 	if err := s.prepare(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}

@@ -135,7 +135,7 @@ func TestAuditEventsAreAppendOnly(t *testing.T) {
 	s := openStore(t, url, Options{})
 	now := time.Now()
 	check(t, s.Commit(t.Context(), state.Change{Audit: []state.AuditEvent{{Confirmation: "c", Seq: 1, At: now}, {Confirmation: "c", Seq: 2, At: now}}}))
-	check(t, s.Prune(t.Context(), state.Retention{Audit: time.Hour}))
+	check(t, s.Prune(t.Context(), state.Retention{AuditBefore: time.Now().Add(-time.Hour)}))
 	for _, sql := range []string{`UPDATE audit_events SET actor = 'x'`, `DELETE FROM audit_events`, `TRUNCATE audit_events`} {
 		wantError(t, s.exec(t.Context(), sql), "append-only")
 	}
@@ -180,7 +180,7 @@ func TestPruneKeepsUpWithABusyMinute(t *testing.T) {
 		"audit_events": `(at, seq, confirmation_id, kind, tool, actor) SELECT '2000-01-01', 1, i, '', '', ''`,
 	} {
 		check(t, execute(t, url, `INSERT INTO `+table+columns+` FROM generate_series(0, `+strconv.Itoa(pruneLimit)+`) i`))
-		check(t, s.Prune(t.Context(), state.Retention{Audit: time.Hour}))
+		check(t, s.Prune(t.Context(), state.Retention{AuditBefore: time.Now().Add(-time.Hour)}))
 		if left := number(t, s, `SELECT count(*) FROM `+table); left != 0 {
 			t.Errorf("%d rows are left in %s", left, table)
 		}

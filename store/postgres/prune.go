@@ -42,15 +42,28 @@ const (
 			ORDER BY updated_at` + someOfThose + `
 		)` + deleteOld
 
+	// From here on, $1 is a time.
+	oldChains = `
+		SELECT confirmation_id AS id FROM audit_events t
+		WHERE seq = 1 AND at < $1 AND tool <> ALL($3)
+		  AND NOT EXISTS (SELECT FROM confirmation_statuses s WHERE s.id = t.confirmation_id AND (NOT s.finished OR s.updated_at >= $1) OFFSET 0)
+		  AND NOT EXISTS (SELECT FROM audit_events e WHERE e.confirmation_id = t.confirmation_id AND e.at >= $1 OFFSET 0)
+		ORDER BY at`
+
+	// Whoever adds an event holds the confirmation's status. Without that lock, a late one would be left as a chain with no start.
 	pruneChains = `
-		WITH old AS (
-			SELECT confirmation_id AS id FROM audit_events t
-			WHERE seq = 1 AND at < ` + cutoff + ` AND tool <> ALL($3)
-			  AND NOT EXISTS (` + stillInUse + ` OFFSET 0)
-			  AND NOT EXISTS (SELECT FROM audit_events e WHERE e.confirmation_id = t.confirmation_id AND e.at >= ` + cutoff + ` OFFSET 0)
-			ORDER BY at` + someOfThose + `
+		WITH chains AS (` + oldChains + someOfThose + `),
+		locked AS (
+			SELECT id FROM confirmation_statuses WHERE id = ANY(ARRAY(SELECT id FROM chains)) AND finished AND updated_at < $1 FOR UPDATE SKIP LOCKED
+		),
+		old AS (
+			SELECT id FROM locked
+			UNION ALL
+			SELECT id FROM chains WHERE NOT EXISTS (SELECT FROM confirmation_statuses s WHERE s.id = chains.id OFFSET 0)
 		),
 		events AS (DELETE FROM audit_events WHERE confirmation_id = ANY(ARRAY(SELECT id FROM old)))` + deleteOld
+
+	allowPruning = `SELECT set_config('countersign.pruning', 'on', true)`
 )
 
 func (s *store) Prune(ctx context.Context, retention state.Retention) error {
@@ -73,11 +86,14 @@ func (s *store) Prune(ctx context.Context, retention state.Retention) error {
 // pruneRound reports whether any kind reached the limit.
 func (s *store) pruneRound(ctx context.Context, retention state.Retention, others []string) (more bool, err error) {
 	batch := &pgx.Batch{}
-	prune := func(sql string, age time.Duration, rest ...any) {
-		batch.Queue(sql, append([]any{age, pruneLimit}, rest...)...).Exec(func(tag pgconn.CommandTag) error {
+	count := func(statement *pgx.QueuedQuery) {
+		statement.Exec(func(tag pgconn.CommandTag) error {
 			more = more || tag.RowsAffected() == pruneLimit
 			return nil
 		})
+	}
+	prune := func(sql string, age time.Duration, rest ...any) {
+		count(batch.Queue(sql, append([]any{age, pruneLimit}, rest...)...))
 	}
 	remove := func(table, condition string, age time.Duration, rest ...any) {
 		prune(`DELETE FROM `+table+` WHERE ctid = ANY(ARRAY(SELECT t.ctid FROM `+table+` t WHERE `+condition+someOfThose+`))`, age, rest...)
@@ -91,9 +107,9 @@ func (s *store) pruneRound(ctx context.Context, retention state.Retention, other
 	if retention.Confirmations > 0 {
 		prune(pruneConfirmations, retention.Confirmations, others)
 	}
-	if retention.Audit > 0 {
-		batch.Queue(`SELECT set_config('countersign.pruning', 'on', true)`)
-		prune(pruneChains, retention.Audit, others)
+	if !retention.AuditBefore.IsZero() {
+		batch.Queue(allowPruning)
+		count(batch.Queue(pruneChains, retention.AuditBefore, pruneLimit, others))
 	}
 	// What a turn may be about to write comes last, so that it is locked only briefly.
 	if retention.Sessions > 0 {

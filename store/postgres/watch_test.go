@@ -197,7 +197,9 @@ func TestLongWorkIsNotCutOff(t *testing.T) {
 			s := openWithin(t, route(t, url), short)
 			unlock := lock(t, url, "confirmation_statuses, audit_events, sessions")
 			work := []<-chan error{
-				later(func() error { return s.Prune(ctx, state.Retention{Sessions: time.Hour, Audit: time.Hour}) }),
+				later(func() error {
+					return s.Prune(ctx, state.Retention{Sessions: time.Hour, AuditBefore: time.Now().Add(-time.Hour)})
+				}),
 				later(func() error { _, err := s.Confirmations(ctx, state.Filter{Limit: 1}); return err }),
 				later(func() error {
 					for _, err := range s.Audit(ctx, state.AuditFilter{}) {

@@ -201,7 +201,7 @@ func (s *Set) chain(c *Card, entry approval.Audit) {
 		event.Actor, entry.Detail.Name, entry.Detail.Agent = actor.Identity(), actor.Name, actor.Agent
 	}
 	event.Detail = jsonvalue.Encode(entry.Detail)
-	event.Hash = audit.Hash(c.auditHash, event)
+	event.Hash = audit.Hash(s.Keys, c.auditHash, event)
 	c.auditSeq, c.auditHash = event.Seq, event.Hash
 	s.audit = append(s.audit, event)
 }

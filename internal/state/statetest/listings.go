@@ -99,7 +99,7 @@ func auditFilters(r *rig) {
 func longAuditTrail(r *rig) {
 	var (
 		change state.Change
-		heads  []state.AuditHead
+		chains []state.Chain
 		c      = r.confirmation("", state.Succeeded)
 	)
 	for i := range 2100 {
@@ -107,10 +107,12 @@ func longAuditTrail(r *rig) {
 		c.Status.AuditSeq, c.Status.AuditHash = 1, []byte(c.ID)
 		change.Confirmations = append(change.Confirmations, c)
 		change.Audit = append(change.Audit, state.AuditEvent{Confirmation: c.ID, Seq: 1, At: c.CreatedAt.Add(time.Duration(i/7) * time.Second)})
-		heads = append(heads, state.AuditHead{Confirmation: c.ID, Seq: 1, Hash: []byte(c.ID)})
+		chains = append(chains, state.Chain{
+			ID: c.ID, Events: change.Audit[i:], Head: &state.AuditHead{Seq: 1, Hash: []byte(c.ID)}, Waiting: 1, WaitingSeq: 1, WaitingAt: change.Audit[i].At,
+		})
 	}
 	r.commit(change)
-	equal(r, "heads", all(r, r.store.AuditHeads(r.Context())), heads)
+	equal(r, "chains", r.chains(), chains)
 	equal(r, "oldest first", all(r, r.store.Audit(r.Context(), state.AuditFilter{})), change.Audit)
 	slices.Reverse(change.Audit)
 	equal(r, "newest first", all(r, r.store.Audit(r.Context(), state.AuditFilter{NewestFirst: true})), change.Audit)

@@ -79,9 +79,9 @@ func retention(r *rig) {
 		sessions, confirmations, trail string
 	}{
 		{state.Retention{}, "abcd", "dcba", "a1 b1 c1 d1 d2"},
-		{state.Retention{Audit: 15 * day}, "abcd", "dcb", "b1 c1 d1 d2"},
+		{state.Retention{AuditBefore: r.now().Add(-15 * day)}, "abcd", "dcb", "b1 c1 d1 d2"},
 		{state.Retention{Confirmations: day}, "abcd", "dc", "b1 c1 d1 d2"},
-		{state.Retention{Sessions: day, Audit: day}, "cd", "dc", "c1 d1 d2"},
+		{state.Retention{Sessions: day, AuditBefore: r.now().Add(-day)}, "cd", "dc", "c1 d1 d2"},
 	} {
 		r.prune(step.retention)
 		sessions := ""
