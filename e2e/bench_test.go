@@ -4,12 +4,10 @@ package e2e
 
 import (
 	"context"
-	"encoding/json"
 	"flag"
 	"fmt"
 	"net/http"
 	"os"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strconv"
@@ -30,48 +28,77 @@ import (
 	slack "github.com/countersign-bot/countersign/internal/testkit/standin/slack"
 )
 
-var (
-	peerDir = flag.String("peer", "", "a folder in which the peer's benchmark is installed, to run it on the same Postgres")
-	pprofAt = flag.String("pprof", "", "a loopback address at which the measured bot serves profiles")
-)
+var pprofAt = flag.String("pprof", "", "a loopback address at which the measured bot serves profiles")
 
-// bench is one bot on a Postgres of its own.
+// bench is one bot on a Postgres that does nothing else.
 type bench struct {
 	*bot
-	url string
 	db  *pgxpool.Pool
 	api *stub
 }
 
-func newBench(b *testing.B, api *stub, env ...string) bench {
-	server := pgtest.Own(b)
-	db := must(pgxpool.New(b.Context(), server.URL))(b)
-	b.Cleanup(db.Close)
-	if *peerDir != "" {
-		must(db.Exec(b.Context(), `ALTER SYSTEM SET shared_preload_libraries = 'pg_stat_statements'`))(b)
-		check(b, server.Restart(b.Context()))
-		db.Reset()
-	}
+func newBench(t testing.TB, url string, api *stub, env ...string) bench {
+	db := must(pgxpool.New(t.Context(), url))(t)
+	t.Cleanup(db.Close)
 	var flags []string
 	if *pprofAt != "" {
 		flags = []string{"--pprof", *pprofAt}
 	}
-	env = slices.Concat(env, startStub(b, api).env(), []string{"DATABASE_URL=" + server.URL, "BOT_CREDENTIAL_KEYS=" + keyring.Generate()})
-	return bench{startBot(b, ticketsConfig, env, flags...), server.URL, db, api}
+	env = slices.Concat(env, startStub(t, api).env(), []string{"DATABASE_URL=" + url, "BOT_CREDENTIAL_KEYS=" + keyring.Generate()})
+	return bench{startBot(t, ticketsConfig, env, flags...), db, api}
 }
 
-func (m bench) number(b *testing.B, query string) (value float64) {
+// writer makes one approved write in a new session.
+type writer func(ctx context.Context, client int, ticket string) error
+
+func httpBench(t testing.TB, url string) (bench, writer) {
+	m := newBench(t, url, &stub{})
+	return m, m.overHTTP
+}
+
+func slackBench(t testing.TB, url string) (bench, writer) {
+	workspace := slackChat{slack.Start(slack.Options{NoEchoes: true, Deadline: patience})}
+	t.Cleanup(workspace.Close)
+	return chatBench(t, url, workspace, strconv.Itoa)
+}
+
+// discordBench gives each write a channel, as Slack gives it a thread.
+func discordBench(t testing.TB, url string) (bench, writer) {
+	var channels atomic.Int64
+	return chatBench(t, url, newDiscord(t), func(int) string { return strconv.FormatInt(channels.Add(1), 10) })
+}
+
+// chatBench's writes go from a mention to the card that says Done.
+func chatBench(t testing.TB, url string, platform chat, channel func(client int) string) (bench, writer) {
+	m := newBench(t, url, &stub{}, platform.env()...)
+	check(t, platform.waitConnected(patient(t)))
+	return m, func(ctx context.Context, client int, ticket string) error {
+		talk := platform.mention(strconv.Itoa(client), channel(client), "ref "+ticket)
+		card, err := talk.wait(ctx, pending)
+		if err == nil {
+			err = card.press(ctx, "Approve")
+		}
+		if err == nil {
+			_, err = talk.wait(ctx, saying("Done"))
+		}
+		if sent := m.api.count(ticket); err == nil && sent != 1 {
+			return fmt.Errorf("the write was sent %d times", sent)
+		}
+		return err
+	}
+}
+
+func (m bench) number(b testing.TB, query string) (value float64) {
 	check(b, m.db.QueryRow(b.Context(), query).Scan(&value))
 	return value
 }
 
 // megabytes reads VmRSS, or its peak VmHWM.
-func (m bench) megabytes(b *testing.B, field string) float64 {
+func (m bench) megabytes(b testing.TB, field string) float64 {
 	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", m.process.Process.Pid)))(b)
 	return must(strconv.ParseFloat(string(regexp.MustCompile(field + `:\s*(\d+)`).FindSubmatch(status)[1]), 64))(b) * 1024 / 1e6
 }
 
-// overHTTP is one approved write in a new session.
 func (m bench) overHTTP(ctx context.Context, client int, ticket string) error {
 	user := "user" + strconv.Itoa(client)
 	asked, err := m.post(ctx, "chat", call{User: user, Session: ticket, Text: "ref " + ticket})
@@ -85,48 +112,71 @@ func (m bench) overHTTP(ctx context.Context, client int, ticket string) error {
 	return nil
 }
 
-// measure makes b.N approved writes. Every transaction that writes takes an id, so ids count commits.
-func (m bench) measure(b *testing.B, clients int, write func(ctx context.Context, client int, ticket string) error) {
+// times and lasting say whether a measurement is to start another write.
+func times(n int) func() bool {
+	var started atomic.Int64
+	return func() bool { return started.Add(1) <= int64(n) }
+}
+
+func lasting(limit time.Duration) func() bool {
+	end := time.Now().Add(limit)
+	return func() bool { return time.Now().Before(end) }
+}
+
+// measure makes approved writes. Every transaction that writes takes an id, so ids count commits.
+func (m bench) measure(b testing.TB, clients int, another func() bool, write writer) figures {
 	const (
 		commits = `SELECT pg_snapshot_xmax(pg_current_snapshot())::text::float8`
 		size    = `SELECT sum(pg_total_relation_size(relid))::float8 FROM pg_stat_user_tables WHERE schemaname = current_schema()`
 	)
 	commitsBefore, sizeBefore := m.number(b, commits), m.number(b, size)
 	botBefore, postgresBefore, ownBefore := m.cpu(b)
-	times := make([]time.Duration, b.N)
-	var next atomic.Int64
+	took := make([][]time.Duration, clients)
 	group, ctx := errgroup.WithContext(b.Context())
-	b.ResetTimer()
+	began := time.Now()
 	for client := range clients {
 		group.Go(func() error {
-			for i := int(next.Add(1)) - 1; i < b.N; i = int(next.Add(1)) - 1 {
+			for another() {
 				started := time.Now()
 				if err := write(ctx, client, uuid.NewString()); err != nil {
 					return err
 				}
-				times[i] = time.Since(started)
+				took[client] = append(took[client], time.Since(started))
 			}
 			return nil
 		})
 	}
 	check(b, group.Wait())
-	b.StopTimer()
-	slices.Sort(times)
-	n := float64(b.N)
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(n/b.Elapsed().Seconds(), "writes/s")
-	b.ReportMetric(times[b.N/2].Seconds()*1000, "median-ms")
-	b.ReportMetric((m.number(b, commits)-commitsBefore)/n, "commits/write")
-	b.ReportMetric((m.number(b, size)-sizeBefore)/n, "bytes/write")
-	b.ReportMetric(m.megabytes(b, "VmHWM"), "peak-MB")
+	elapsed := time.Since(began)
 	bot, postgres, own := m.cpu(b)
-	b.ReportMetric((bot-botBefore)/n, "bot-cpu-ms")
-	b.ReportMetric((postgres-postgresBefore)/n, "postgres-cpu-ms")
-	b.ReportMetric((own-ownBefore)/n, "load-cpu-ms")
+	all := slices.Sorted(slices.Values(slices.Concat(took...)))
+	n := float64(len(all))
+	return figures{
+		PerSecond: n / elapsed.Seconds(), MedianMs: all[len(all)/2].Seconds() * 1000,
+		Commits: (m.number(b, commits) - commitsBefore) / n, Bytes: (m.number(b, size) - sizeBefore) / n, PeakMB: m.megabytes(b, "VmHWM"),
+		CPU: (bot - botBefore) / n, PostgresCPU: (postgres - postgresBefore) / n, LoadCPU: (own - ownBefore) / n,
+	}
+}
+
+// report measures b.N writes.
+func (m bench) report(b *testing.B, clients int, write writer) {
+	f := m.measure(b, clients, times(b.N), write)
+	for unit, value := range map[string]float64{
+		"ns/op": 0, "writes/s": f.PerSecond, "median-ms": f.MedianMs, "commits/write": f.Commits, "bytes/write": f.Bytes, "peak-MB": f.PeakMB,
+		"bot-cpu-ms": f.CPU, "postgres-cpu-ms": f.PostgresCPU, "load-cpu-ms": f.LoadCPU,
+	} {
+		b.ReportMetric(value, unit)
+	}
+}
+
+func (m bench) reportAloneAndBusy(b *testing.B, write writer) {
+	for _, clients := range []int{1, 32} {
+		b.Run(fmt.Sprint("clients=", clients), func(b *testing.B) { m.report(b, clients, write) })
+	}
 }
 
 // cpu is the milliseconds used so far by the bot, by Postgres, and by this process with its clients and stubs.
-func (m bench) cpu(b *testing.B) (bot, postgres, own float64) {
+func (m bench) cpu(b testing.TB) (bot, postgres, own float64) {
 	used := func(pid int) float64 {
 		stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 		if err != nil {
@@ -159,13 +209,14 @@ TRUNCATE audit_waiting;
 DROP TABLE copies`
 
 func BenchmarkApprovedWrite(b *testing.B) {
-	m := newBench(b, &stub{})
-	if *peerDir != "" {
-		runPeer(b, m.url)
+	server := pgtest.Own(b)
+	if *langGraphDir != "" {
+		pgtest.Exec(b, server.URL, `ALTER SYSTEM SET shared_preload_libraries = 'pg_stat_statements'`)
+		check(b, server.Restart(b.Context()))
+		runLangGraph(b, server.URL)
 	}
-	for _, clients := range []int{1, 32} {
-		b.Run(fmt.Sprint("clients=", clients), func(b *testing.B) { m.measure(b, clients, m.overHTTP) })
-	}
+	m, write := httpBench(b, server.URL)
+	m.reportAloneAndBusy(b, write)
 	filled := false
 	b.Run("million-stored", func(b *testing.B) {
 		if !filled {
@@ -175,62 +226,22 @@ func BenchmarkApprovedWrite(b *testing.B) {
 			}
 			filled = true
 		}
-		m.measure(b, 32, m.overHTTP)
+		m.report(b, 32, write)
 	})
 }
 
-func runPeer(b *testing.B, url string) {
-	cmd := exec.CommandContext(b.Context(), "node", "bench.mjs", "timing")
-	cmd.Dir, cmd.Env, cmd.Stderr = *peerDir, append(os.Environ(), "DATABASE_URL="+url), os.Stderr
-	type figures struct{ PerSec, P50Ms, WriteCommits, DiskBytes float64 }
-	var report struct {
-		Timing map[string]struct{ Peer, Floor figures }
-	}
-	check(b, json.Unmarshal(must(cmd.Output())(b), &report))
-	for _, run := range []string{"agentDefault/c1", "agentDefault/c32"} {
-		fmt.Printf("peer %s: %+v\n", run, report.Timing[run])
-	}
-}
-
-// overChat is one approved write, from a mention to the card that says Done.
-func overChat(platform chat) func(context.Context, int, string) error {
-	var channels atomic.Int64
-	return func(ctx context.Context, client int, ticket string) error {
-		channel := strconv.Itoa(client)
-		if _, threaded := platform.(slackChat); !threaded {
-			channel = strconv.FormatInt(channels.Add(1), 10)
-		}
-		talk := platform.mention(strconv.Itoa(client), channel, "ref "+ticket)
-		card, err := talk.wait(ctx, pending)
-		if err == nil {
-			err = card.press(ctx, "Approve")
-		}
-		if err == nil {
-			_, err = talk.wait(ctx, saying("Done"))
-		}
-		return err
-	}
-}
-
-func benchmarkChat(b *testing.B, platform chat) {
-	m := newBench(b, &stub{}, platform.env()...)
-	check(b, platform.waitConnected(patient(b)))
-	write := overChat(platform)
-	for _, clients := range []int{1, 32} {
-		b.Run(fmt.Sprint("clients=", clients), func(b *testing.B) { m.measure(b, clients, write) })
-	}
-}
-
 func BenchmarkSlackWrite(b *testing.B) {
-	workspace := slackChat{slack.Start(slack.Options{NoEchoes: true})}
-	b.Cleanup(workspace.Close)
-	benchmarkChat(b, workspace)
+	m, write := slackBench(b, pgtest.Own(b).URL)
+	m.reportAloneAndBusy(b, write)
 }
 
-func BenchmarkDiscordWrite(b *testing.B) { benchmarkChat(b, newDiscord(b)) }
+func BenchmarkDiscordWrite(b *testing.B) {
+	m, write := discordBench(b, pgtest.Own(b).URL)
+	m.reportAloneAndBusy(b, write)
+}
 
 func BenchmarkStart(b *testing.B) {
-	m := newBench(b, &stub{})
+	m := newBench(b, pgtest.Own(b).URL, &stub{})
 	for b.Loop() {
 		b.StopTimer()
 		m.stop()
@@ -246,7 +257,7 @@ func BenchmarkStart(b *testing.B) {
 func BenchmarkSlowModel(b *testing.B) {
 	const conversations = 1000
 	var gate sync.RWMutex
-	m := newBench(b, &stub{beforeModel: func(*http.Request) {
+	m := newBench(b, pgtest.Own(b).URL, &stub{beforeModel: func(*http.Request) {
 		gate.RLock()
 		defer gate.RUnlock()
 	}})
