@@ -7,13 +7,18 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/slack-go/slack/socketmode"
-
 	"github.com/countersign-bot/countersign/adapters"
 )
 
 // Payloads are decoded into types that hold only what is used. The library's own
 // refuse a whole payload for one unknown event or one malformed block.
+
+// The kinds of payload, by Socket Mode's names.
+const (
+	kindEvent       = "events_api"
+	kindInteraction = "interactive"
+	kindCommand     = "slash_commands"
+)
 
 // incoming is a decoded payload. Its event has no Kind if there is nothing to do but acknowledge.
 type incoming struct {
@@ -24,14 +29,14 @@ type incoming struct {
 	tokenInDoubt bool
 }
 
-// decode reads a payload of one of Socket Mode's three kinds.
+// decode reads a payload of one of the three kinds.
 func (app identity) decode(kind string, payload []byte) (incoming, error) {
 	switch kind {
-	case socketmode.RequestTypeEventsAPI:
+	case kindEvent:
 		return decodeAs(payload, app.callback)
-	case socketmode.RequestTypeInteractive:
+	case kindInteraction:
 		return decodeAs(payload, app.interaction)
-	case socketmode.RequestTypeSlashCommands:
+	case kindCommand:
 		return decodeAs(payload, app.command)
 	}
 	return incoming{}, nil

@@ -10,15 +10,14 @@ import (
 	"strconv"
 
 	"github.com/slack-go/slack"
-	"github.com/slack-go/slack/socketmode"
 )
 
 const maxBody = 1 << 20
 
 var kindByRoute = map[string]string{
-	"events":       socketmode.RequestTypeEventsAPI,
-	"interactions": socketmode.RequestTypeInteractive,
-	"commands":     socketmode.RequestTypeSlashCommands,
+	"events":       kindEvent,
+	"interactions": kindInteraction,
+	"commands":     kindCommand,
 }
 
 // ServeHTTP takes POST /slack/events, /slack/interactions and /slack/commands; it
@@ -93,14 +92,14 @@ func challengeIn(body []byte) string {
 
 // payloadIn gives a body as the JSON that Socket Mode would carry, or nil for a malformed form.
 func payloadIn(kind string, body []byte) []byte {
-	if kind == socketmode.RequestTypeEventsAPI {
+	if kind == kindEvent {
 		return body
 	}
 	form, err := url.ParseQuery(string(body))
 	if err != nil {
 		return nil
 	}
-	if kind == socketmode.RequestTypeInteractive {
+	if kind == kindInteraction {
 		return []byte(form.Get("payload"))
 	}
 	fields := map[string]string{}

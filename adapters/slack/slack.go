@@ -43,6 +43,8 @@ type Adapter struct {
 	people  cache.Map[string, *slack.User]
 	dms     cache.Map[string, string]
 	health  health
+	// silence is how long a connection may bring nothing, not even a ping, before it is replaced.
+	silence time.Duration
 	// intake is set while Listen runs.
 	intake atomic.Pointer[intake]
 }
@@ -71,6 +73,7 @@ func New(options Options) (*Adapter, error) {
 	}
 	a := &Adapter{
 		options: options,
+		silence: usualSilence,
 		http: &http.Client{
 			Timeout:   callTimeout,
 			Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: 32, IdleConnTimeout: time.Minute},
@@ -79,7 +82,7 @@ func New(options Options) (*Adapter, error) {
 		},
 	}
 	a.api = slack.New(options.BotToken,
-		slack.OptionAppLevelToken(options.AppToken), slack.OptionAPIURL(options.APIURL), slack.OptionHTTPClient(a.http))
+		slack.OptionAppLevelToken(options.AppToken), slack.OptionAPIURL(options.APIURL), slack.OptionHTTPClient(withoutEchoes{a.http}))
 	a.groups = &directory{adapter: a}
 	return a, nil
 }

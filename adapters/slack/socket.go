@@ -3,52 +3,94 @@ package slack
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"sync"
 	"time"
 
 	"github.com/gorilla/websocket"
 	"github.com/slack-go/slack"
-	"github.com/slack-go/slack/socketmode"
 
 	"github.com/countersign-bot/countersign/adapters"
 	"github.com/countersign-bot/countersign/adapters/internal/lanes"
+	"github.com/countersign-bot/countersign/internal/clock"
+	"github.com/countersign-bot/countersign/internal/retry"
 )
+
+// The library's Socket Mode client is not used. It parses each payload in full, with every
+// block of the message that was pressed, which costs more than the engine's whole turn.
 
 const (
-	// dialEvery paces the library, which redials at once when a connection opens and closes.
-	dialEvery = time.Second
-	// ackBuffer holds the largest acknowledgement, since Slack drops one that is split into frames.
-	ackBuffer = 32 << 10
+	// dialEvery paces connections that open and close at once.
+	dialEvery        = time.Second
+	longestDialPause = time.Minute
+	// Slack drops an acknowledgement of maxAck bytes or more, and one that is split into frames.
+	maxAck       = 20 << 10
+	usualSilence = 30 * time.Second
 )
 
-// runSocket holds one connection. A second would bridge Slack's refreshes, but
+// envelope is a Socket Mode frame. Only those with an ID are acknowledged.
+type envelope struct {
+	Type    string          `json:"type"`
+	ID      string          `json:"envelope_id"`
+	Payload json.RawMessage `json:"payload"`
+}
+
+// socket is one connection.
+type socket struct {
+	*websocket.Conn
+	writing sync.Mutex
+	// inHand counts its envelopes that are still to be acknowledged.
+	inHand sync.WaitGroup
+}
+
+// runSocket reads one connection at a time. A second would bridge Slack's refreshes, but
 // would also let one person's messages overtake each other.
 func (in *intake) runSocket(ctx context.Context) error {
-	client := socketmode.New(in.adapter.api, socketmode.OptionDialer(pacedDialer()))
-	// The connection outlives ctx, to carry the acknowledgements of what is in hand.
-	connected, hangUp := context.WithCancel(context.WithoutCancel(ctx))
-	ended := make(chan error, 1)
-	var running sync.WaitGroup
-	running.Go(func() { ended <- client.RunContext(connected) })
 	var work lanes.Lanes
-	defer running.Wait()
-	defer hangUp()
+	var closing sync.WaitGroup
+	defer closing.Wait()
 	defer work.Drain()
-
 	for {
-		select {
-		case event := <-client.Events:
-			if envelope := in.unwrap(event); envelope != nil && envelope.EnvelopeID != "" {
-				in.dispatch(connected, client, envelope, &work)
-			}
-		case err := <-ended:
-			hangUp()
-			return appTokenRefused(err)
-		case <-ctx.Done():
-			return nil
+		conn, err := in.connect(ctx)
+		if err != nil {
+			return err
+		}
+		opened := time.Now()
+		in.read(ctx, conn, &work)
+		closing.Go(func() {
+			conn.inHand.Wait()
+			_ = conn.Close()
+		})
+		if err := clock.Sleep(ctx, clock.System, dialEvery-time.Since(opened)); err != nil {
+			return err
+		}
+	}
+}
+
+// connect outlasts anything but a refused token, or an address that is not Slack's.
+func (in *intake) connect(ctx context.Context) (*socket, error) {
+	for tried := 1; ; tried++ {
+		conn, err := in.dial(ctx)
+		status, _ := errors.AsType[slack.StatusCodeError](err)
+		switch refusal := code(err); {
+		case err == nil:
+			in.adapter.health.setLink(nil)
+			return conn, nil
+		case refusal == "invalid_auth", refusal == "account_inactive", refusal == "not_authed", refusal == "token_revoked", status.Code == http.StatusNotFound:
+			return nil, appTokenRefused(err)
+		case refusal != "" && permanent(classify("", err)):
+			in.adapter.health.setLink(appTokenRefused(err))
+		case ctx.Err() == nil:
+			in.adapter.health.setLink(unreachable(err))
+		}
+		pause := min(retry.System.Backoff(dialEvery/4, tried), longestDialPause)
+		if limited, ok := errors.AsType[*adapters.RateLimitError](classify("", err)); ok {
+			pause = max(pause, limited.Wait)
+		}
+		if err := clock.Sleep(ctx, clock.System, pause); err != nil {
+			return nil, err
 		}
 	}
 }
@@ -57,67 +99,92 @@ func appTokenRefused(err error) error {
 	return fmt.Errorf("SLACK_APP_TOKEN was refused (%w). %s", err, adviceAppToken)
 }
 
-// unwrap returns an event's envelope, or notes what it says about the connection.
-func (in *intake) unwrap(event socketmode.Event) *socketmode.Request {
-	switch data := event.Data.(type) {
-	case *socketmode.ConnectedEvent:
-		in.adapter.health.setLink(nil)
-	case *slack.ConnectionErrorEvent:
-		if code(data.ErrorObj) != "" && permanent(classify("", data.ErrorObj)) {
-			in.adapter.health.setLink(appTokenRefused(data.ErrorObj))
-		} else {
-			in.adapter.health.setLink(unreachable(data.ErrorObj))
-		}
-	case *socketmode.ErrorWriteFailed:
-		in.inlet.Logger().Warn("an acknowledgement was lost, so its event may come again", "error", data.Cause)
-	case *socketmode.ErrorBadMessage:
-		// The library gives no envelope for a payload that it does not know.
-		var envelope socketmode.Request
-		if json.Unmarshal(data.Message, &envelope) == nil {
-			return &envelope
-		}
+func (in *intake) dial(ctx context.Context) (*socket, error) {
+	_, address, err := in.adapter.api.StartSocketModeContext(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return event.Request
+	dialer := websocket.Dialer{Proxy: http.ProxyFromEnvironment, HandshakeTimeout: callTimeout, WriteBufferSize: maxAck}
+	conn, response, err := dialer.DialContext(ctx, address, http.Header{"Origin": {"https://api.slack.com"}})
+	if err != nil {
+		return nil, err
+	}
+	_ = response.Body.Close()
+	return &socket{Conn: conn}, nil
 }
 
-func (in *intake) dispatch(ctx context.Context, client *socketmode.Client, envelope *socketmode.Request, work *lanes.Lanes) {
-	payload, err := in.self.decode(envelope.Type, envelope.Payload)
+// read returns when ctx ends, when the connection fails or falls silent, and when Slack asks for a new one.
+// The connection stays open, to carry the acknowledgements of what is in hand.
+func (in *intake) read(ctx context.Context, conn *socket, work *lanes.Lanes) {
+	defer context.AfterFunc(ctx, func() { _ = conn.NetConn().SetReadDeadline(time.Now()) })()
+	keepReading := func() bool {
+		return conn.SetReadDeadline(time.Now().Add(in.adapter.silence)) == nil && ctx.Err() == nil
+	}
+	pong := conn.PingHandler()
+	conn.SetPingHandler(func(data string) error {
+		if !keepReading() {
+			return context.Canceled
+		}
+		return pong(data)
+	})
+	for keepReading() {
+		_, frame, err := conn.ReadMessage()
+		if err != nil {
+			return
+		}
+		var e envelope
+		switch err := json.Unmarshal(frame, &e); {
+		case err != nil:
+			in.inlet.Logger().Warn("dropping a frame that cannot be read", "error", err)
+		case e.Type == "disconnect":
+			return
+		case e.ID != "":
+			in.dispatch(ctx, conn, e, work)
+		}
+	}
+}
+
+func (in *intake) dispatch(ctx context.Context, conn *socket, e envelope, work *lanes.Lanes) {
+	payload, err := in.self.decode(e.Type, e.Payload)
 	if err != nil {
 		in.inlet.Logger().Warn("dropping a payload that cannot be read", "error", err)
 	}
-	lane := envelope.EnvelopeID
+	lane := e.ID
 	if event := payload.event; event.Kind == adapters.EventMessage {
 		lane = event.From.User + " " + event.Place.Channel + " " + event.Place.Thread
 	}
+	conn.inHand.Add(1)
 	taken := work.Add(lane, func() {
+		defer conn.inHand.Done()
 		in.take(ctx, payload, func(answer *slack.ViewSubmissionResponse) error {
-			// The queue of acknowledgements fills while there is no connection.
-			ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
-			defer cancel()
-			if answer == nil {
-				return client.AckCtx(ctx, envelope.EnvelopeID, nil)
+			if err := conn.acknowledge(e.ID, answer); err != nil {
+				in.inlet.Logger().Warn("an acknowledgement was lost, so its event may come again", "error", err)
 			}
-			return client.AckCtx(ctx, envelope.EnvelopeID, answer)
+			return nil
 		})
 	})
 	if !taken {
+		conn.inHand.Done()
 		in.inlet.Logger().Error("left an event unacknowledged: too many wait for the store", "event", payload.event.ID)
 	}
 }
 
-func pacedDialer() *websocket.Dialer {
-	var last time.Time
-	return &websocket.Dialer{
-		Proxy:            http.ProxyFromEnvironment,
-		HandshakeTimeout: callTimeout,
-		WriteBufferSize:  ackBuffer,
-		NetDialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
-			select {
-			case <-time.After(dialEvery - time.Since(last)):
-			case <-ctx.Done():
-			}
-			last = time.Now()
-			return new(net.Dialer).DialContext(ctx, network, address)
-		},
+func (s *socket) acknowledge(id string, answer *slack.ViewSubmissionResponse) error {
+	frame, err := json.Marshal(struct {
+		ID      string                        `json:"envelope_id"`
+		Payload *slack.ViewSubmissionResponse `json:"payload,omitempty"`
+	}{id, answer})
+	if err != nil {
+		return err
 	}
+	if len(frame) >= maxAck {
+		return fmt.Errorf("it has %d bytes, which is more than Slack takes", len(frame))
+	}
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	err = errors.Join(s.SetWriteDeadline(time.Now().Add(callTimeout)), s.WriteMessage(websocket.TextMessage, frame))
+	if err != nil {
+		_ = s.Close() // It takes no more writes, so the reader must replace it.
+	}
+	return err
 }

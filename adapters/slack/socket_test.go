@@ -23,7 +23,6 @@ func TestSlowConversationKeepsItsOrderAndStallsNoOther(t *testing.T) {
 		}
 		return adapters.Ack{}, nil
 	})
-	// These are more than the library buffers.
 	want := []string{"other"}
 	for i := range 120 {
 		want = append(want, w.ann.Tell(strconv.Itoa(i)).Text)
@@ -59,6 +58,32 @@ func TestConnectionIsReplaced(t *testing.T) {
 				t.Errorf("%d connections were opened, and %+v stored", calls, r.taken())
 			}
 		})
+	}
+}
+
+func TestSilentConnectionIsReplacedAndOneThatPingsIsKept(t *testing.T) {
+	t.Parallel()
+	const silence = time.Second
+	silent := newWorkspace(t, overSocket, standin.Options{PingEvery: time.Hour})
+	pinging := newWorkspace(t, overSocket, standin.Options{PingEvery: 10 * time.Millisecond})
+	silent.adapter.silence, pinging.adapter.silence = silence, 2*silence
+	pinging.listen(nil)
+	silent.listen(nil)
+	silent.eventually("it has been replaced three times", func() bool { return silent.Calls("apps.connections.open") > 3 })
+	if calls := pinging.Calls("apps.connections.open"); calls != 1 {
+		t.Errorf("%d connections were opened", calls)
+	}
+}
+
+func TestEventInHandIsAcknowledgedThroughARefresh(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, overSocket, standin.Options{})
+	r := w.listen(func(adapters.Event) (adapters.Ack, error) {
+		w.Disconnect("refresh_requested")
+		return adapters.Ack{}, w.WaitConnections(w.ctx, 1)
+	})
+	if w.acknowledged(w.ann.Tell("once")); len(r.taken()) != 1 {
+		t.Errorf("it came %d times", len(r.taken()))
 	}
 }
 
