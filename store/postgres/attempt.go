@@ -23,6 +23,8 @@ var (
 const (
 	ownJob = ` WHERE lane_digest = $1 AND id = $2 AND owner = $3 AND ticket = $4`
 
+	deleteJob = `DELETE FROM jobs` + ownJob
+
 	putOffJob = `
 		UPDATE jobs SET owner = NULL, run_at = now() + $5::interval, failures = failures + ($6::text IS NOT NULL)::int,
 		    last_error = coalesce($6, last_error), started_at = CASE WHEN failures > 0 OR $6 IS NOT NULL THEN started_at END` + ownJob
@@ -37,6 +39,8 @@ const (
 		    SELECT (SELECT ctid FROM jobs WHERE lane_digest = ended.lane AND id = ended.id AND ticket = ended.ticket)
 		    FROM unnest($2::bytea[], $3::bigint[], $4::bigint[]) ended (lane, id, ticket)))`
 )
+
+func (d *dispatcher) rowOf(j *job) []any { return []any{j.lane, j.id, d.id, j.ticket} }
 
 func (d *dispatcher) rowsOf(jobs []*job) []any {
 	lanes, ids, tickets := make([][]byte, len(jobs)), make([]int64, len(jobs)), make([]int64, len(jobs))
@@ -85,7 +89,7 @@ func (d *dispatcher) end(leased context.Context, j *job, err error) {
 // record lets go of a job. If that fails, the job is soon found as lost, which counts as a failed attempt.
 func (d *dispatcher) record(j *job, sql string, args ...any) {
 	ctx := d.store.life
-	if err := d.store.exec(ctx, sql, append([]any{j.lane, j.id, d.id, j.ticket}, args...)...); err != nil {
+	if err := d.store.exec(ctx, sql, append(d.rowOf(j), args...)...); err != nil {
 		d.store.logger.WarnContext(ctx, "cannot record the end of an attempt", "queue", d.queue, "job", j.id, "error", err)
 	}
 	d.store.wakeups.add(d.queue)

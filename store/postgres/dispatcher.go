@@ -130,6 +130,7 @@ func (d *dispatcher) giveRoom(room int) {
 // release frees a job's room once its handler is over. Any end but success has been dealt with by then.
 func (d *dispatcher) release(j *job, succeeded bool) {
 	defer d.busy.Done()
+	d.store.queues.ended.Add(1)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if j.over = true; succeeded {

@@ -92,8 +92,9 @@ func (in *insertion) queue(batch *pgx.Batch) {
 	}
 	var owner *int64
 	if d := in.dispatcher; d != nil {
-		if in.before = d.takeSucceeded(func(j *job) bool { return in.Lane != "" && bytes.Equal(j.lane, in.row.lane) }); len(in.before) > 0 {
-			batch.Queue(deleteJobs, d.rowsOf(in.before)...)
+		in.before = d.takeSucceeded(func(j *job) bool { return in.Lane != "" && bytes.Equal(j.lane, in.row.lane) })
+		for _, j := range in.before {
+			batch.Queue(deleteJob, d.rowOf(j)...)
 		}
 		if !in.Provisional {
 			in.offer = d.offerForNew()

@@ -98,6 +98,7 @@ func open(ctx context.Context, url string, options Options) (*store, error) {
 	s.background.Go(s.stayAlive)
 	s.background.Go(s.lookForRestores)
 	s.background.Go(s.sendWakeups)
+	s.background.Go(s.vacuumJobs)
 	return s, nil
 }
 

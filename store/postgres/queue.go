@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -28,12 +29,16 @@ import (
 const (
 	stopTimeout  = 10 * time.Second
 	keepSetAside = 7 * 24 * time.Hour
+	vacuumAfter  = 200
 	// workedWithin outlasts a restart, during which cards should still be queued.
 	workedWithin = 25 * time.Minute
 )
 
 // queues are those that this process works.
 type queues struct {
+	// ended counts the attempts since the last vacuum.
+	ended atomic.Int64
+
 	mu      sync.Mutex
 	byName  map[string]*dispatcher
 	closed  bool
@@ -118,4 +123,15 @@ func (s *store) Worked(ctx context.Context, queue string) (bool, error) {
 		return found[0].Worked, nil
 	}
 	return s.workedOnRiver(ctx, queue)
+}
+
+// vacuumJobs lets a busy queue reuse its space. Autovacuum comes only once a minute, and each poll reads the
+// whole table. It is left to autovacuum where this fails, and to give the space back.
+func (s *store) vacuumJobs() {
+	for s.pause(s.life, beatEvery) == nil {
+		if s.queues.ended.Load() >= vacuumAfter {
+			s.queues.ended.Store(0)
+			_ = s.exec(s.life, `VACUUM (SKIP_LOCKED, TRUNCATE false, INDEX_CLEANUP on) jobs`)
+		}
+	}
 }
