@@ -45,6 +45,10 @@ tools:
     description: Restart the server.
     hints: [restart the server]
     request: {api: shop, method: POST, path: /restart}
+  rebuild:
+    description: Reindex the archive.
+    hints: [reindex the archive]
+    request: {api: shop, method: POST, path: /slow}
   pay:
     description: Pay the supplier.
     hints: [pay the supplier]

@@ -30,9 +30,6 @@ func (o *outbox) deliverCard(ctx context.Context, delivery state.Delivery, attem
 		return err
 	}
 	note.expect(opening{AudienceEveryone, control.ID{Verb: control.Approve, Target: string(delivery.Card)}.String()}, attempt)
-	if attempt.Number > 1 {
-		note.Shows = "" // An earlier attempt may have changed the message, and not lived to note it.
-	}
 	post := Post{Place: place, Audience: AudienceEveryone, Message: card}
 	// A post that an earlier try made may show an earlier state, so it is updated too.
 	if err := o.postOnce(ctx, key, &note, post); err != nil || note.Shows == digest(card) {

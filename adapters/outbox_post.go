@@ -93,7 +93,7 @@ func (o *outbox) postOnce(ctx context.Context, key string, note *postNote, post 
 	default:
 		return err
 	}
-	note.Done, note.ID = true, id
+	*note = postNote{Round: note.Round, Audience: note.Audience, Done: true, ID: id}
 	if first && post.Message.Tone != "" {
 		note.Shows = digest(post.Message)
 	}
