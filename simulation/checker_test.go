@@ -1,0 +1,230 @@
+package simulation
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+)
+
+// The ways in which a history can be wrong.
+const (
+	unapproved = "unapproved"
+	twice      = "twice"
+	lost       = "lost"
+	stuck      = "stuck"
+	untrue     = "untrue"
+)
+
+// checker reads a history from its start. It uses nothing of the engine's: it has
+// the rules of testdata/bot.yaml in its own words, and reads cards as a person does.
+type checker struct {
+	now      time.Time
+	problems []string
+	cards    map[string]*card
+	// commits are those that no restore has undone.
+	commits []commit
+	// awaited are the acknowledged events with no answer yet, and when they were acknowledged.
+	awaited  map[string]time.Time
+	answered map[string]bool
+	acts     map[string]acted
+	// applied are the tickets that the API has paid.
+	applied map[string]bool
+	// screen is each message's latest content, since the last restore.
+	screen map[string]shown
+	// seen counts what the run got to, so that one which proves little is noticed.
+	seen map[string]int
+}
+
+type commit struct {
+	stored
+	at time.Time
+}
+
+type card struct {
+	id, requester string
+	// texts are all that it has shown, and pressed who pressed each of its buttons.
+	texts   string
+	pressed map[string][]string
+	// claimedBy are the tasks that stored it as executing.
+	claimedBy []string
+	write     *written
+}
+
+func judge(h history) *checker {
+	c := &checker{
+		cards: map[string]*card{}, awaited: map[string]time.Time{}, answered: map[string]bool{}, acts: map[string]acted{},
+		applied: map[string]bool{}, screen: map[string]shown{}, seen: map[string]int{},
+	}
+	for _, e := range h {
+		c.now = e.at
+		e.fact.judge(c)
+	}
+	return c
+}
+
+func (c *checker) report(kind, format string, values ...any) {
+	c.problems = append(c.problems, kind+" at "+c.now.Format("04:05.000")+": "+fmt.Sprintf(format, values...))
+}
+
+func (c *checker) state(id string) string {
+	for _, commit := range slices.Backward(c.commits) {
+		if commit.card == id {
+			return commit.state
+		}
+	}
+	return ""
+}
+
+func (k *card) ticket() string {
+	_, rest, _ := strings.Cut(k.texts, `"ticket":"`)
+	ticket, _, _ := strings.Cut(rest, `"`)
+	return ticket
+}
+
+// anyTry reports whether some card for a ticket passes a test.
+func (c *checker) anyTry(ticket string, test func(*card) bool) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(c.cards)), func(k *card) bool { return k.ticket() == ticket && test(k) })
+}
+
+func (c *checker) someonePressed(ticket, button string) bool {
+	return c.anyTry(ticket, func(k *card) bool { return len(k.pressed[button]) > 0 })
+}
+
+func (f acted) judge(c *checker) {
+	c.seen["acts"]++
+	if k := c.cards[f.card]; k != nil {
+		k.pressed[f.button] = append(k.pressed[f.button], f.user)
+	}
+	c.acts[f.event] = f
+}
+
+func (f acknowledged) judge(c *checker) {
+	// The answer to Edit is the form that comes with its acknowledgement.
+	opensForm := c.acts[f.event].button == "Edit" && !strings.HasSuffix(f.event, "-sent")
+	if _, known := c.awaited[f.event]; !known && !c.answered[f.event] && !opensForm {
+		c.awaited[f.event] = c.now
+	}
+}
+
+func (f answered) judge(c *checker) {
+	c.answered[f.event] = true
+	delete(c.awaited, f.event)
+}
+
+func (f shown) judge(c *checker) {
+	if k := c.cards[f.card]; k != nil {
+		k.texts += f.text
+	}
+	if _, current := c.screen[f.message]; current || f.key != "" {
+		c.screen[f.message] = f
+	}
+}
+
+func (f stored) judge(c *checker) {
+	if c.cards[f.card] == nil {
+		c.cards[f.card] = &card{id: f.card, requester: f.requester, pressed: map[string][]string{}}
+	}
+	k, before := c.cards[f.card], c.state(f.card)
+	if f.state != before {
+		c.seen[f.state]++
+	}
+	if before == "succeeded" && f.state != before {
+		c.report(untrue, "%s was done, and then %s", f.card, f.state)
+	}
+	if f.state == "executing" && before != "executing" {
+		if before != "pending" || f.overdue {
+			c.report(unapproved, "%s was claimed when it was %s, overdue: %t", f.card, before, f.overdue)
+		}
+		if c.anyTry(k.ticket(), func(other *card) bool { return c.state(other.id) == "succeeded" }) {
+			c.report(twice, "%s was claimed after another try was stored as done", f.card)
+		}
+	}
+	if f.state == "executing" {
+		k.claimedBy = append(k.claimedBy, f.task)
+		// The card itself answers the press that claimed it.
+		answered{f.event}.judge(c)
+	}
+	c.commits = append(c.commits, commit{f, c.now})
+}
+
+func (f written) judge(c *checker) {
+	c.seen["writes"]++
+	var k *card
+	for _, candidate := range c.cards {
+		if slices.Contains(candidate.claimedBy, f.task) {
+			k = candidate
+		}
+	}
+	if k == nil {
+		c.report(unapproved, "%s was sent with no claim", f.body)
+		return
+	}
+	if !strings.Contains(k.texts, f.body) || !strings.Contains(k.texts, f.key) {
+		c.report(unapproved, "%s did not show %s with the key %q", k.id, f.body, f.key)
+	}
+	approvers := k.pressed["Approve"]
+	enough := slices.Contains(approvers, k.requester)
+	if f.amount > 500 {
+		c.seen["writes with a quorum"]++
+		enough = len(slices.DeleteFunc(slices.Clone(finance), func(user string) bool { return user == k.requester || !slices.Contains(approvers, user) })) >= 2
+	}
+	if !enough {
+		c.report(unapproved, "%s of %s was sent for %d, approved by %v", k.id, k.requester, f.amount, approvers)
+	}
+	if k.write != nil {
+		c.report(twice, "%s was sent again", k.id)
+	}
+	if c.applied[f.ticket] {
+		c.seen["warned repeats"]++
+		warned := strings.Contains(k.texts, "sends it again")
+		if !warned && !c.someonePressed(f.ticket, "It did not") {
+			c.report(twice, "%s paid %s again, with no warning", k.id, f.ticket)
+		}
+	}
+	k.write = &f
+	c.applied[f.ticket] = c.applied[f.ticket] || f.applied
+}
+
+// A restore loses what came after its backup, and the bot then knows nothing of some messages.
+func (f restored) judge(c *checker) {
+	c.seen["restores"]++
+	backup := c.now.Add(-f.back)
+	c.commits = slices.DeleteFunc(c.commits, func(commit commit) bool { return commit.at.After(backup) })
+	maps.DeleteFunc(c.awaited, func(_ string, at time.Time) bool { return at.After(backup) })
+	clear(c.screen)
+}
+
+func (crashed) judge(c *checker) { c.seen["crashes"]++ }
+
+func (jumped) judge(c *checker) { c.seen["clock jumps"]++ }
+
+// labels are how a card says each state that lasts.
+var labels = map[string]string{
+	"succeeded": "Done", "failed": "Failed", "unknown": "Outcome unknown", "rejected": "Rejected",
+	"cancelled": "Withdrawn", "expired": "Expired", "superseded": "Superseded",
+}
+
+func (finished) judge(c *checker) {
+	for _, event := range slices.Sorted(maps.Keys(c.awaited)) {
+		c.report(lost, "%s was acknowledged, and never answered", event)
+	}
+	for _, id := range slices.Sorted(maps.Keys(c.cards)) {
+		k, state := c.cards[id], c.state(id)
+		switch {
+		case state == "":
+		case labels[state] == "":
+			c.report(stuck, "%s is still %s", id, state)
+		case state == "succeeded" && !c.applied[k.ticket()] && !c.someonePressed(k.ticket(), "It happened"):
+			c.report(untrue, "%s is done, but the API never paid", id)
+		case k.write != nil && k.write.applied && state != "succeeded" && state != "unknown" && len(k.pressed["It did not"]) == 0:
+			c.report(untrue, "%s is %s, but the API paid", id, state)
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(c.screen)) {
+		if m := c.screen[id]; c.state(m.card) != "" && !strings.Contains(m.text, "\n"+labels[c.state(m.card)]) {
+			c.report(lost, "%s is %s, but message %s says %q", m.card, c.state(m.card), id, m.text)
+		}
+	}
+}

@@ -1,0 +1,121 @@
+package simulation
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/countersign-bot/countersign/internal/state"
+)
+
+// connection is the store as one replica reaches it. A method that the engine
+// starts to use panics until it is added here, so that none escapes the faults.
+type connection struct {
+	state.Store
+	*replica
+}
+
+func read[T any](ctx context.Context, c connection, what string, do func(context.Context, state.Store) (T, error)) (T, error) {
+	return remote(ctx, c.replica, call{what: taskOf(ctx) + what}, func(dice) (T, error) { return do(context.WithoutCancel(ctx), c.database.store) })
+}
+
+func (c connection) Load(ctx context.Context, query state.Query) (state.Snapshot, error) {
+	return read(ctx, c, fmt.Sprint(query), func(ctx context.Context, s state.Store) (state.Snapshot, error) { return s.Load(ctx, query) })
+}
+
+func (c connection) Commit(ctx context.Context, change state.Change) error {
+	return remoteDo(ctx, c.replica, call{what: taskOf(ctx) + "commit", point: true}, func(dice) error {
+		change.Jobs = slices.Clone(change.Jobs)
+		for i, job := range change.Jobs {
+			change.Jobs[i] = c.database.numbered(job, "")
+		}
+		err := c.database.write(context.WithoutCancel(ctx), func(ctx context.Context, s state.Store) error { return s.Commit(ctx, change) })
+		if err != nil {
+			return err
+		}
+		for _, card := range change.Confirmations {
+			overdue := !card.ExpiresAt.After(time.Now().Add(c.database.offset))
+			c.history.add(stored{taskOf(ctx), eventOf(ctx), string(card.ID), string(card.Status.Phase), card.Requester.User, overdue})
+			c.channels.know(string(card.ID))
+		}
+		return nil
+	})
+}
+
+func (c connection) Enqueue(ctx context.Context, job state.Job) (bool, error) {
+	return remote(ctx, c.replica, call{what: "enqueue" + job.ID, point: true}, func(dice) (added bool, err error) {
+		job = c.database.numbered(job, eventOf(ctx))
+		if added, err = c.database.store.Enqueue(context.WithoutCancel(ctx), job); added {
+			c.database.remember(func(ctx context.Context, s state.Store) error {
+				_, err := s.Enqueue(ctx, job)
+				return err
+			})
+		}
+		return added, err
+	})
+}
+
+func (c connection) Work(ctx context.Context, queue string, worker state.Worker) error {
+	c.locked(func() { c.workers[queue] = worker })
+	<-ctx.Done()
+	return nil
+}
+
+func (c connection) Confirmations(ctx context.Context, filter state.Filter) ([]state.Confirmation, error) {
+	return read(ctx, c, "list", func(ctx context.Context, s state.Store) ([]state.Confirmation, error) {
+		return s.Confirmations(ctx, filter)
+	})
+}
+
+func (c connection) Credentials(ctx context.Context) ([]state.Credential, error) {
+	return read(ctx, c, "credentials", func(ctx context.Context, s state.Store) ([]state.Credential, error) { return s.Credentials(ctx) })
+}
+
+func (c connection) Posted(ctx context.Context, key string) (string, error) {
+	return read(ctx, c, key, func(ctx context.Context, s state.Store) (string, error) { return s.Posted(ctx, key) })
+}
+
+func (c connection) SetPosted(ctx context.Context, key, note string) error {
+	return remoteDo(ctx, c.replica, call{what: taskOf(ctx) + "note" + key, point: true}, func(dice) error {
+		return c.database.write(context.WithoutCancel(ctx), func(ctx context.Context, s state.Store) error { return s.SetPosted(ctx, key, note) })
+	})
+}
+
+// transient is a change that a restore may forget: a limit, a circuit or a pruning.
+func (c connection) transient(ctx context.Context, what string, do func(context.Context, state.Store) error) error {
+	_, err := read(ctx, c, what, func(ctx context.Context, s state.Store) (struct{}, error) { return struct{}{}, do(ctx, s) })
+	return err
+}
+
+func (c connection) Prune(ctx context.Context, retention state.Retention) error {
+	return c.transient(ctx, "prune", func(ctx context.Context, s state.Store) error { return s.Prune(ctx, retention) })
+}
+
+func (c connection) Take(ctx context.Context, key string, limit, want int) (int, time.Duration, error) {
+	type grant struct {
+		units int
+		left  time.Duration
+	}
+	got, err := read(ctx, c, key, func(ctx context.Context, s state.Store) (g grant, err error) {
+		g.units, g.left, err = s.Take(ctx, key, limit, want)
+		return g, err
+	})
+	return got.units, got.left, err
+}
+
+func (c connection) Admit(ctx context.Context, api string, probeFor time.Duration) (state.Admission, error) {
+	return read(ctx, c, "admit", func(ctx context.Context, s state.Store) (state.Admission, error) { return s.Admit(ctx, api, probeFor) })
+}
+
+func (c connection) ReturnProbe(ctx context.Context, api string, unused state.Admission) error {
+	return c.transient(ctx, "return", func(ctx context.Context, s state.Store) error { return s.ReturnProbe(ctx, api, unused) })
+}
+
+func (c connection) RecordFailure(ctx context.Context, api string, threshold int, reset time.Duration) error {
+	return c.transient(ctx, "failure", func(ctx context.Context, s state.Store) error { return s.RecordFailure(ctx, api, threshold, reset) })
+}
+
+func (c connection) RecordSuccess(ctx context.Context, api string) error {
+	return c.transient(ctx, "success", func(ctx context.Context, s state.Store) error { return s.RecordSuccess(ctx, api) })
+}

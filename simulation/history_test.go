@@ -1,0 +1,55 @@
+package simulation
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// history is all that the checker knows: what people did and saw, what the API got, and what was committed.
+type history []entry
+
+type entry struct {
+	at   time.Time
+	fact fact
+}
+
+// fact is one of the types below.
+type fact interface{ judge(c *checker) }
+
+type (
+	// acted is something that a person did. A message has no button.
+	acted struct{ event, user, card, button string }
+	// acknowledged is the bot saying that it has an event, and will answer it.
+	acknowledged struct{ event string }
+	answered     struct{ event string }
+	// shown is a message that was posted or changed. Only a post has a key.
+	shown struct{ message, key, card, text string }
+	// stored is a card's state in a commit. The task is one attempt at one job, which may be an event's.
+	stored struct {
+		task, event, card, state, requester string
+		overdue                             bool
+	}
+	// written is a write that reached the API.
+	written struct {
+		task, ticket, key, body string
+		amount                  int
+		applied                 bool
+	}
+	// restored is the database returning to what it held a while back.
+	restored struct{ back time.Duration }
+	crashed  struct{ replica string }
+	jumped   struct{ by time.Duration }
+	// finished comes once the faults have stopped for long enough that everything is over.
+	finished struct{}
+)
+
+func (h *history) add(f fact) { *h = append(*h, entry{time.Now(), f}) }
+
+func (h history) String() string {
+	var text strings.Builder
+	for _, e := range h {
+		fmt.Fprintf(&text, "%s %T %s\n", e.at.Format("04:05.000000000"), e.fact, strings.ReplaceAll(fmt.Sprintf("%+v", e.fact), "\n", " | "))
+	}
+	return strings.ReplaceAll(text.String(), "simulation.", "")
+}

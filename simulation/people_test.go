@@ -1,0 +1,82 @@
+package simulation
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/countersign-bot/countersign/adapters"
+)
+
+var (
+	finance  = []string{"fay", "finn", "fred"}
+	everyone = append([]string{"dana", "eve"}, finance...)
+	// habits are how much more often than others a button is pressed.
+	habits = map[string]int{"Approve": 24, "Try again": 8, "It happened": 4, "It did not": 1, "Reject": 1, "Withdraw": 1, "Edit": 2}
+)
+
+// act has someone ask for a write, or press a button that they can see or lately could.
+func (w *world) act(ctx context.Context, d dice, id string) {
+	var (
+		m       message
+		buttons []adapters.Button
+	)
+	w.locked(func() { m, buttons = w.lookAround(d) })
+	if len(buttons) == 0 || d.chance(0.12) {
+		user := oneOf(d, everyone...)
+		// The thread is named after the event, and starts with the name of whoever asked.
+		id = user + "-" + id
+		text := fmt.Sprint(oneOf(d, "refund", "refund", "payout"), " ", id, " ", oneOf(d, 5, 5, 700))
+		w.perform(ctx, acted{event: id, user: user}, adapters.Event{Kind: adapters.EventMessage, Text: text, Message: id, Place: adapters.Place{Channel: "team", Thread: id}})
+		return
+	}
+	button := oneOf(d, buttons...)
+	requester, _, _ := strings.Cut(m.place.Thread, "-")
+	user := oneOf(d, everyone...)
+	if requester != "" && (d.chance(0.6) || button.Label == "Edit") {
+		user = requester
+	} else if button.Label == "Edit" {
+		return
+	}
+	press := acted{id, user, m.card, button.Label}
+	form := w.perform(ctx, press, adapters.Event{Kind: adapters.EventPress, Control: button.ID, Message: m.id, Place: m.place, Interaction: id})
+	if form == nil {
+		return
+	}
+	values := map[string]string{}
+	for _, field := range form.Fields {
+		if values[field.ID] = field.Value; field.Kind == "integer" {
+			values[field.ID] = oneOf(d, "6", "800")
+		}
+	}
+	w.sleep(d.upTo(2 * time.Second))
+	press.event += "-sent"
+	w.perform(ctx, press, adapters.Event{Kind: adapters.EventSubmit, Control: form.ID, Values: values, Interaction: press.event})
+}
+
+func (w *world) perform(ctx context.Context, act acted, event adapters.Event) *adapters.Form {
+	event.ID, event.From.User = act.event, act.user
+	w.locked(func() { w.history.add(act) })
+	return w.deliver(ctx, event)
+}
+
+// lookAround picks a card, mostly a recent one, and lists each of its buttons as often as habit has it.
+func (w *world) lookAround(d dice) (seen message, buttons []adapters.Button) {
+	stale := d.chance(0.15)
+	for _, m := range slices.Backward(w.channels.messages) {
+		version := m.versions[len(m.versions)-1]
+		if stale {
+			version = oneOf(d, m.versions...)
+		}
+		for _, button := range version.Buttons {
+			buttons = append(buttons, slices.Repeat([]adapters.Button{button}, habits[button.Label])...)
+		}
+		if len(buttons) > 0 && d.chance(0.4) {
+			return *m, buttons
+		}
+		buttons = nil
+	}
+	return seen, nil
+}

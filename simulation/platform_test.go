@@ -1,0 +1,128 @@
+package simulation
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/countersign-bot/countersign/adapters"
+)
+
+const platformName = "sim"
+
+// channels are what people can see.
+type channels struct {
+	messages []*message
+	// cards are the stored ids, by which a message's buttons are matched to its card.
+	cards []string
+}
+
+type message struct {
+	id, key, card string
+	place         adapters.Place
+	// versions are all that it has shown. A slow screen may still have an earlier one.
+	versions []adapters.Message
+}
+
+func (c *channels) know(card string) {
+	if !slices.Contains(c.cards, card) {
+		c.cards = append(c.cards, card)
+	}
+}
+
+func (w *world) show(m *message, content adapters.Message, key string) {
+	m.versions = append(m.versions, content)
+	for _, card := range w.channels.cards {
+		if len(content.Buttons) > 0 && strings.Contains(content.Buttons[0].ID, card) {
+			m.card = card
+		}
+	}
+	var text strings.Builder
+	for _, block := range content.Blocks {
+		text.WriteString(block.Text() + "\n")
+	}
+	w.history.add(shown{m.id, key, m.card, text.String()})
+}
+
+// platform is the chat service as one replica reaches it. Like Slack, it can look for an earlier try at a post.
+type platform struct{ *replica }
+
+func (platform) Traits() adapters.Traits { return adapters.Traits{Name: platformName} }
+
+func (platform) Markup(block adapters.Block) string { return block.Text() }
+
+func (p platform) Listen(ctx context.Context, inlet *adapters.Inlet) error {
+	p.locked(func() { p.inlet = inlet })
+	<-ctx.Done()
+	return nil
+}
+
+func (p platform) Post(ctx context.Context, post adapters.Post) (string, error) {
+	return remote(ctx, p.replica, call{what: "post" + post.Key, point: true}, func(d dice) (string, error) {
+		if d.fault(0.02) {
+			return "", &adapters.RateLimitError{Wait: d.upTo(2 * time.Second)}
+		}
+		if i := slices.IndexFunc(p.channels.messages, func(m *message) bool { return m.key == post.Key }); i >= 0 && !post.Tried.IsZero() {
+			return p.channels.messages[i].id, nil
+		}
+		m := &message{id: strconv.Itoa(len(p.channels.messages)), key: post.Key, place: post.Place}
+		p.channels.messages = append(p.channels.messages, m)
+		p.show(m, post.Message, post.Key)
+		switch {
+		case post.Interaction != "":
+			p.history.add(answered{post.Interaction})
+		case post.Message.Summary != "Working on it…":
+			p.history.add(answered{post.Place.Thread})
+		}
+		return m.id, nil
+	})
+}
+
+func (p platform) Update(ctx context.Context, ref adapters.Ref, content adapters.Message) error {
+	return remoteDo(ctx, p.replica, call{what: taskOf(ctx) + "update" + ref.ID, point: true}, func(dice) error {
+		i, err := strconv.Atoi(ref.ID)
+		// No platform has a conditional update, so none could keep an abandoned one from overtaking a later one.
+		if err == nil && ctx.Err() == nil && !isClosed(p.dead) {
+			p.show(p.channels.messages[i], content, "")
+		}
+		return err
+	})
+}
+
+func (p platform) Delete(ctx context.Context, ref adapters.Ref) error {
+	return p.Update(ctx, ref, adapters.Message{})
+}
+
+func (p platform) Dismiss(ctx context.Context, interaction string) error {
+	return remoteDo(ctx, p.replica, call{what: "dismiss" + interaction}, func(dice) error {
+		p.history.add(answered{interaction})
+		return nil
+	})
+}
+
+// deliver offers an event up to three times, each to any replica, until one acknowledges it. It may come once more even then.
+func (w *world) deliver(ctx context.Context, event adapters.Event) (form *adapters.Form) {
+	d, began := w.diceFor(event.ID), time.Now()
+	for range 3 {
+		w.sleep(d.delay())
+		acked := false
+		if r := w.anyReplica(d, func(r *replica) bool { return r.inlet != nil && !w.database.restoredAt.After(began) }); r != nil {
+			// An event that fails is one that was not acknowledged.
+			_ = r.inlet.Receive(context.WithValue(ctx, eventKey{}, event.ID), event, func(ack adapters.Ack) error {
+				if isClosed(r.dead) || d.fault(0.02) {
+					return errLost
+				}
+				acked, form = true, ack.Form
+				w.locked(func() { w.history.add(acknowledged{event.ID}) })
+				return nil
+			})
+		}
+		if acked && (form != nil || !d.fault(0.1)) {
+			break
+		}
+		w.sleep(d.upTo(3 * time.Second))
+	}
+	return form
+}
