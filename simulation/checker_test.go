@@ -25,16 +25,21 @@ type checker struct {
 	cards    map[string]*card
 	// commits are those that no restore has undone.
 	commits []commit
-	// awaited are the acknowledged events with no answer yet, and when they were acknowledged.
-	awaited  map[string]time.Time
-	answered map[string]bool
-	acts     map[string]acted
+	events  map[string]*event
 	// applied are the tickets that the API has paid.
 	applied map[string]bool
-	// screen is each message's latest content, since the last restore.
+	// screen is each message's latest content.
 	screen map[string]shown
 	// seen counts what the run got to, so that one which proves little is noticed.
 	seen map[string]int
+}
+
+type event struct {
+	acknowledged time.Time
+	// settled means that it was answered, or needs no answer.
+	settled bool
+	// erased means that a restore may have taken it.
+	erased bool
 }
 
 type commit struct {
@@ -50,12 +55,13 @@ type card struct {
 	// claimedBy are the tasks that stored it as executing.
 	claimedBy []string
 	write     *written
+	// restored means that a restore may have taken the notes of where it was posted.
+	restored bool
 }
 
 func judge(h history) *checker {
 	c := &checker{
-		cards: map[string]*card{}, awaited: map[string]time.Time{}, answered: map[string]bool{}, acts: map[string]acted{},
-		applied: map[string]bool{}, screen: map[string]shown{}, seen: map[string]int{},
+		cards: map[string]*card{}, events: map[string]*event{}, applied: map[string]bool{}, screen: map[string]shown{}, seen: map[string]int{},
 	}
 	for _, e := range h {
 		c.now = e.at
@@ -97,29 +103,28 @@ func (f acted) judge(c *checker) {
 	if k := c.cards[f.card]; k != nil {
 		k.pressed[f.button] = append(k.pressed[f.button], f.user)
 	}
-	c.acts[f.event] = f
+	// The answer to Edit is the form that comes with its acknowledgement, and the form is stored with it.
+	opening, submitted := strings.CutSuffix(f.event, "-sent")
+	c.events[f.event] = &event{settled: f.button == "Edit" && !submitted, erased: submitted && c.events[opening].erased}
 }
 
 func (f acknowledged) judge(c *checker) {
-	// The answer to Edit is the form that comes with its acknowledgement.
-	opensForm := c.acts[f.event].button == "Edit" && !strings.HasSuffix(f.event, "-sent")
-	if _, known := c.awaited[f.event]; !known && !c.answered[f.event] && !opensForm {
-		c.awaited[f.event] = c.now
+	if e := c.events[f.event]; e.acknowledged.IsZero() {
+		e.acknowledged = c.now
 	}
 }
 
 func (f answered) judge(c *checker) {
-	c.answered[f.event] = true
-	delete(c.awaited, f.event)
+	if e := c.events[f.event]; e != nil {
+		e.settled = true
+	}
 }
 
 func (f shown) judge(c *checker) {
 	if k := c.cards[f.card]; k != nil {
 		k.texts += f.text
 	}
-	if _, current := c.screen[f.message]; current || f.key != "" {
-		c.screen[f.message] = f
-	}
+	c.screen[f.message] = f
 }
 
 func (f stored) judge(c *checker) {
@@ -187,13 +192,17 @@ func (f written) judge(c *checker) {
 	c.applied[f.ticket] = c.applied[f.ticket] || f.applied
 }
 
-// A restore loses what came after its backup, and the bot then knows nothing of some messages.
+// A restore loses what came after its backup.
 func (f restored) judge(c *checker) {
 	c.seen["restores"]++
 	backup := c.now.Add(-f.back)
 	c.commits = slices.DeleteFunc(c.commits, func(commit commit) bool { return commit.at.After(backup) })
-	maps.DeleteFunc(c.awaited, func(_ string, at time.Time) bool { return at.After(backup) })
-	clear(c.screen)
+	for _, e := range c.events {
+		e.erased = e.erased || e.acknowledged.IsZero() || e.acknowledged.After(backup)
+	}
+	for _, k := range c.cards {
+		k.restored = true
+	}
 }
 
 func (crashed) judge(c *checker) { c.seen["crashes"]++ }
@@ -207,8 +216,10 @@ var labels = map[string]string{
 }
 
 func (finished) judge(c *checker) {
-	for _, event := range slices.Sorted(maps.Keys(c.awaited)) {
-		c.report(lost, "%s was acknowledged, and never answered", event)
+	for _, id := range slices.Sorted(maps.Keys(c.events)) {
+		if e := c.events[id]; !e.acknowledged.IsZero() && !e.settled && !e.erased {
+			c.report(lost, "%s was acknowledged, and never answered", id)
+		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(c.cards)) {
 		k, state := c.cards[id], c.state(id)
@@ -223,7 +234,7 @@ func (finished) judge(c *checker) {
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(c.screen)) {
-		if m := c.screen[id]; c.state(m.card) != "" && !strings.Contains(m.text, "\n"+labels[c.state(m.card)]) {
+		if m := c.screen[id]; m.card != "" && !c.cards[m.card].restored && !strings.Contains(m.text, "\n"+labels[c.state(m.card)]) {
 			c.report(lost, "%s is %s, but message %s says %q", m.card, c.state(m.card), id, m.text)
 		}
 	}

@@ -23,8 +23,8 @@ type (
 	// acknowledged is the bot saying that it has an event, and will answer it.
 	acknowledged struct{ event string }
 	answered     struct{ event string }
-	// shown is a message that was posted or changed. Only a post has a key.
-	shown struct{ message, key, card, text string }
+	// shown is a message that was posted or changed.
+	shown struct{ message, card, text string }
 	// stored is a card's state in a commit. The task is one attempt at one job, which may be an event's.
 	stored struct {
 		task, event, card, state, requester string

@@ -17,21 +17,33 @@ var (
 	habits = map[string]int{"Approve": 24, "Try again": 8, "It happened": 4, "It did not": 1, "Reject": 1, "Withdraw": 1, "Edit": 2}
 )
 
-// act has someone ask for a write, or press a button that they can see or lately could.
+// act has someone ask for a write, or press a button. Someone else may press in that thread at nearly the same moment.
 func (w *world) act(ctx context.Context, d dice, id string) {
-	var (
-		m       message
-		buttons []adapters.Button
-	)
-	w.locked(func() { m, buttons = w.lookAround(d) })
-	if len(buttons) == 0 || d.chance(0.12) {
-		user := oneOf(d, everyone...)
-		// The thread is named after the event, and starts with the name of whoever asked.
-		id = user + "-" + id
-		text := fmt.Sprint(oneOf(d, "refund", "refund", "payout"), " ", id, " ", oneOf(d, 5, 5, 700))
-		w.perform(ctx, acted{event: id, user: user}, adapters.Event{Kind: adapters.EventMessage, Text: text, Message: id, Place: adapters.Place{Channel: "team", Thread: id}})
+	m, buttons := w.lookAround(d, "")
+	if len(buttons) == 0 || d.chance(0.15) {
+		w.ask(ctx, d, id)
 		return
 	}
+	if rival := w.diceFor(id); d.chance(0.4) {
+		w.tasks.Go(func() {
+			w.sleep(rival.upTo(30 * time.Millisecond))
+			if m, buttons := w.lookAround(rival, m.place.Thread); len(buttons) > 0 {
+				w.press(ctx, rival, id+"b", m, buttons)
+			}
+		})
+	}
+	w.press(ctx, d, id, m, buttons)
+}
+
+// ask starts a thread. Its name is also the event's and the ticket's, and starts with whoever asked.
+func (w *world) ask(ctx context.Context, d dice, id string) {
+	user := oneOf(d, everyone...)
+	id = user + "-" + id
+	text := fmt.Sprint(oneOf(d, "refund", "refund", "payout"), " ", id, " ", oneOf(d, 5, 5, 700))
+	w.perform(ctx, acted{event: id, user: user}, adapters.Event{Kind: adapters.EventMessage, Text: text, Message: id, Place: adapters.Place{Channel: "team", Thread: id}})
+}
+
+func (w *world) press(ctx context.Context, d dice, id string, m message, buttons []adapters.Button) {
 	button := oneOf(d, buttons...)
 	requester, _, _ := strings.Cut(m.place.Thread, "-")
 	user := oneOf(d, everyone...)
@@ -62,8 +74,10 @@ func (w *world) perform(ctx context.Context, act acted, event adapters.Event) *a
 	return w.deliver(ctx, event)
 }
 
-// lookAround picks a card, mostly a recent one, and lists each of its buttons as often as habit has it.
-func (w *world) lookAround(d dice) (seen message, buttons []adapters.Button) {
+// lookAround picks a card, mostly a recent one, in one thread or in any. It lists each of its buttons as often as habit has it.
+func (w *world) lookAround(d dice, thread string) (seen message, buttons []adapters.Button) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	stale := d.chance(0.15)
 	for _, m := range slices.Backward(w.channels.messages) {
 		version := m.versions[len(m.versions)-1]
@@ -73,7 +87,7 @@ func (w *world) lookAround(d dice) (seen message, buttons []adapters.Button) {
 		for _, button := range version.Buttons {
 			buttons = append(buttons, slices.Repeat([]adapters.Button{button}, habits[button.Label])...)
 		}
-		if len(buttons) > 0 && d.chance(0.4) {
+		if len(buttons) > 0 && (thread == "" || thread == m.place.Thread) && d.chance(0.4) {
 			return *m, buttons
 		}
 		buttons = nil

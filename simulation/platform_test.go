@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/adapters"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 const platformName = "sim"
@@ -32,7 +33,7 @@ func (c *channels) know(card string) {
 	}
 }
 
-func (w *world) show(m *message, content adapters.Message, key string) {
+func (w *world) show(m *message, content adapters.Message) {
 	m.versions = append(m.versions, content)
 	for _, card := range w.channels.cards {
 		if len(content.Buttons) > 0 && strings.Contains(content.Buttons[0].ID, card) {
@@ -43,7 +44,7 @@ func (w *world) show(m *message, content adapters.Message, key string) {
 	for _, block := range content.Blocks {
 		text.WriteString(block.Text() + "\n")
 	}
-	w.history.add(shown{m.id, key, m.card, text.String()})
+	w.history.add(shown{m.id, m.card, text.String()})
 }
 
 // platform is the chat service as one replica reaches it. Like Slack, it can look for an earlier try at a post.
@@ -59,8 +60,15 @@ func (p platform) Listen(ctx context.Context, inlet *adapters.Inlet) error {
 	return nil
 }
 
+// abandoned calls are dropped. Platforms have no conditional post or update, so nothing could
+// keep one from overtaking its next try, and leaving a card out of date.
+func (p platform) abandoned(ctx context.Context) bool { return ctx.Err() != nil || isClosed(p.dead) }
+
 func (p platform) Post(ctx context.Context, post adapters.Post) (string, error) {
 	return remote(ctx, p.replica, call{what: "post" + post.Key, point: true}, func(d dice) (string, error) {
+		if p.abandoned(ctx) {
+			return "", errLost
+		}
 		if d.fault(0.02) {
 			return "", &adapters.RateLimitError{Wait: d.upTo(2 * time.Second)}
 		}
@@ -69,11 +77,11 @@ func (p platform) Post(ctx context.Context, post adapters.Post) (string, error) 
 		}
 		m := &message{id: strconv.Itoa(len(p.channels.messages)), key: post.Key, place: post.Place}
 		p.channels.messages = append(p.channels.messages, m)
-		p.show(m, post.Message, post.Key)
+		p.show(m, post.Message)
 		switch {
 		case post.Interaction != "":
 			p.history.add(answered{post.Interaction})
-		case post.Message.Summary != "Working on it…":
+		case post.Message.Summary != messages.ChatWorking.String():
 			p.history.add(answered{post.Place.Thread})
 		}
 		return m.id, nil
@@ -83,9 +91,8 @@ func (p platform) Post(ctx context.Context, post adapters.Post) (string, error) 
 func (p platform) Update(ctx context.Context, ref adapters.Ref, content adapters.Message) error {
 	return remoteDo(ctx, p.replica, call{what: taskOf(ctx) + "update" + ref.ID, point: true}, func(dice) error {
 		i, err := strconv.Atoi(ref.ID)
-		// No platform has a conditional update, so none could keep an abandoned one from overtaking a later one.
-		if err == nil && ctx.Err() == nil && !isClosed(p.dead) {
-			p.show(p.channels.messages[i], content, "")
+		if err == nil && !p.abandoned(ctx) {
+			p.show(p.channels.messages[i], content)
 		}
 		return err
 	})

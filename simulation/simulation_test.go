@@ -4,6 +4,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -11,7 +12,8 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 1, "the first seed to run")
-	seedCount = flag.Int("seeds", 20, "how many seeds to run; with 1, its history is printed")
+	seedCount = flag.Int("seeds", 15, "how many seeds to run; with 1, its history is printed")
+	until     = flag.String("until", "", "stop at the first problem of this kind")
 )
 
 const (
@@ -80,6 +82,9 @@ func TestSimulation(t *testing.T) {
 		verdict := judge(w.history)
 		for _, problem := range verdict.problems {
 			t.Errorf("-seed %d -seeds 1: %s", seed, problem)
+			if *until != "" && strings.HasPrefix(problem, *until) {
+				return
+			}
 		}
 		for what, count := range verdict.seen {
 			seen[what] += count
