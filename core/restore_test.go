@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/app/privatepg"
 	"github.com/countersign-bot/countersign/internal/backend"
 	"github.com/countersign-bot/countersign/internal/state"
 	"github.com/countersign-bot/countersign/internal/testkit/pgtest"
@@ -141,6 +142,52 @@ func TestDumpIsKnownForARestore(t *testing.T) {
 			dana.approve(dana.refund("6")).is(core.StatusCompleted)
 		})
 	}
+}
+
+// asRole returns a URL for a new role that owns the tables and is no superuser.
+func asRole(t *testing.T, superuser, also string) string {
+	pgtest.Exec(t, superuser, "CREATE ROLE bot; GRANT ALL ON SCHEMA public TO bot;"+also)
+	return superuser + "&role=bot"
+}
+
+func TestBaseBackupIsKnownForARestore(t *testing.T) {
+	t.Parallel()
+	primary := pgtest.Own(t)
+	f := newFixture(t, onPostgres(t, primary.URL))
+	card := f.user("dana").refund("5")
+	recovered, started := pgtest.Backup(t, primary), pgtest.Backup(t, primary)
+	lagging := pgtest.StandbyOf(t, primary)
+	lagging.CatchUp(t)
+	lagging.Stream.SilenceAll()
+	f.user("dana").approve(card).is(core.StatusCompleted)
+	lagging.Promote(t)
+
+	for _, server := range []*privatepg.Server{lagging.Server, pgtest.Recover(t, recovered), pgtest.StartIn(t, started)} {
+		f.replica(onPostgres(t, server.URL)).user("dana").approve(card).says(mayHaveBeenSent).card()
+		f.wantWrites(1)
+	}
+}
+
+func TestRolesThatSeeLessAgreeOnWhatIsARestore(t *testing.T) {
+	t.Parallel()
+	server := pgtest.Own(t)
+	plain := asRole(t, server.URL, "")
+	f := newFixture(t, onPostgres(t, plain))
+	first, second := f.user("dana").refund("5"), f.user("dana").refund("6")
+	f.replica(onPostgres(t, server.URL)).user("dana").approve(first).is(core.StatusCompleted)
+	f.replica(onPostgres(t, plain)).user("dana").approve(second).is(core.StatusCompleted)
+}
+
+func TestDumpIsKnownWhereTheServerWithholdsItsIdentity(t *testing.T) {
+	t.Parallel()
+	server := pgtest.Own(t)
+	plain := asRole(t, server.URL, "REVOKE EXECUTE ON FUNCTION pg_control_system, pg_current_wal_lsn FROM PUBLIC")
+	dana := newFixture(t, onPostgres(t, plain)).user("dana")
+	card := dana.refund("5")
+	dump := run(t, nil, "pg_dump", "--clean", "--if-exists", "--no-acl", server.URL)
+	dana.approve(card).is(core.StatusCompleted)
+	psql(t, server.URL, dump)
+	dana.replica(onPostgres(t, plain)).user("dana").approve(card).says(mayHaveBeenSent).card()
 }
 
 func TestRestartAndVacuumAreNoRestore(t *testing.T) {
