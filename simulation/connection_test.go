@@ -82,7 +82,7 @@ func (c connection) SetPosted(ctx context.Context, key, note string) error {
 	})
 }
 
-// transient is a change that a restore may forget: a limit, a circuit or a pruning.
+// transient is a change that a restore may forget: a limit, a circuit, a checkpoint or a pruning.
 func (c connection) transient(ctx context.Context, what string, do func(context.Context, state.Store) error) error {
 	_, err := read(ctx, c, what, func(ctx context.Context, s state.Store) (struct{}, error) { return struct{}{}, do(ctx, s) })
 	return err
@@ -90,6 +90,14 @@ func (c connection) transient(ctx context.Context, what string, do func(context.
 
 func (c connection) Prune(ctx context.Context, retention state.Retention) error {
 	return c.transient(ctx, "prune", func(ctx context.Context, s state.Store) error { return s.Prune(ctx, retention) })
+}
+
+func (c connection) TrailEnd(ctx context.Context, known int64) (state.TrailEnd, error) {
+	return read(ctx, c, "trail", func(ctx context.Context, s state.Store) (state.TrailEnd, error) { return s.TrailEnd(ctx, known) })
+}
+
+func (c connection) ExtendTrail(ctx context.Context, extend func(state.TrailWriter) error) error {
+	return c.transient(ctx, "checkpoint", func(ctx context.Context, s state.Store) error { return s.ExtendTrail(ctx, extend) })
 }
 
 func (c connection) Take(ctx context.Context, key string, limit, want int) (int, time.Duration, error) {

@@ -64,10 +64,10 @@ func (w *world) open(ctx context.Context) {
 	}
 	replaying = nil
 	store := db.store
-	for _, queue := range []string{state.SweepQueue, state.EventQueue(platformName), state.DeliveryQueue(platformName)} {
+	for _, queue := range []string{state.EventQueue(platformName), state.DeliveryQueue(platformName)} {
 		w.tasks.Go(func() {
-			_ = store.Work(ctx, queue, state.Worker{Concurrency: 1000, Attempts: 1000, Handle: func(jobCtx context.Context, job state.Job, attempt int) error {
-				return w.runJob(jobCtx, ctx.Done(), job, attempt)
+			_ = store.Work(ctx, queue, state.Worker{Concurrency: 1000, Attempts: 1000, Handle: func(jobCtx context.Context, attempt state.Attempt) error {
+				return w.runJob(jobCtx, ctx.Done(), queue, attempt)
 			}})
 		})
 	}
@@ -115,29 +115,29 @@ func taskOf(ctx context.Context) string {
 }
 
 // runJob gives one attempt at a job to some replica. It is taken back a while after that one dies.
-func (w *world) runJob(ctx context.Context, replaced <-chan struct{}, job state.Job, attempt int) error {
-	prefix, payload, _ := strings.Cut(string(job.Payload), " ")
+func (w *world) runJob(ctx context.Context, replaced <-chan struct{}, queue string, attempt state.Attempt) error {
+	prefix, payload, _ := strings.Cut(string(attempt.Payload), " ")
 	prefix, event, _ := strings.Cut(prefix, "/")
-	number, _ := strconv.Atoi(prefix) // A sweep has none.
-	job.Payload = []byte(payload)
+	number, _ := strconv.Atoi(prefix) // numbered wrote it.
+	attempt.Payload = []byte(payload)
 	var done bool
 	if w.locked(func() { _, done = w.database.done[number] }); done {
 		return nil
 	}
-	d := w.diceFor(job.Queue + prefix)
+	d := w.diceFor(queue + prefix)
 	w.sleep(d.delay())
 	var worker state.Worker
-	r := w.anyReplica(d, func(r *replica) bool { return r.workers[job.Queue].Handle != nil })
+	r := w.anyReplica(d, func(r *replica) bool { return r.workers[queue].Handle != nil })
 	if r == nil || isClosed(replaced) {
-		return noReplica(job)
+		return state.Later{Wait: time.Second}
 	}
-	w.locked(func() { worker = r.workers[job.Queue] })
-	ctx = context.WithValue(ctx, taskKey{}, fmt.Sprint(r.name, " ", job.Queue, " ", number, " ", time.Now().UnixNano()))
+	w.locked(func() { worker = r.workers[queue] })
+	ctx = context.WithValue(ctx, taskKey{}, fmt.Sprint(r.name, " ", queue, " ", number, " ", time.Now().UnixNano()))
 	ctx = context.WithValue(ctx, eventKey{}, event)
 	result := make(chan error, 1)
 	w.tasks.Go(func() {
-		err := worker.Handle(ctx, job, attempt)
-		if err == nil && number > 0 {
+		err := worker.Handle(ctx, attempt)
+		if err == nil {
 			err = remoteDo(ctx, r, call{what: "finish" + prefix, point: true}, func(dice) error {
 				if !isClosed(replaced) {
 					w.database.done[number] = time.Now()
@@ -157,13 +157,6 @@ func (w *world) runJob(ctx context.Context, replaced <-chan struct{}, job state.
 		return errDead
 	}
 	return err
-}
-
-func noReplica(job state.Job) error {
-	if job.Queue == state.SweepQueue {
-		return nil
-	}
-	return state.Later{Wait: time.Second}
 }
 
 func isClosed(signal <-chan struct{}) bool {
