@@ -162,7 +162,11 @@ func TestBaseBackupIsKnownForARestore(t *testing.T) {
 	f.user("dana").approve(card).is(core.StatusCompleted)
 	lagging.Promote(t)
 
-	for _, server := range []*privatepg.Server{lagging.Server, pgtest.Recover(t, recovered), pgtest.StartIn(t, started)} {
+	// A backup that is started with no recovery keeps its timeline, as any copied folder does.
+	copied := pgtest.StartIn(t, started)
+	f.replica(onPostgres(t, copied.URL)).markRestored()
+
+	for _, server := range []*privatepg.Server{lagging.Server, pgtest.Recover(t, recovered), copied} {
 		f.replica(onPostgres(t, server.URL)).user("dana").approve(card).says(mayHaveBeenSent).card()
 		f.wantWrites(1)
 	}
