@@ -49,7 +49,7 @@ func (c *compiler) rule(f fields, s scope) catalog.Rule {
 		AllowRequester: f.boolean("allow_requester", false),
 		Channel:        c.ref(f.scalar("channel"), "channel"),
 	}
-	if voters, known := c.mostVoters(rule); known && voters < rule.Quorum {
+	if voters, known := c.mostVoters(f.owner, rule); known && voters < rule.Quorum {
 		at, where := f.get("approvers"), "any one platform"
 		if f.has("quorum") {
 			at = f.get("quorum")
@@ -62,9 +62,9 @@ func (c *compiler) rule(f fields, s scope) catalog.Rule {
 	return rule
 }
 
-// mostVoters counts the different people who could vote under a rule on one platform.
+// mostVoters counts the different people who could vote under a rule on one platform, up to its quorum.
 // It cannot be known where a role has a group in it.
-func (c *compiler) mostVoters(rule catalog.Rule) (most int, known bool) {
+func (c *compiler) mostVoters(at *node, rule catalog.Rule) (most int, known bool) {
 	voters := map[string]map[string]bool{}
 	for _, role := range rule.Approvers {
 		members, declared := c.out.Roles[role]
@@ -79,11 +79,15 @@ func (c *compiler) mostVoters(rule catalog.Rule) (most int, known bool) {
 			if name, linked := c.out.PersonOf[member]; linked {
 				person, identities = name, c.out.People[name]
 			}
+			c.spend(at, perVoter.times(len(identities)))
 			for _, identity := range identities {
 				if voters[identity.Platform()] == nil {
 					voters[identity.Platform()] = map[string]bool{}
 				}
 				voters[identity.Platform()][person] = true
+				if len(voters[identity.Platform()]) >= rule.Quorum && (rule.Channel == "" || rule.Channel.Platform() == identity.Platform()) {
+					return rule.Quorum, true
+				}
 			}
 		}
 	}

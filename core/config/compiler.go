@@ -4,28 +4,25 @@ import (
 	"fmt"
 	"maps"
 	"regexp"
+	"slices"
 
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/schema"
 )
 
-// The limits on a configuration. Those on size are for all of its files together.
-const (
-	maxBytes         = 16 << 20
-	maxExpandedBytes = 32 << 20
-	maxTools         = 10_000
-	maxDepth         = 100
-	maxLookupDepth   = 10
-)
-
-// compiler builds one catalog. It goes on after a mistake, so that all of them are found.
+// compiler builds one catalog. It goes on after a mistake, so that all of them are found,
+// and stops only at a limit.
 type compiler struct {
 	options  Options
 	out      *catalog.Catalog
 	problems []Problem
 	warnings []Problem
-	// weight is the size of the files so far, with aliases expanded.
-	weight int
+	// values and expanded measure the files so far, as they are written and with aliases expanded.
+	values   int
+	expanded size
+	spent    work
+	// compared is how many names suggestions have looked at.
+	compared int
 
 	// reported holds each problem as it reads without usedBy.
 	reported map[Problem]bool
@@ -57,6 +54,7 @@ func newCompiler(options Options) *compiler {
 			ToolByName: map[string]*catalog.Tool{},
 			PublicOnly: options.Restrict != nil,
 		},
+		variables:    variables{secrets: map[string]bool{}, kept: map[string]bool{}},
 		reported:     map[Problem]bool{},
 		unreadable:   map[string]bool{},
 		partialRoles: map[string]bool{},
@@ -67,9 +65,12 @@ func newCompiler(options Options) *compiler {
 }
 
 func (c *compiler) fail(at position, format string, args ...any) {
-	problem := Problem{at.file.name, at.line, at.column, fmt.Sprintf(format, args...)}
+	problem := newProblem(at, format, args...)
 	if c.reported[problem] {
 		return
+	}
+	if len(c.problems) == maxProblems {
+		c.stop(at, "checking stopped here, after %d mistakes", maxProblems)
 	}
 	if c.usedBy == "" {
 		c.reported[problem] = true
@@ -79,7 +80,9 @@ func (c *compiler) fail(at position, format string, args ...any) {
 }
 
 func (c *compiler) warn(at position, format string, args ...any) {
-	c.warnings = append(c.warnings, Problem{at.file.name, at.line, at.column, fmt.Sprintf(format, args...)})
+	if len(c.warnings) < maxProblems {
+		c.warnings = append(c.warnings, newProblem(at, format, args...))
+	}
 }
 
 // compile reads the sections in an order in which each refers only to earlier ones.
@@ -89,8 +92,11 @@ func (c *compiler) compile(files []fields) {
 	}
 	tools := c.gather(files, "tools")
 	if len(tools) > maxTools {
-		c.fail(tools[maxTools].key.position, "the configuration has %d tools, and the most is %d", len(tools), maxTools)
-		return
+		c.stop(tools[maxTools].key.position, "the configuration has %d tools, and the most is %d", len(tools), maxTools)
+	}
+	apis, lookups := c.gather(files, "apis"), c.gather(files, "lookups")
+	for _, p := range slices.Concat(apis, lookups, tools) {
+		c.spendOn(p.key, p.value)
 	}
 	c.botName(files)
 	c.assistant(c.single(files, "assistant", assistantSection))
@@ -101,11 +107,11 @@ func (c *compiler) compile(files []fields) {
 	c.roles(c.gather(files, "roles"))
 	c.out.Allow = c.allow(c.single(files, "allow", botAllowSection))
 	c.agents(c.gather(files, "agents"))
-	for _, p := range c.gather(files, "apis") {
+	for _, p := range apis {
 		c.out.APIs[p.key.text] = c.api(p)
 	}
 	c.checkVariables()
-	c.compileTools(tools, c.gather(files, "lookups"))
+	c.compileTools(tools, lookups)
 }
 
 // checkVersion reports whether the files are in a format that this build knows.

@@ -47,9 +47,7 @@ func Parse(name string, data []byte, options Options) (*Catalog, error) {
 		options.LookupEnv = os.LookupEnv
 	}
 	c := newCompiler(options)
-	if files := c.load(name, data); files != nil {
-		c.compile(files)
-	}
+	c.run(name, data)
 	warnings := sorted(c.warnings)
 	if len(c.problems) > 0 {
 		return nil, &Error{Problems: sorted(c.problems), Warnings: warnings}
@@ -58,6 +56,13 @@ func Parse(name string, data []byte, options Options) (*Catalog, error) {
 		c.out.Warnings = append(c.out.Warnings, catalog.Warning(warning))
 	}
 	return (*Catalog)(catalog.Seal(c.out)), nil
+}
+
+func (c *compiler) run(name string, data []byte) {
+	defer catchStop()
+	if files := c.load(name, data); files != nil {
+		c.compile(files)
+	}
 }
 
 //go:embed schema.json

@@ -63,6 +63,7 @@ func (c *compiler) declared(p pair, s *section) fields {
 // unknown reports a key, and reads it as the one that was meant so that no other error follows from it.
 func (f *fields) unknown(mapping *node, p pair) {
 	name, value := p.key.text, p.value
+	f.c.spend(p.key, perComparison.times(len(mapping.pairs)))
 	meant, _ := suggest.Closest(name, f.section.keys)
 	switch {
 	case slices.Contains(f.section.keys, name+"_env"):

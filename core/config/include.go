@@ -61,9 +61,7 @@ func (c *compiler) load(name string, data []byte) []fields {
 
 func (l *loader) add(name string, data []byte) {
 	if l.bytes += len(data); l.bytes > maxBytes {
-		l.fail((&source{name: name}).start(), "the configuration is larger than %d MB", maxBytes>>20)
-		l.incomplete = true
-		return
+		l.stop((&source{name: name}).start(), "the configuration is larger than %d MB", maxBytes>>20)
 	}
 	root := l.parse(name, data)
 	if !root.is(kindMapping) {
@@ -91,7 +89,11 @@ func (l *loader) matches(pattern *node) []string {
 	if !filepath.IsAbs(glob) {
 		glob = filepath.Join(globEscaper.Replace(filepath.Dir(pattern.file.name)), glob)
 	}
+	if strings.ContainsAny(pattern.text, "*?[") {
+		l.spend(pattern, perWildcard)
+	}
 	paths, err := filepath.Glob(glob)
+	l.spend(pattern, perFile.times(len(paths)+1))
 	if err != nil || strings.Contains(pattern.text, "**") {
 		l.refuse(pattern, "%q is not a valid pattern; it can hold *, ? and […], and ** is not supported", pattern.text)
 		return nil
@@ -112,7 +114,7 @@ func (l *loader) matches(pattern *node) []string {
 
 func (l *loader) include(pattern *node, path string) {
 	resolved := realPath(path)
-	if l.seen[resolved] || l.bytes > maxBytes {
+	if l.seen[resolved] {
 		return
 	}
 	l.seen[resolved] = true

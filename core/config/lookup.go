@@ -18,7 +18,7 @@ type lookup struct {
 
 type namedLookup struct {
 	lookup
-	name *node
+	name, value *node
 }
 
 func (c *compiler) readLookup(p pair, s *section) lookup {
@@ -32,7 +32,7 @@ func (c *compiler) readLookup(p pair, s *section) lookup {
 func (c *compiler) declareLookups(lookups []pair) {
 	for _, p := range lookups {
 		l := c.readLookup(p, lookupSection)
-		c.lookups[p.key.text] = &namedLookup{l, p.key}
+		c.lookups[p.key.text] = &namedLookup{l, p.key, p.value}
 		l.require("tool")
 		c.namedRead(l.scalar("tool"))
 		c.lookupParts(l, scope{roots: callRoots, anyArg: true, anyNeed: true})
@@ -77,6 +77,7 @@ func (c *compiler) need(d *draft, p pair) *needDraft {
 			d.partial = true
 			return nil
 		}
+		c.spendOn(p.key, named.value)
 		l, key = l.overriding(named.lookup), named.name.text
 		usedBy = fmt.Sprintf(" (where %s uses the lookup %s)", d.Name, key)
 	} else if !l.has("tool") {
@@ -181,6 +182,9 @@ func (c *compiler) checkSupplied(target *draft, name *node) bool {
 
 // checkCall checks the arguments that a lookup or a status read gives its tool. Nobody is asked for those.
 func (c *compiler) checkCall(f fields, args []pair, owner *node, target *draft) {
+	// Each argument is checked against the target's input, and the caller's fingerprint takes in its private fields.
+	called := target.written.value.size
+	c.spend(owner, (perComparison+work(called.values)/100).times(int(called.values)).times(len(args)+1)+perHashedByte.times(int(called.bytes)))
 	sound := !f.doubtful && !target.partial && (!f.has("args") || f.get("args").is(kindMapping))
 	for _, p := range args {
 		if !c.checkSupplied(target, p.key) {

@@ -26,18 +26,19 @@ const (
 // node is a YAML value with its aliases and merge keys resolved.
 type node struct {
 	position
-	kind  kind
-	style yaml.Style
 	// text is a scalar as written, without its quotes.
 	text  string
 	items []*node
 	pairs []pair
-	// weight and height measure the value with every alias expanded.
-	weight, height int
-	// looksNumeric marks text such as 01234, which YAML would read as a number and JSON would not.
-	looksNumeric bool
 	// written is the text before variables were put in, if any were.
 	written string
+	// size and height measure the value with every alias expanded.
+	size   size
+	style  yaml.Style
+	height uint8
+	kind   kind
+	// looksNumeric marks text such as 01234, which YAML would read as a number and JSON would not.
+	looksNumeric bool
 	// standIn marks text in which an unset variable was replaced.
 	standIn bool
 }

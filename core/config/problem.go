@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/countersign-bot/countersign/internal/visible"
 )
 
 // Problem is one mistake in a configuration, or one warning.
@@ -16,6 +18,10 @@ type Problem struct {
 	Message string
 }
 
+func newProblem(at position, format string, args ...any) Problem {
+	return Problem{at.file.name, at.line, at.column, strings.Clone(visible.Cut(fmt.Sprintf(format, args...), maxMessageChars))}
+}
+
 // String returns the problem as FILE:LINE:COLUMN: message.
 func (p Problem) String() string {
 	return fmt.Sprintf("%s:%d:%d: %s", p.File, p.Line, p.Column, p.Message)
@@ -23,7 +29,7 @@ func (p Problem) String() string {
 
 // Error is a configuration that does not compile.
 type Error struct {
-	// Problems holds every mistake, sorted by file, line and column. It is never empty.
+	// Problems holds every mistake, up to 1,000, sorted by file, line and column. It is never empty.
 	Problems []Problem
 	// Warnings holds what [Catalog.Warnings] would have.
 	Warnings []Problem

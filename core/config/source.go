@@ -13,9 +13,11 @@ import (
 
 // source is one file's text.
 type source struct {
-	name  string
-	text  string
-	split []string
+	name string
+	text string
+	// runes and starts find a position at once, however long its line. Many files never need them.
+	runes  []rune
+	starts []int32
 }
 
 // position is a place in a file. Lines and columns count from 1.
@@ -24,27 +26,31 @@ type position struct {
 	line, column int
 }
 
-// lines splits on first use, because many files never need them.
-func (s *source) lines() []string {
-	if s.split == nil {
-		s.split = yamltext.Lines(s.text)
-	}
-	return s.split
-}
-
-func (s *source) line(number int) string {
-	if lines := s.lines(); number >= 1 && number <= len(lines) {
-		return lines[number-1]
-	}
-	return ""
-}
-
 func (s *source) start() position { return position{s, 1, 1} }
 
-// at is the position of a byte offset within a line.
-func (s *source) at(line, offset int) position {
-	return position{s, line, utf8.RuneCountInString(s.line(line)[:offset]) + 1}
+func (s *source) lineCount() int {
+	if s.starts == nil {
+		s.runes, s.starts = []rune(yamltext.PlainBreaks(s.text)+"\n"), []int32{0}
+		for i, r := range s.runes {
+			if r == '\n' {
+				s.starts = append(s.starts, int32(i+1))
+			}
+		}
+	}
+	return len(s.starts) - 1
 }
+
+// rest is what its line holds from a position on.
+func (p position) rest() []rune {
+	if p.line < 1 || p.line > p.file.lineCount() {
+		return nil
+	}
+	line := p.file.runes[p.file.starts[p.line-1] : p.file.starts[p.line]-1]
+	return line[min(p.column-1, len(line)):]
+}
+
+// maxSearched is how far into a scalar a position is looked for, and maxPrefix how far for its start.
+const maxSearched, maxPrefix = 32 << 10, 200
 
 // scalarPrefix matches the anchor and tag that may come before a scalar.
 var scalarPrefix = regexp.MustCompile(`^([&!]\S*\s+)*`)
@@ -53,14 +59,14 @@ var scalarPrefix = regexp.MustCompile(`^([&!]\S*\s+)*`)
 // only add or change spaces, quotes and backslashes, so the other characters can
 // be paired off. Where an escape defeats that, it gives the scalar's start.
 func (n *node) within(offset int) position {
-	if offset < 0 || offset >= len(n.text) {
+	if offset < 0 || offset >= min(len(n.text), maxSearched) {
 		return n.position
 	}
 	_, width := utf8.DecodeRuneInString(n.text[offset:])
 	wanted := []rune(strings.Join(strings.Fields(n.text[:offset+width]), ""))
-	for at := n.contentStart(); len(wanted) > 0 && at.line <= len(n.file.lines()); at.line, at.column = at.line+1, 1 {
-		for line := []rune(n.file.line(at.line)); at.column <= len(line); at.column++ {
-			switch written := line[at.column-1]; {
+	for at := n.contentStart(); len(wanted) > 0 && at.line <= n.file.lineCount(); at.line, at.column = at.line+1, 1 {
+		for _, written := range at.rest() {
+			switch {
 			case written == wanted[0]:
 				if wanted = wanted[1:]; len(wanted) == 0 {
 					return at
@@ -68,6 +74,7 @@ func (n *node) within(offset int) position {
 			case !unicode.IsSpace(written) && written != '\\' && written != '\'':
 				return n.position
 			}
+			at.column++
 		}
 	}
 	return n.position
@@ -79,8 +86,8 @@ func (n *node) contentStart() position {
 	if n.isBlock() {
 		return position{n.file, at.line + 1, 1}
 	}
-	if line := []rune(n.file.line(at.line)); at.column <= len(line) {
-		at.column += utf8.RuneCountInString(scalarPrefix.FindString(string(line[at.column-1:])))
+	if rest := at.rest(); len(rest) > 0 && (rest[0] == '&' || rest[0] == '!') {
+		at.column += utf8.RuneCountInString(scalarPrefix.FindString(string(rest[:min(len(rest), maxPrefix)])))
 	}
 	if n.style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
 		at.column++

@@ -8,15 +8,17 @@ import (
 	"github.com/countersign-bot/countersign/internal/suggest"
 )
 
-// Each suggestion compares a name with every declared one, so they stop after this many problems.
-const maxSuggestions = 200
+// Each suggestion compares a name with every declared one, so they stop after this many comparisons.
+const maxCompared = 2_000_000
 
 // didYouMean returns the end of a message, which may be empty.
 func (c *compiler) didYouMean(word string, candidates iter.Seq[string]) string {
-	if len(c.problems) >= maxSuggestions {
+	if c.compared >= maxCompared {
 		return ""
 	}
-	return suggest.Hint(word, slices.Sorted(candidates))
+	known := slices.Sorted(candidates)
+	c.compared += len(known)
+	return suggest.Hint(word, known)
 }
 
 // alternatives writes "a, b or c".

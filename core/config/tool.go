@@ -13,6 +13,7 @@ import (
 // draft is a tool while it is being compiled. An Effect of "" means that it could not be told.
 type draft struct {
 	*catalog.Tool
+	written pair
 	fields  fields
 	request fields
 	scope   scope
@@ -41,8 +42,12 @@ func (c *compiler) compileTools(tools, lookups []pair) {
 	for _, d := range drafts {
 		c.complete(d)
 	}
+	shared := len(encode(allowDocument(c.out.Allow)))
 	for _, d := range drafts {
 		c.next(d)
+		// What every fingerprint takes in from outside its tool.
+		api := d.Request.API
+		c.spend(d.written.key, perHashedByte.times(shared+len(api.BaseURL)+len(api.Auth.Name)))
 	}
 	// A tool's fingerprint takes in those of its lookups, which are all less deep.
 	for depth := 0; depth <= maxLookupDepth && len(c.problems) == 0; depth++ {
@@ -83,6 +88,7 @@ func (c *compiler) declare(p pair) *draft {
 			Routable:    f.boolean("routable", true),
 			Allow:       c.allow(f.sub("allow", toolAllowSection)),
 		},
+		written: p,
 		fields:  f,
 		request: f.sub("request", requestSection),
 		scope:   scope{roots: callRoots, site: name},

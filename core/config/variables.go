@@ -25,8 +25,10 @@ var ownSecrets = []string{"DATABASE_URL", "BOT_HTTP_TOKEN", "BOT_CREDENTIAL_KEYS
 
 // variables records how the environment was used, so that no secret is also read as a setting.
 type variables struct {
-	secrets  []string
+	secrets  map[string]bool
 	settings []variableUse
+	// kept are the values of the secrets, each once.
+	kept map[string]bool
 }
 
 type variableUse struct {
@@ -36,7 +38,7 @@ type variableUse struct {
 
 func (c *compiler) checkVariables() {
 	for _, use := range c.variables.settings {
-		if slices.Contains(c.variables.secrets, use.name) || slices.Contains(ownSecrets, use.name) {
+		if c.variables.secrets[use.name] || slices.Contains(ownSecrets, use.name) {
 			c.fail(use.at, "%s holds a secret, so env cannot read it: it would be shown on cards and in logs", use.name)
 		}
 	}
@@ -164,7 +166,7 @@ func (c *compiler) namedVariable(f fields, key string) string {
 }
 
 func (c *compiler) secretVariable(at position, name string) string {
-	c.variables.secrets = append(c.variables.secrets, name)
+	c.variables.secrets[name] = true
 	value, allowed := c.variable(at, name)
 	if value != "" {
 		return c.checkSecret(at, value)
@@ -184,8 +186,8 @@ func (c *compiler) checkSecret(at position, secret string) string {
 
 // keep notes a secret for redaction.
 func (c *compiler) keep(secret string) string {
-	if !slices.Contains(c.out.Secrets, secret) {
-		c.out.Secrets = append(c.out.Secrets, secret)
+	if !c.variables.kept[secret] {
+		c.out.Secrets, c.variables.kept[secret] = append(c.out.Secrets, secret), true
 	}
 	return secret
 }
@@ -200,7 +202,8 @@ func (c *compiler) file(f fields, key string) (content string, ok bool) {
 	if n == nil {
 		return "", false
 	}
-	switch data, err := readAtMost(beside(n), maxSecretFileBytes); {
+	data, err := readAtMost(beside(n), maxSecretFileBytes)
+	switch c.spend(n, perFile+perFileByte.times(len(data))); {
 	case err != nil:
 		c.missing(n.position, "cannot read %s: %v", n.shown(), reason(err))
 	case len(data) > maxSecretFileBytes:

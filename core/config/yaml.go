@@ -2,7 +2,10 @@ package config
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 
@@ -12,11 +15,12 @@ import (
 // parse returns a file's one document, or nil if it cannot be read as YAML.
 func (c *compiler) parse(name string, data []byte) *node {
 	file := &source{name: name, text: yamltext.Text(data)}
-	documents, fault := yamltext.Parse(file.text)
+	documents, fault := yamltext.Parse(file.text, maxValues-c.values)
 	switch {
 	case fault != nil && fault.TooDeep:
-		c.fail(position{file, fault.Line, fault.Column}, "values nest more than %d deep", maxDepth)
-		return nil
+		c.stop(position{file, fault.Line, fault.Column}, tooDeep, maxDepth)
+	case fault != nil && fault.TooLarge:
+		c.stop(position{file, fault.Line, fault.Column}, "the configuration has more than %d values", maxValues)
 	case fault != nil:
 		c.fail(position{file, fault.Line, fault.Column}, "%s", fault.Message)
 		return nil
@@ -28,28 +32,26 @@ func (c *compiler) parse(name string, data []byte) *node {
 		return nil
 	}
 	r := resolver{compiler: c, file: file, anchors: map[*yaml.Node]*node{}}
-	root := r.resolve(documents[0].Content[0], 1)
-	if r.refused {
-		return nil
-	}
-	c.weight += root.weight
-	return root
+	return r.resolve(documents[0].Content[0], 1)
 }
 
-// resolver turns one file's YAML nodes into ours.
+const tooDeep = "values nest more than %d deep"
+
+// resolver turns one file's YAML nodes into ours. It lets go of each, so that the two trees are never both whole.
 type resolver struct {
 	*compiler
 	file    *source
 	anchors map[*yaml.Node]*node
-	refused bool
 }
 
 func (r *resolver) resolve(y *yaml.Node, depth int) *node {
-	n := &node{position: position{r.file, y.Line, y.Column}, style: y.Style, weight: len(y.Value) + 1, height: 1}
+	n := &node{position: position{r.file, y.Line, y.Column}, style: y.Style, size: size{values: 1, bytes: int32(len(y.Value) + 1)}, height: 1}
+	if r.values++; y.Kind != yaml.AliasNode {
+		r.grow(n.position, n.size)
+	}
 	switch {
-	case r.refused:
 	case depth > maxDepth:
-		r.refuse(n, "values nest more than %d deep", maxDepth)
+		r.stop(n.position, tooDeep, maxDepth)
 	case y.Kind == yaml.AliasNode:
 		return r.alias(y, n, depth)
 	case !strings.HasPrefix(y.Tag, "!!") || y.Tag == "!!binary":
@@ -58,8 +60,9 @@ func (r *resolver) resolve(y *yaml.Node, depth int) *node {
 		r.scalar(y, n)
 	case y.Kind == yaml.SequenceNode:
 		n.kind = kindList
-		for _, item := range y.Content {
-			n.items = append(n.items, r.child(n, item, depth))
+		n.items = make([]*node, len(y.Content))
+		for i, item := range y.Content {
+			n.items[i], y.Content[i] = r.child(n, item, depth), nil
 		}
 	default:
 		r.mapping(y, n, depth)
@@ -70,20 +73,10 @@ func (r *resolver) resolve(y *yaml.Node, depth int) *node {
 	return n
 }
 
-func (r *resolver) refuse(n *node, format string, limit int) {
-	if !r.refused {
-		r.fail(n.position, format, limit)
-	}
-	r.refused = true
-}
-
 func (r *resolver) child(parent *node, y *yaml.Node, depth int) *node {
 	n := r.resolve(y, depth+1)
-	parent.weight += n.weight
+	parent.size.add(n.size)
 	parent.height = max(parent.height, n.height+1)
-	if r.weight+parent.weight > maxExpandedBytes {
-		r.refuse(parent, "with its aliases expanded, the configuration is larger than %d MB", maxExpandedBytes>>20)
-	}
 	return n
 }
 
@@ -92,9 +85,10 @@ func (r *resolver) alias(y *yaml.Node, use *node, depth int) *node {
 	switch {
 	case !complete:
 		r.fail(use.position, "the alias *%s is inside the value that it names", y.Value)
-	case depth+target.height-1 > maxDepth:
-		r.refuse(use, "values nest more than %d deep", maxDepth)
+	case depth+int(target.height)-1 > maxDepth:
+		r.stop(use.position, tooDeep, maxDepth)
 	default:
+		r.grow(use.position, target.size)
 		return target
 	}
 	return use
@@ -145,11 +139,12 @@ func (r *resolver) mapping(y *yaml.Node, n *node, depth int) {
 			seen[key.text] = key
 			written = append(written, pair{key, value})
 		}
+		y.Content[i], y.Content[i+1] = nil, nil
 	}
 	for _, p := range written {
 		if p.key != nil {
 			n.pairs = append(n.pairs, p)
-		} else if !r.refused {
+		} else {
 			r.merge(n, p.value, seen)
 		}
 	}
@@ -176,12 +171,16 @@ func (r *resolver) cutAtComma(mapping, key, value *yaml.Node) bool {
 	if mapping.Style&yaml.FlowStyle == 0 || key.Kind != yaml.ScalarNode || key.Style != 0 || value.Tag != "!!null" || value.Value != "" {
 		return false
 	}
-	line := []rune(r.file.line(key.Line))
-	rest, found := strings.CutPrefix(string(line[min(key.Column-1, len(line)):]), key.Value)
-	if !found || strings.HasPrefix(strings.TrimSpace(rest), ":") {
+	at, written := position{r.file, key.Line, key.Column}, []rune(key.Value)
+	rest := at.rest()
+	if len(rest) < len(written) || !slices.Equal(rest[:len(written)], written) {
 		return false
 	}
-	r.fail(position{r.file, key.Line, key.Column},
+	rest = rest[len(written):]
+	if next := slices.IndexFunc(rest, func(r rune) bool { return !unicode.IsSpace(r) }); next >= 0 && rest[next] == ':' {
+		return false
+	}
+	r.fail(at,
 		"inside {…} a comma ends a value, so this is read as a key; put the whole value in quotes, or a colon and a space after the key")
 	return true
 }
@@ -189,6 +188,8 @@ func (r *resolver) cutAtComma(mapping, key, value *yaml.Node) bool {
 func (r *resolver) checkKey(key *node) bool {
 	switch {
 	case key.is(kindBroken):
+	case len(key.text) > maxKeyBytes:
+		r.stop(key.position, "a key may have at most %d bytes", maxKeyBytes)
 	case key.is(kindMapping) || key.is(kindList):
 		r.fail(key.position, "a key must be text; an expression is written ${{ … }}, with the $")
 	case strings.Count(key.text, "${{") > strings.Count(key.text, "}}"):
@@ -217,8 +218,9 @@ func (r *resolver) checkComment(n *node, comment string) {
 		return
 	}
 	at := n.position
-	if offset := strings.LastIndex(r.file.line(n.line), comment); offset >= 0 {
-		at = r.file.at(n.line, offset)
+	rest := string(at.rest())
+	if offset := strings.LastIndex(rest, comment); offset >= 0 {
+		at.column += utf8.RuneCountInString(rest[:offset])
 	}
 	const advice = "YAML reads this # as the start of a comment, which cuts the value short; put the whole value in quotes"
 	if !surely {

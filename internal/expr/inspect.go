@@ -2,7 +2,6 @@ package expr
 
 import (
 	"iter"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -104,14 +103,15 @@ func (t *Template) Source() string {
 
 func (t *Template) names(roots Root) []string {
 	var names []string
+	seen := map[string]bool{}
 	for ref := range t.references(roots) {
 		reached := ref.reaches
 		if len(ref.path) > 0 {
 			reached = []string{ref.name()}
 		}
 		for _, name := range reached {
-			if !slices.Contains(names, name) {
-				names = append(names, name)
+			if !seen[name] {
+				names, seen[name] = append(names, name), true
 			}
 		}
 	}

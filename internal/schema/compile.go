@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +15,9 @@ import (
 
 // maxDepth bounds the nesting of schemas and of the values that they check.
 const maxDepth = 128
+
+// Each hint compares a name with every other, so a schema gets only a few.
+const maxHints = 10
 
 // CompileError is a fault in a schema.
 type CompileError struct {
@@ -151,7 +154,7 @@ func (c *compiler) meaning(parent *node, key string, path []string) {
 }
 
 func (c *compiler) pattern(source string, path []string) {
-	if _, err := regexp.Compile(source); err != nil {
+	if _, err := syntax.Parse(source, syntax.Perl); err != nil {
 		c.fault(path, "the pattern is not valid in RE2 syntax: %s", strings.TrimPrefix(err.Error(), "error parsing regexp: "))
 	}
 }
@@ -166,8 +169,10 @@ func (c *compiler) checkRequired(s *Schema) {
 			optional = append(optional, p.Name)
 		}
 	}
+	hints := 0
 	for i, name := range required {
-		if p := s.property(name); p != nil && p.undeclared {
+		if p := s.property(name); p != nil && p.undeclared && hints < maxHints {
+			hints++
 			if hint := suggest.Hint(name, optional); hint != "" {
 				c.fault([]string{"required", strconv.Itoa(i)}, "%q is required but is not a property%s", name, hint)
 			}

@@ -32,7 +32,11 @@ func (c *compiler) resolve() map[string]any {
 		if target, found := c.schemas[unescaped]; found {
 			targets[use.ref] = target
 		} else if strings.HasPrefix(use.ref, "#") {
-			c.fault(use.path, "$ref %q names no schema%s", use.ref, suggest.Hint(use.ref, slices.Sorted(maps.Keys(c.schemas))))
+			hint := ""
+			if len(c.faults) < maxHints {
+				hint = suggest.Hint(use.ref, slices.Sorted(maps.Keys(c.schemas)))
+			}
+			c.fault(use.path, "$ref %q names no schema%s", use.ref, hint)
 		} else {
 			c.fault(use.path, `$ref %q is outside this schema: copy it under $defs and write "#/$defs/NAME"`, use.ref)
 		}

@@ -12,7 +12,10 @@ import (
 // Closest returns the first of the known names that are nearest to name, or
 // false if none is near enough to be a slip of the hand.
 func Closest(name string, known []string) (string, bool) {
-	const maxEdits = 3
+	const maxEdits, maxLength = 3, 200
+	if len(name) > maxLength { // The work grows with its square.
+		return "", false
+	}
 	best, limit := "", min(maxEdits, (len(name)+2)/3)
 	for _, candidate := range known {
 		if max(len(name)-len(candidate), len(candidate)-len(name)) > limit {

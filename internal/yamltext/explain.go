@@ -12,8 +12,8 @@ import (
 // ColonAdvice is for a value that YAML has split at a colon.
 const ColonAdvice = `YAML reads ": " as the end of a key, also within ${{ a ? b : c }}; put the whole value in quotes`
 
-// Finding a syntax error's line parses the file again a few times, so it is done only up to this size.
-const maxSearchedBytes = 512 << 10
+// Finding a syntax error's line parses the file again a few times, so it is done only up to these sizes.
+const maxSearchedBytes, maxSearchedValues = 512 << 10, 100_000
 
 var syntaxMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
 
@@ -32,18 +32,15 @@ func (l lines) fault(number, offset int, message string) *Fault {
 }
 
 // explain gives what the parser refused its place and its likely cause.
-func explain(text string, err error) *Fault {
+func explain(text string, values int, err error) *Fault {
 	parts := syntaxMessage.FindStringSubmatch(err.Error())
 	number, _ := strconv.Atoi(parts[1]) // The parser omits line 1.
 	cause, file := parts[2], lines(Lines(text))
 	number = min(max(number, 1), len(file))
-	if strings.Contains(cause, "exceeded max depth") {
-		return &Fault{Line: number, Column: 1, Message: "values nest too deeply", TooDeep: true}
-	}
 	if fault := file.unreadableCharacter(); fault != nil {
 		return fault
 	}
-	if len(text) <= maxSearchedBytes {
+	if len(text) <= maxSearchedBytes && values <= maxSearchedValues {
 		number = file.faultyLine(number, err)
 	}
 	if fault := file.falseSpace(number); fault != nil {
@@ -140,8 +137,12 @@ func (l lines) unquotedInFlow(number int) *Fault {
 	advice := func(sign string) string {
 		return "inside {…} or […] a value with " + sign + " in it must be in quotes"
 	}
-	for depth := 0; number <= len(l); number++ {
+	const lookBack = 100
+	for depth, left := 0, maxSearchedBytes; number <= len(l); number++ {
 		line := l.line(number)
+		if left -= len(line) + 1; left < 0 {
+			break
+		}
 		for _, span := range flowToken.FindAllStringIndex(line, -1) {
 			switch token := strings.TrimSpace(line[span[0]:span[1]]); {
 			case token == "${{":
@@ -151,7 +152,7 @@ func (l lines) unquotedInFlow(number int) *Fault {
 			case token[0] == '#' && depth > 0 && strings.ContainsAny(token, "]}"):
 				return l.fault(number, span[0]+strings.IndexByte(line[span[0]:], '#'), advice("#"))
 			case token == "{", token == "[":
-				if before := strings.TrimSpace(line[:span[0]]); depth > 0 && !startsValue.MatchString(before) {
+				if before := strings.TrimSpace(line[max(span[0]-lookBack, 0):span[0]]); depth > 0 && !startsValue.MatchString(before) {
 					return l.fault(number, span[0], advice(token))
 				}
 				depth++

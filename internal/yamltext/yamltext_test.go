@@ -30,7 +30,7 @@ func TestFaultsNameTheirPlaceAndCause(t *testing.T) {
 		before, _, _ := strings.Cut(marked, "‸")
 		lines := yamltext.Lines(before)
 		line, column := len(lines), utf8.RuneCountInString(lines[len(lines)-1])+1
-		_, fault := yamltext.Parse(strings.Replace(marked, "‸", "", 1) + "\n")
+		_, fault := yamltext.Parse(strings.Replace(marked, "‸", "", 1)+"\n", 100)
 		if fault == nil || fault.Line != line || fault.Column != column || !strings.Contains(fault.Message, want) {
 			t.Errorf("%q: got %+v, want %d:%d: %s", marked, fault, line, column, want)
 		}

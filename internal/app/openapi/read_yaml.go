@@ -10,11 +10,14 @@ import (
 	"github.com/countersign-bot/countersign/internal/yamltext"
 )
 
+// maxWrittenValues is more than a document of ordinary density has at the limit on its size.
+const maxWrittenValues = 4_000_000
+
 // parseYAML reads the first document of a file.
 func (f *file) parseYAML(content string) (*node, error) {
-	documents, fault := yamltext.Parse(content)
+	documents, fault := yamltext.Parse(content, maxWrittenValues)
 	if fault != nil {
-		if documents, fault = yamltext.Parse(mask(content)); fault != nil {
+		if documents, fault = yamltext.Parse(mask(content), maxWrittenValues); fault != nil {
 			return nil, &syntaxError{fault.Line, fault.Column, strings.TrimPrefix(fault.Message, "this is not valid YAML: ")}
 		}
 		unmask(documents)

@@ -19,7 +19,7 @@ import (
 	"github.com/countersign-bot/countersign/internal/yamltext"
 )
 
-const maxFileBytes = 16 << 20
+const maxFileBytes, maxValues = 16 << 20, 500_000
 
 // File is one file of conversations.
 type File struct {
@@ -199,7 +199,10 @@ func Read(name string, source io.Reader) (*File, error) {
 	}
 	file := &File{name: name, Now: time.Date(2030, time.January, 1, 9, 0, 0, 0, time.UTC)}
 	text := yamltext.Text(data)
-	documents, fault := yamltext.Parse(text)
+	documents, fault := yamltext.Parse(text, maxValues)
+	if len(documents) > 0 {
+		fault = yamltext.CheckDecodable(documents[0], maxValues, 2*maxFileBytes)
+	}
 	switch {
 	case fault != nil:
 		return nil, fmt.Errorf("%s:%d:%d: %s", name, fault.Line, fault.Column, fault.Message)
