@@ -59,6 +59,8 @@ type patience struct {
 	reconnect, identify time.Duration
 	// standby is how long a replica tries for the gateway before it takes itself for a standby.
 	standby time.Duration
+	// save is the time between two notes of how far the gateway's events are stored.
+	save time.Duration
 }
 
 // New checks the options. It does not call Discord.
@@ -81,7 +83,7 @@ func New(options Options) (*Adapter, error) {
 	client := newREST(token, origin, options.Session)
 	return &Adapter{
 		rest: client, host: options.Session, guilds: &guilds{rest: client},
-		patience: patience{open: 15 * time.Second, reconnect: time.Second, identify: 5 * time.Second, standby: 2 * time.Second},
+		patience: patience{open: 15 * time.Second, reconnect: time.Second, identify: 5 * time.Second, standby: 2 * time.Second, save: 10 * time.Second},
 	}, nil
 }
 
@@ -127,7 +129,7 @@ func (a *Adapter) share(ctx context.Context, in *intake) error {
 		return unlessStopped(ctx, err)
 	}
 	in.setSelf(self.ID)
-	defer a.host.AddHandler(in.handle)()
+	defer a.host.AddHandler(func(_ *discordgo.Session, e *discordgo.Event) { in.handle(e, func() {}) })()
 	in.offerCommand("")
 	in.health.setConnection(nil)
 	<-ctx.Done()

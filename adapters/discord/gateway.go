@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/bwmarrin/discordgo"
 	"github.com/gorilla/websocket"
 
 	"github.com/countersign-bot/countersign/adapters"
 	"github.com/countersign-bot/countersign/internal/retry"
 )
+
+// maxFailedResumes is how often in a row a resume may get no answer before the session is given up.
+const maxFailedResumes = 3
 
 var errSilent = errors.New("no answer in time")
 
@@ -28,15 +30,16 @@ var fatalCloses = map[int]string{
 // gateway keeps one connection to Discord for as long as this replica holds the platform.
 type gateway struct {
 	*Adapter
-	in   *intake
-	pace pace
+	in       *intake
+	pace     pace
+	handover handover
 	// session is nil unless there is one to resume. It outlives a lost hold, so that
 	// what was said while the database restarted is replayed.
-	session *discordgo.Session
+	session *session
 }
 
 func newGateway(a *Adapter, in *intake) *gateway {
-	return &gateway{Adapter: a, in: in, pace: pace{patience: a.patience}}
+	return &gateway{Adapter: a, in: in, pace: pace{patience: a.patience}, handover: handover{in: in}}
 }
 
 func (g *gateway) serve(ctx context.Context) error {
@@ -46,7 +49,13 @@ func (g *gateway) serve(ctx context.Context) error {
 	for {
 		err := g.in.inlet.Hold(ctx, func(held context.Context) error {
 			standby.Stop()
-			return g.stayConnected(held, func() bool { return ctx.Err() != nil })
+			g.session = g.handover.take(held, g.session)
+			err := g.stayConnected(held)
+			// A hold that was lost may be another's by now, and the position with it.
+			if ctx.Err() != nil && g.session != nil {
+				g.handover.save(context.WithoutCancel(ctx), g.session)
+			}
+			return err
 		})
 		if permanent(err) || ctx.Err() != nil {
 			return unlessStopped(ctx, err)
@@ -58,16 +67,19 @@ func (g *gateway) serve(ctx context.Context) error {
 }
 
 // stayConnected returns nil when ctx ends, and a permanent error on a fatal close.
-func (g *gateway) stayConnected(ctx context.Context, final func() bool) error {
-	for g.session != nil || g.mayIdentify(ctx) {
-		lasted, err := g.connect(ctx, final)
+func (g *gateway) stayConnected(ctx context.Context) error {
+	for ctx.Err() == nil && (g.session != nil || g.mayIdentify(ctx)) {
+		resuming := g.session != nil
+		lasted, err := g.connect(ctx)
 		if ctx.Err() != nil {
 			return unlessStopped(ctx, err)
 		}
 		if closed, ok := errors.AsType[*websocket.CloseError](err); ok && fatalCloses[closed.Code] != "" {
 			return &adapters.PermanentError{Advice: fmt.Sprintf("Discord closed the gateway with code %d: %s", closed.Code, fatalCloses[closed.Code])}
 		}
-		if lasted == 0 {
+		if resuming && !resumable(err) {
+			g.in.log.Warn("Discord's session has ended, so what is said before the next one begins is not heard", "reason", err)
+		} else if lasted == 0 {
 			g.in.health.setConnection(fmt.Errorf("cannot connect to Discord's gateway, and will try again: %w", err))
 		}
 		pause := g.pace.afterLoss(lasted)
@@ -95,51 +107,57 @@ func (g *gateway) mayIdentify(ctx context.Context) bool {
 }
 
 // connect runs one connection to its end, and returns how long it was live.
-func (g *gateway) connect(ctx context.Context, final func() bool) (time.Duration, error) {
-	l := &link{final: final}
-	l.ctx, l.end = context.WithCancelCause(ctx)
-	session, resuming := g.session, g.session != nil
-	if resuming {
-		l.address = g.in.resumeURL()
-		_ = session.Close() // waits until the library has let go of the last connection
-	} else {
-		session = g.rest.newSession()
-		session.AddHandler(g.in.handle)
+func (g *gateway) connect(ctx context.Context) (time.Duration, error) {
+	s, resuming := g.session, g.session != nil
+	if !resuming {
+		s = newSession(g.in, position{})
 	}
-	session.Dialer = l.dialer()
+	_ = s.library.Close() // waits until the library has let go of any last connection
+	l := &link{token: s.library.Token, session: s}
+	l.ctx, l.end = context.WithCancelCause(ctx)
+	if !s.unreachable {
+		l.address = s.lastSaved().URL
+	}
+	s.library.Dialer = l.dialer()
 
-	lasted := g.run(session, l)
+	lasted := g.run(s, l)
 	err := context.Cause(l.ctx)
-	unreached := l.closed == nil || errors.As(err, new(dialError))
 	if l.closed != nil {
 		<-l.closed
 	}
-	switch {
-	case unreached && resuming:
-		g.in.setResumeURL("")
+	switch unreached := l.closed == nil || errors.As(err, new(dialError)); {
+	case !resumable(err) || s.lastSaved().Session == "":
+		if g.session = nil; unreached {
+			g.pace.refundIdentify()
+		}
+	case lasted > 0 || ctx.Err() != nil:
+		g.session, s.failedResumes, s.unreachable = s, 0, false
 	case unreached:
-		g.pace.refundIdentify()
-	case lasted > 0 && resumable(err):
-		g.session = session
+		s.unreachable = l.closed != nil && !s.unreachable
 	default:
-		g.session = nil
+		if s.failedResumes++; s.failedResumes == maxFailedResumes {
+			g.session = nil
+		}
 	}
 	return lasted, err
 }
 
-func (g *gateway) run(session *discordgo.Session, l *link) time.Duration {
+func (g *gateway) run(s *session, l *link) time.Duration {
 	// Open takes no context. Ending the link fails the read that it waits on.
 	watchdog := time.AfterFunc(g.patience.open, func() { l.end(errSilent) })
-	session.Client = g.rest.within(l.ctx)
-	err := session.Open()
+	s.library.Client = g.rest.within(l.ctx)
+	err := s.library.Open()
 	watchdog.Stop()
 	if err != nil {
 		l.end(g.rest.explain(err, ""))
 		return 0
 	}
 	opened := time.Now()
+	g.handover.save(l.ctx, s)
 	g.in.health.setConnection(nil)
-	<-l.ctx.Done()
+	for retry.System.Wait(l.ctx, g.patience.save) {
+		g.handover.save(l.ctx, s)
+	}
 	return max(time.Since(opened), 1)
 }
 

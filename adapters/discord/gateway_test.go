@@ -164,7 +164,6 @@ func TestAStandbyIsHealthyAndTakesOver(t *testing.T) {
 	}
 
 	first.stop()
-	r.until(func() bool { return r.Gateway().Identifies == 2 })
 	r.press(r.ann, card, "Approve")
 	r.decided(card)
 	r.wantCalls("POST /bell")

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// storePatience is how long a message waits for the store. Discord will not send it again.
+	// storePatience is how long a message waits for the store. Until then, the next holder would get it again.
 	storePatience = 5 * time.Minute
 	// drainPatience is how long a shutdown waits for what was heard to be stored.
 	drainPatience = 5 * time.Second
@@ -32,8 +32,8 @@ type intake struct {
 	listening, working context.Context
 	register           sync.Once
 
-	mu           sync.Mutex
-	self, resume string
+	mu   sync.Mutex
+	self string
 }
 
 func newIntake(ctx context.Context, a *Adapter, inlet *adapters.Inlet) (in *intake, stop func()) {
@@ -74,39 +74,34 @@ func (in *intake) selfID() string {
 	return in.self
 }
 
-func (in *intake) resumeURL() string {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	return in.resume
+// meet takes what READY says of the bot.
+func (in *intake) meet(self, application string) {
+	in.setSelf(self)
+	in.offerCommand(application)
 }
 
-func (in *intake) setResumeURL(address string) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	in.resume = address
-}
-
-// handle runs on the gateway's reader, so it only decodes and queues.
-func (in *intake) handle(_ *discordgo.Session, e *discordgo.Event) {
+// handle runs on the gateway's reader, so it only decodes and queues. It calls done once the
+// event needs no replay: for a message, when that is stored, and for anything else at once.
+func (in *intake) handle(e *discordgo.Event, done func()) {
 	var err error
+	queued := false
 	switch e.Type {
 	case "READY":
-		err = decode(e, func(r *ready) {
-			in.setResumeURL(r.ResumeURL)
-			in.setSelf(r.User.ID)
-			in.offerCommand(r.Application.ID)
-		})
+		err = decode(e, func(r *ready) { in.meet(r.User.ID, r.Application.ID) })
 	case "GUILD_CREATE":
 		err = decode(e, func(g *guild) { in.guilds.learnGuild(g, in.selfID()) })
 	case "THREAD_CREATE", "THREAD_UPDATE", "CHANNEL_CREATE":
 		err = decode(e, in.guilds.learnChannel)
 	case "MESSAGE_CREATE":
-		err = decode(e, in.hearMessage)
+		err = decode(e, func(m *message) { queued = in.hearMessage(m, done) })
 	case "INTERACTION_CREATE":
 		err = decode(e, in.hearInteraction)
 	}
 	if err != nil {
 		in.log.Warn("could not read an event from Discord", "type", e.Type, "error", err)
+	}
+	if !queued {
+		done()
 	}
 }
 
@@ -119,7 +114,7 @@ func decode[T any](e *discordgo.Event, use func(*T)) error {
 	return nil
 }
 
-func (in *intake) queue(lane string, work func()) {
+func (in *intake) queue(lane string, work func()) (queued bool) {
 	guarded := func() {
 		// The library recovers nothing, and a host's process should not die of one event.
 		defer func() {
@@ -129,17 +124,19 @@ func (in *intake) queue(lane string, work func()) {
 		}()
 		work()
 	}
-	if !in.lanes.Add(lane, guarded) {
+	if queued = in.lanes.Add(lane, guarded); !queued {
 		in.log.Error("dropped an event from Discord: too many wait for the store, or the bot is stopping")
 	}
+	return queued
 }
 
-func (in *intake) hearMessage(m *message) {
+func (in *intake) hearMessage(m *message, done func()) (queued bool) {
 	self := bot{user: in.selfID()}
 	if !m.byPerson() || m.Author.ID == self.user || !m.addresses(self) && len(m.MentionRoles) == 0 {
-		return
+		return false
 	}
-	in.queue(m.ChannelID+"/"+m.Author.ID, func() {
+	return in.queue(m.ChannelID+"/"+m.Author.ID, func() {
+		defer done()
 		ctx, cancel := context.WithTimeout(in.working, storePatience)
 		defer cancel()
 		if len(m.MentionRoles) > 0 {
@@ -150,7 +147,9 @@ func (in *intake) hearMessage(m *message) {
 		}
 		event := m.event(self, in.guilds.parentOf(ctx, m))
 		err := persist(ctx, func() error { return in.inlet.Receive(ctx, event, func(adapters.Ack) error { return nil }) })
-		if err != nil {
+		if err != nil && in.working.Err() != nil {
+			in.log.Warn("stopped before a message from Discord was stored; it is lost unless the session is resumed", "event", event.ID, "error", err)
+		} else if err != nil {
 			in.log.Error("lost a message from Discord: it could not be stored", "event", event.ID, "error", err)
 		}
 	})

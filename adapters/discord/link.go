@@ -15,6 +15,9 @@ import (
 
 const (
 	opDispatch       = 0
+	opHeartbeat      = 1
+	opIdentify       = 2
+	opResume         = 6
 	opReconnect      = 7
 	opInvalidSession = 9
 	opHello          = 10
@@ -30,15 +33,15 @@ var (
 // A link is one gateway connection, relayed to the library through a pipe. Left on
 // the socket itself, the library would hide close codes, forfeit its resume by closing
 // with 1000, ignore resume_gateway_url, identify at once and without end on op 9, and
-// deadlock on op 7 or 11 before READY.
+// deadlock on op 7 or 11 before READY. Nor can it be given another process's session.
 type link struct {
 	// ctx ends with the connection, and its cause says why.
 	ctx context.Context
 	end context.CancelCauseFunc
 	// address, if set, replaces the one that the library asks for.
 	address string
-	// final reports whether the session should end with the connection.
-	final func() bool
+	token   string
+	session *session
 	// closed is closed once Discord has been told.
 	closed chan struct{}
 }
@@ -82,14 +85,11 @@ func (l *link) relay(pipe net.Conn, scheme string) error {
 	}
 	library.SetCloseHandler(func(int, string) error { return nil })
 	go func() { l.end(inbound(discord, library)) }()
-	go func() { l.end(outbound(library, discord)) }()
+	go func() { l.end(l.outbound(library, discord)) }()
 
 	<-l.ctx.Done()
-	code := websocket.CloseServiceRestart
-	if l.final() {
-		code = websocket.CloseNormalClosure
-	}
-	return discord.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(code, ""), time.Now().Add(time.Second))
+	// A normal closure would end the session, which the next connection or the next replica resumes.
+	return discord.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.CloseServiceRestart, ""), time.Now().Add(time.Second))
 }
 
 // inbound passes on the frames that the library handles well, and ends the link on the others.
@@ -142,7 +142,7 @@ func heartbeatOf(hello json.RawMessage) (time.Duration, error) {
 }
 
 // outbound passes on everything but the library's close frame.
-func outbound(library, discord *websocket.Conn) error {
+func (l *link) outbound(library, discord *websocket.Conn) error {
 	for {
 		kind, data, err := library.ReadMessage()
 		if err != nil {
@@ -150,8 +150,39 @@ func outbound(library, discord *websocket.Conn) error {
 		}
 		_ = discord.SetWriteDeadline(time.Now().Add(writeTimeout))
 		// If this fails, so does inbound's read, and that has the close code.
-		_ = discord.WriteMessage(kind, data)
+		_ = discord.WriteMessage(kind, l.fromSaved(data))
 	}
+}
+
+// fromSaved has a login or a heartbeat speak of the session's saved position, in place of the library's own.
+func (l *link) fromSaved(data []byte) []byte {
+	type resume struct {
+		Token    string `json:"token"`
+		Session  string `json:"session_id"`
+		Sequence int64  `json:"seq"`
+	}
+	var sent struct {
+		Op int `json:"op"`
+	}
+	saved := l.session.lastSaved()
+	if saved.Session == "" || json.Unmarshal(data, &sent) != nil {
+		return data
+	}
+	switch sent.Op {
+	case opHeartbeat:
+		return encodeFrame(opHeartbeat, saved.Sequence)
+	case opIdentify, opResume:
+		return encodeFrame(opResume, resume{l.token, saved.Session, saved.Sequence})
+	}
+	return data
+}
+
+func encodeFrame[T any](op int, data T) []byte {
+	encoded, _ := json.Marshal(struct { // it holds nothing that can fail
+		Op   int `json:"op"`
+		Data T   `json:"d"`
+	}{op, data})
+	return encoded
 }
 
 // hijacked hands a connection to an upgrader.

@@ -58,6 +58,7 @@ type guild struct {
 
 type ready struct {
 	User        user   `json:"user"`
+	SessionID   string `json:"session_id"`
 	ResumeURL   string `json:"resume_gateway_url"`
 	Application struct {
 		ID string `json:"id"`

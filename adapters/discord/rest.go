@@ -26,14 +26,14 @@ const (
 
 // rest calls Discord once: it never sleeps and never tries again.
 type rest struct {
-	token   string
-	client  *http.Client
-	session *discordgo.Session
-	health  atomic.Pointer[health]
+	token, origin string
+	client        *http.Client
+	session       *discordgo.Session
+	health        atomic.Pointer[health]
 }
 
 func newREST(token string, origin *url.URL, host *discordgo.Session) *rest {
-	r := &rest{token: token}
+	r := &rest{token: token, origin: origin.String()}
 	r.client = &http.Client{Timeout: callTimeout, Transport: &transport{origin: origin, next: baseTransport(host)}}
 	r.session = r.newSession()
 	return r

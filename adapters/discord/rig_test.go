@@ -155,7 +155,7 @@ func idle(t *testing.T) (*rig, *Adapter) {
 
 func (r *rig) adapter() *Adapter {
 	a := must(New(Options{Token: standin.Token, APIURL: r.URL()}))
-	a.patience = patience{open: patient, reconnect: 10 * time.Millisecond, standby: 50 * time.Millisecond}
+	a.patience = patience{open: patient, reconnect: 10 * time.Millisecond, standby: 50 * time.Millisecond, save: 50 * time.Millisecond}
 	return a
 }
 

@@ -49,6 +49,8 @@ type gatewayState struct {
 	extraCopies    int
 	reorder        int
 	held           []event
+	// resumed is when events were last replayed.
+	resumed time.Time
 }
 
 // A session outlives its socket for a while, so that it can be resumed.
@@ -105,7 +107,7 @@ func (s *Server) dispatch(name string, intent int, data any) {
 	}
 	for _, e := range slices.Backward(g.held) {
 		for id, to := range g.sessions {
-			if to.socket == nil && s.now().Sub(to.detached) > resumeWindow {
+			if s.timedOut(to) {
 				delete(g.sessions, id)
 				continue
 			}
@@ -126,6 +128,15 @@ func (to *session) emit(e event) {
 	if to.socket != nil {
 		to.socket.send(e.frame(to.sequence))
 	}
+}
+
+// forget drops what the bot says that it has received. Discord promises to replay only what came after that.
+func (to *session) forget(received int) {
+	to.backlog = to.backlog[len(to.backlog)-min(max(to.sequence-received, 0), len(to.backlog)):]
+}
+
+func (s *Server) timedOut(old *session) bool {
+	return old.socket == nil && s.now().Sub(old.detached) > resumeWindow
 }
 
 func (e event) frame(sequence int) []byte {
@@ -155,6 +166,10 @@ func (s *Server) receive(from *socket, raw []byte) {
 		s.expel(from, closeUndecodable, "a frame is not JSON")
 	case frame.Op == 1:
 		s.gateway.stats.Heartbeats++
+		var received int
+		if from.session != nil && json.Unmarshal(frame.Data, &received) == nil {
+			from.session.forget(received)
+		}
 		from.send([]byte(`{"op":11}`))
 	case frame.Op == 3:
 	case frame.Op != 2 && frame.Op != 6, json.Unmarshal(frame.Data, &data) != nil:
@@ -227,10 +242,16 @@ func (s *Server) resume(from *socket, data login) {
 		return
 	}
 	old := s.gateway.sessions[data.Session]
-	if old == nil || data.Sequence > old.sequence || old.sequence-data.Sequence > len(old.backlog) {
+	if old == nil || s.timedOut(old) || old.sequence-data.Sequence > len(old.backlog) {
 		from.send([]byte(`{"op":9,"d":false}`))
 		return
 	}
+	if data.Sequence > old.sequence {
+		s.expel(from, closeBadSequence, "resumed from an event that was never sent")
+		return
+	}
+	old.forget(data.Sequence)
+	s.gateway.resumed = s.now()
 	if old.socket != nil {
 		s.hangUp(old.socket, 0)
 	}

@@ -91,7 +91,8 @@ func (s *Server) callback(c call) (any, *refusal) {
 	case i.acknowledged:
 		return nil, &refusal{status: 400, Code: 40060, Message: "Interaction has already been acknowledged.", violation: true}
 	case s.now().Sub(i.created) > s.options.Deadline:
-		return nil, &refusal{status: 404, Code: 10062, Message: "Unknown interaction: past the deadline", violation: true}
+		// One that was replayed may have come too late for any bot.
+		return nil, &refusal{status: 404, Code: 10062, Message: "Unknown interaction: past the deadline", violation: i.created.After(s.gateway.resumed)}
 	case !i.accepts(body.Type):
 		return nil, invalid("a response of type %d cannot answer an interaction of type %d", body.Type, i.kind)
 	}
