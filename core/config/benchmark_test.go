@@ -67,12 +67,17 @@ const toolPair = `
           approvers: [finance]
 `
 
-func BenchmarkCompile10000Tools(b *testing.B) {
+func largestCatalog() string {
 	var text strings.Builder
 	text.WriteString("version: 1\napis: {shop: {base_url: '${{ env.URL }}'}}\nroles: {finance: [slack:group:S1]}\ntools:")
 	for i := range maxTools / 2 {
 		fmt.Fprintf(&text, toolPair, i)
 	}
+	return text.String()
+}
+
+func BenchmarkCompile10000Tools(b *testing.B) {
+	text := largestCatalog()
 	liveBytes := func() float64 {
 		var stats runtime.MemStats
 		runtime.GC()
@@ -82,9 +87,9 @@ func BenchmarkCompile10000Tools(b *testing.B) {
 	before := liveBytes()
 	var held any
 	for b.Loop() {
-		held = mustParse(b, text.String(), testOptions)
+		held = mustParse(b, text, testOptions)
 	}
 	b.ReportMetric((liveBytes()-before)/1e6, "MB-held")
-	b.ReportMetric(float64(text.Len())/1e6, "MB-YAML")
+	b.ReportMetric(float64(len(text))/1e6, "MB-YAML")
 	runtime.KeepAlive(held)
 }

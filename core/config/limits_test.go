@@ -54,6 +54,16 @@ func TestWhatWouldExhaustTheMachineIsRefused(t *testing.T) {
 	}
 }
 
+func TestTenThousandToolsLeaveRoomToSpare(t *testing.T) {
+	t.Parallel()
+	c := newCompiler(testOptions)
+	c.run("bot.yaml", []byte(largestCatalog()))
+	t.Logf("%d values, and %d%% of the work", c.values, 100*c.spent/maxWork)
+	if len(c.problems) > 0 || len(c.out.ToolByName) != maxTools || c.spent > maxWork*2/3 {
+		t.Errorf("%d tools, with %.300v", len(c.out.ToolByName), fmt.Sprint(c.problems))
+	}
+}
+
 func TestSignsWithinATextAreNoValues(t *testing.T) {
 	t.Parallel()
 	mustParse(t, "version: 1\nx-a: |\n  ["+strings.Repeat("a,", maxValues), testOptions)
