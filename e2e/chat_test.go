@@ -23,7 +23,7 @@ type chat interface {
 
 // thread is one person's conversation with the bot.
 type thread interface {
-	// acknowledged reports whether the platform was told that the first message is stored.
+	// acknowledged reports whether the bot owes the first message an answer.
 	acknowledged(ctx context.Context) bool
 	say(text string)
 	wait(ctx context.Context, match func(view) bool) (view, error)
@@ -135,8 +135,8 @@ type discordThread struct {
 
 func (d discordThread) say(text string) { d.person.Mention(d.first.Channel, text) }
 
-// Discord takes no acknowledgement of a message.
-func (d discordThread) acknowledged(context.Context) bool { return false }
+// Discord takes no acknowledgement of a message, and replays it to whoever resumes the session.
+func (d discordThread) acknowledged(context.Context) bool { return true }
 
 func (d discordThread) wait(ctx context.Context, match func(view) bool) (view, error) {
 	m, err := d.server.Wait(ctx, d.first, func(m discord.Message) bool { return m.FromBot() && match(d.view(m)) })

@@ -133,7 +133,7 @@ func newStorm(t *testing.T) *storm {
 	}
 	s.db = must(pgxpool.New(t.Context(), s.postgres.URL))(t)
 	t.Cleanup(s.db.Close)
-	check(t, s.discord.waitConnected(patient(t)))
+	awaitDiscordPosition(t, s.postgres.URL)
 	return s
 }
 
@@ -214,6 +214,9 @@ func (s *storm) calm(ctx context.Context) {
 // drain waits until no event, delivery or send is left.
 func (s *storm) drain(ctx context.Context) {
 	check(s.t, s.slack.Settle(ctx))
+	// A standby is ready before it has the gateway. Once this is answered, what came before it has been replayed.
+	probe := s.discord.mention("1", "1", "help")
+	must(probe.wait(ctx, func(view) bool { return true }))(s.t)
 	check(s.t, eventually(ctx, 500*time.Millisecond, func() bool {
 		var busy bool
 		err := s.db.QueryRow(ctx, `SELECT EXISTS (SELECT FROM jobs)

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -49,6 +50,51 @@ func TestConversationGoesOnAfterAKill(t *testing.T) {
 			}
 			if made := pgtest.Value[int](t, url, `SELECT count(*) FROM confirmations`); made != 1 || calls.Load() != 2 {
 				t.Errorf("%d confirmations, after %d calls to the model", made, calls.Load())
+			}
+		})
+	}
+}
+
+// awaitDiscordPosition waits until there is a session for the next holder of the gateway to resume.
+func awaitDiscordPosition(t *testing.T, url string) {
+	t.Helper()
+	pgtest.Await(t, url, `SELECT EXISTS (SELECT FROM posting_notes WHERE key LIKE 'position:%')`)
+}
+
+func TestDiscordMessageSentAfterAKillIsPickedUp(t *testing.T) {
+	t.Parallel()
+	for _, successor := range []string{"another replica", "the same one, restarted"} {
+		t.Run(successor, func(t *testing.T) {
+			t.Parallel()
+			ctx, url, guild, api := patient(t), pgtest.URL(t), newDiscord(t), startStub(t, &stub{})
+			env := slices.Concat([]string{"DATABASE_URL=" + url}, api.env(), guild.env())
+			victim := startBot(t, ticketsConfig, env)
+			awaitDiscordPosition(t, url)
+			if successor == "another replica" {
+				startBot(t, ticketsConfig, env)
+			}
+			before := guild.mention("1", "1", "ref 1")
+			must(before.wait(ctx, pending))(t)
+
+			// Frozen first, so that the message is sure to come before any successor does.
+			check(t, victim.process.Process.Signal(syscall.SIGSTOP))
+			meanwhile := guild.mention("2", "2", "ref 2")
+			victim.kill()
+			killed := time.Now()
+			if successor != "another replica" {
+				victim.start()
+			}
+			card := must(meanwhile.wait(ctx, pending))(t)
+			t.Logf("the message was answered %s after the kill", time.Since(killed).Round(100*time.Millisecond))
+			check(t, card.press(ctx, "Approve"))
+			must(meanwhile.wait(ctx, saying("Done")))(t)
+
+			pgtest.Await(t, url, `SELECT NOT EXISTS (SELECT FROM jobs)`)
+			if made := pgtest.Value[int](t, url, `SELECT count(*) FROM confirmations`); made != 2 || len(before.posts()) != 1 || api.count("2") != 1 {
+				t.Errorf("%d confirmations and %d writes, and the first message got %+v", made, api.count("2"), before.posts())
+			}
+			if got := guild.Gateway(); got.Identifies != 1 || len(guild.problems()) > 0 {
+				t.Errorf("want one session and no problems: %+v, %q", got, guild.problems())
 			}
 		})
 	}

@@ -19,7 +19,7 @@ type handover struct {
 	savedAt time.Time
 }
 
-// take returns the session that another replica has left, or else own, which may be nil.
+// take returns the session to resume, if any: own while the store holds what this replica last saw there.
 func (h *handover) take(ctx context.Context, own *session) *session {
 	var text string
 	err := persist(ctx, func() (err error) {
@@ -34,7 +34,8 @@ func (h *handover) take(ctx context.Context, own *session) *session {
 	h.known = text
 	left, ok := readPosition(text, h.in.rest)
 	if !ok {
-		return own
+		// Another replica may have gone on with own since, and a restore have undone the record of what it did.
+		return nil
 	}
 	h.in.meet(left.User, left.Application)
 	return newSession(h.in, left)

@@ -268,12 +268,31 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// faultyStore can refuse events, and lose the hold.
+// faultyStore can refuse events and positions, and lose the hold.
 type faultyStore struct {
 	state.Store
 	down     atomic.Bool
 	refused  atomic.Int32
 	loseHold atomic.Pointer[context.CancelFunc]
+	// positionKey is set once a position is saved. None is while forgetful is set.
+	positionKey atomic.Pointer[string]
+	forgetful   atomic.Bool
+	saves       atomic.Int32
+}
+
+func (s *faultyStore) SetPosted(ctx context.Context, key, text string) error {
+	if !strings.HasPrefix(key, "position:") {
+		return s.Store.SetPosted(ctx, key, text)
+	}
+	if s.forgetful.Load() {
+		return errors.New("the database is down")
+	}
+	err := s.Store.SetPosted(ctx, key, text)
+	if err == nil {
+		s.positionKey.Store(&key)
+		s.saves.Add(1)
+	}
+	return err
 }
 
 func (s *faultyStore) Enqueue(ctx context.Context, job state.Job) (bool, error) {
