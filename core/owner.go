@@ -10,7 +10,7 @@ import (
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
-// A key that opens none of this many pending cards and tokens is taken for wrong.
+// A key that opens none of this many unfinished cards and tokens is taken for wrong.
 const keySample = 20
 
 var errWrongKeys = errors.New("BOT_CREDENTIAL_KEYS lacks the key that this database is encrypted with: put it back or, " +
@@ -46,7 +46,7 @@ func (e *Engine) tryKeys(ctx context.Context) error {
 	if e.throwAwayKey {
 		return nil
 	}
-	pending, err := e.store.Confirmations(ctx, state.Filter{Phases: []state.Phase{state.Pending}, Limit: keySample})
+	open, err := e.store.Confirmations(ctx, state.Filter{Phases: []state.Phase{state.Pending, state.Executing, state.Accepted, state.Unknown}, Limit: keySample})
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func (e *Engine) tryKeys(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	sealed := append(convert(pending, func(c state.Confirmation) []byte { return c.Proposal }), convert(tokens, func(c state.Credential) []byte { return c.Token })...)
+	sealed := append(convert(open, func(c state.Confirmation) []byte { return c.Proposal }), convert(tokens, func(c state.Credential) []byte { return c.Token })...)
 	if len(sealed) > 0 && !slices.ContainsFunc(sealed, e.services.Keys.HasKeyFor) {
 		return errWrongKeys
 	}

@@ -2,6 +2,7 @@ package core_test
 
 import (
 	"log/slog"
+	"net/http"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/core/config"
+	"github.com/countersign-bot/countersign/internal/backend"
 	"github.com/countersign-bot/countersign/internal/keyring"
 	"github.com/countersign-bot/countersign/internal/testkit/pgtest"
 	"github.com/countersign-bot/countersign/store/postgres"
@@ -149,4 +151,39 @@ func TestWrongKeyIsRefusedAndRotationIsNot(t *testing.T) {
 	psql(t, d.url, []byte("UPDATE bot SET key_check = NULL"))
 	d.refuses("", old, tools, "BOT_CREDENTIAL_KEYS")
 	d.mustStart("", next, tools...)
+}
+
+func TestUnnamedBotThatWasCutOffYieldsToTheOneInItsPlace(t *testing.T) {
+	t.Parallel()
+	d := newDatabase(t)
+	proxy := pgtest.NewProxy(t, d.url)
+	first := database{t, proxy.URL, d.api}.mustStart("", "", "refund")
+	proxy.SilenceAll()
+	second := d.mustStart("", "", "deploy")
+	proxy.Mend()
+	awaitPing := func(wanted func(error) bool) {
+		for deadline := time.Now().Add(time.Minute); !wanted(backend.Of(first.Engine).Store.Ping(t.Context())); time.Sleep(100 * time.Millisecond) {
+			if time.Now().After(deadline) {
+				t.Fatal("the first bot's health did not change")
+			}
+		}
+	}
+	awaitPing(func(err error) bool { return err != nil && strings.Contains(err.Error(), "another bot") })
+	if _, err := first.Invoke(t.Context(), core.InvokeRequest{Caller: first.caller, Tool: "refund"}); err == nil {
+		t.Error("the first bot still takes calls")
+	}
+	second.stop()
+	awaitPing(func(err error) bool { return err == nil })
+}
+
+func TestWrongKeyAtTheUpgradeIsToldByAnyUnfinishedCard(t *testing.T) {
+	t.Parallel()
+	url := pgtest.URL(t)
+	f := newFixture(t, onPostgres(t, url))
+	f.user("dana").sent(f.user("dana").refund("5"), http.StatusServiceUnavailable)
+	pgtest.Exec(t, url, `UPDATE bot SET key_check = NULL`)
+	f.options.CredentialKeys = keyring.Generate()
+	if _, err := core.New(t.Context(), f.options); err == nil || !strings.Contains(err.Error(), "lacks the key that this database is encrypted with") {
+		t.Errorf("starting gave %v", err)
+	}
 }

@@ -205,3 +205,45 @@ func TestRestartAndVacuumAreNoRestore(t *testing.T) {
 	}
 	f.replica(onPostgres(t, server.URL)).user("dana").approve(card).is(core.StatusCompleted)
 }
+
+func TestDumpLoadedIntoMigratedTablesIsKnownForARestore(t *testing.T) {
+	t.Parallel()
+	url, other := pgtest.URL(t), pgtest.URL(t)
+	f := newFixture(t, onPostgres(t, url))
+	card := f.user("dana").refund("5")
+	dump := run(t, nil, "pg_dump", "--data-only", "--table", "confirmation*", "--table", "sessions", "--table", "audit_events", url)
+	f.user("dana").approve(card).is(core.StatusCompleted)
+
+	dana := f.replica(onPostgres(t, other)).user("dana")
+	psql(t, other, slices.Concat([]byte("SET session_replication_role = replica;\n"), dump))
+	dana.approve(card).says(mayHaveBeenSent).card()
+	dana.wantWrites(1)
+}
+
+func TestFormerPrimaryThatComesBackIsKnownForARestore(t *testing.T) {
+	t.Parallel()
+	primary := pgtest.Own(t)
+	standby := pgtest.StandbyOf(t, primary)
+	first, second := pgtest.NewProxy(t, primary.URL), pgtest.NewProxy(t, standby.Server.URL)
+	f := newFixture(t, onPostgres(t, pgtest.Either(t, first, second)+"&target_session_attrs=read-write"))
+	card := f.user("dana").refund("5")
+	standby.CatchUp(t)
+	standby.Promote(t)
+	awaitCard := func(wanted func(*core.Confirmation) bool) {
+		for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
+			if result, err := f.Confirmation(t.Context(), core.ConfirmationRequest{Confirmation: card.ID}); err == nil && wanted(result.Confirmation) {
+				return
+			}
+		}
+		t.Fatal("the bot did not change servers")
+	}
+	first.SilenceAll()
+	awaitCard(func(c *core.Confirmation) bool { return c.State == core.StateUnknown })
+	f.user("dana").approve(f.user("dana").approve(card).card()).is(core.StatusCompleted)
+
+	first.Mend()
+	second.SilenceAll()
+	awaitCard(func(c *core.Confirmation) bool { return c.Successor == "" })
+	f.user("dana").approve(card).says(mayHaveBeenSent).card()
+	f.wantWrites(1)
+}

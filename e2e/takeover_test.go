@@ -58,7 +58,7 @@ func TestConversationGoesOnAfterAKill(t *testing.T) {
 // awaitDiscordPosition waits until there is a session for the next holder of the gateway to resume.
 func awaitDiscordPosition(t *testing.T, url string) {
 	t.Helper()
-	pgtest.Await(t, url, `SELECT EXISTS (SELECT FROM posting_notes WHERE key LIKE 'position:%')`)
+	pgtest.Await(t, url, `SELECT EXISTS (SELECT FROM posting_notes)`) // It is the only note, until someone speaks.
 }
 
 func TestDiscordMessageSentAfterAKillIsPickedUp(t *testing.T) {

@@ -117,6 +117,7 @@ func TestAuditVerifyFindsTampering(t *testing.T) {
 			o.run(c.statement, c.id)
 			wants = append(wants, c.id+": "+c.problem)
 		}
+		o.run("DELETE FROM countersign_migrations WHERE version_id = 6 AND ID <> ''", rehashed)
 		out, said := p.bot(1, "audit", "verify")
 		contains(t, out, wants...)
 		contains(t, said, "broken in 8 confirmations")

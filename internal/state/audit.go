@@ -47,6 +47,7 @@ type TrailWriter interface {
 	// Prunable reports whether [Records.Prune] would remove a chain with this [Retention.AuditBefore].
 	Prunable(ctx context.Context, before time.Time) (bool, error)
 	// Append stores a checkpoint, replaces the signature, and removes the checkpoints before the number first.
+	// It conflicts if there has been a restore since End.
 	Append(ctx context.Context, checkpoint Checkpoint, signature []byte, first int64) error
 }
 

@@ -36,7 +36,7 @@ type Bot struct {
 	CheckKeys func(stored []byte) ([]byte, error)
 }
 
-// Epoch changes each time that a store is restored, and is empty until then. What was stored in an
+// Epoch changes each time that a store is restored. It is empty in the tables of schema 0002. What was stored in an
 // earlier one has an unknown past: anything may have happened between the backup and the restore.
 type Epoch string
 

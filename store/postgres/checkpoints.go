@@ -66,6 +66,13 @@ func (s *store) ReadTrail(ctx context.Context, read func(state.TrailReader) erro
 		case version > len(known):
 			return fmt.Errorf("the database's schema (version %d) is newer than this program knows (version %d): upgrade the program", version, len(known))
 		}
+		// A row that was deleted from the migrations must not turn the checks off.
+		var hasCheckpoints bool
+		if err := tx.QueryRow(ctx, `SELECT to_regclass('audit_checkpoints') IS NOT NULL`).Scan(&hasCheckpoints); err != nil {
+			return err
+		} else if hasCheckpoints {
+			version = max(version, checkpointsSince)
+		}
 		return read(&trail{tx: tx, version: version})
 	})
 }

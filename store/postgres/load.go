@@ -11,6 +11,9 @@ import (
 )
 
 func (s *store) Load(ctx context.Context, query state.Query) (state.Snapshot, error) {
+	if s.replica.displaced.Load() {
+		return state.Snapshot{}, errOtherBotRuns
+	}
 	for {
 		var snapshot state.Snapshot
 		var moved bool
@@ -29,7 +32,7 @@ func (s *store) Load(ctx context.Context, query state.Query) (state.Snapshot, er
 		if err != nil {
 			return state.Snapshot{}, fmt.Errorf("load state: %w", err)
 		}
-		if !moved {
+		if !moved && s.epochs.see(snapshot.Epoch) {
 			return snapshot, nil
 		}
 		if err := s.noticeRestore(ctx, false); err != nil {

@@ -55,8 +55,13 @@ func (s *store) migrate(ctx context.Context) error {
 	db := stdlib.OpenDBFromPool(s.pool)
 	provider, err := goose.NewProvider(goose.DialectPostgres, db, migrations.Files,
 		goose.WithTableName(migrationsTable), goose.WithDisableGlobalRegistry(true))
+	var applied []*goose.MigrationResult
 	if err == nil {
-		_, err = provider.Up(ctx)
+		applied, err = provider.Up(ctx)
+	}
+	if len(applied) > 0 && applied[0].Source.Version == 1 {
+		// A dump may be loaded into tables that are already there, and its records must then be from another epoch.
+		err = s.exec(ctx, `UPDATE bot SET epoch = `+newEpoch+` WHERE only_row`)
 	}
 	return errors.Join(err, db.Close())
 }

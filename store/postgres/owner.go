@@ -31,6 +31,7 @@ func (s *store) Claim(ctx context.Context, bot state.Bot) error {
 		})
 		if err == nil {
 			s.replica.tools.Store(&tools)
+			s.replica.unnamed.Store(bot.Name == state.DefaultName)
 		} else if sqlState(err) == readOnlyTransaction {
 			return pgconnect.ErrReadOnly
 		}
@@ -69,11 +70,29 @@ func (s *store) claim(ctx context.Context, tx pgx.Tx, bot state.Bot, tools []str
 	return tx.SendBatch(ctx, batch).Close()
 }
 
+const otherBotRuns = `SELECT EXISTS (SELECT FROM replicas WHERE id <> $1 AND seen_at > now() - $2::interval AND NOT tools && $3)`
+
+// checkNotDisplaced is for a replica that was silent for long enough to be taken for dead. It serves nothing while another bot has its place.
+func (s *store) checkNotDisplaced(ctx context.Context, conn *pgx.Conn) error {
+	if !s.replica.unnamed.Load() || time.Since(s.replica.lastBeat) < deadAfter {
+		return nil
+	}
+	var otherRuns bool
+	if err := conn.QueryRow(ctx, otherBotRuns, s.replica.id, deadAfter, s.replica.claimedTools()).Scan(&otherRuns); err != nil {
+		return err
+	}
+	if was := s.replica.displaced.Swap(otherRuns); !otherRuns {
+		return nil
+	} else if !was {
+		s.logger.ErrorContext(ctx, "this process has stopped serving", "error", errOtherBotRuns)
+	}
+	return errOtherBotRuns
+}
+
 // claimUnnamed takes configurations that share a tool for versions of one bot.
 func (s *store) claimUnnamed(ctx context.Context, tx pgx.Tx, tools []string) error {
 	var otherRuns bool
-	err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM replicas WHERE id <> $1 AND seen_at > now() - $2::interval AND NOT tools && $3)`,
-		s.replica.id, deadAfter, tools).Scan(&otherRuns)
+	err := tx.QueryRow(ctx, otherBotRuns, s.replica.id, deadAfter, tools).Scan(&otherRuns)
 	if err != nil || otherRuns {
 		return cmp.Or(err, errOtherBotRuns)
 	}

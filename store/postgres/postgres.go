@@ -51,6 +51,7 @@ type store struct {
 	connections
 	// location is an SQL expression for where the row of the table bot is.
 	location       string
+	epochs         epochs
 	replica        replica
 	logger         *slog.Logger
 	jobTimeout     time.Duration

@@ -32,6 +32,10 @@ type replica struct {
 	id string
 	// tools are those of its last claim.
 	tools atomic.Pointer[[]string]
+	// unnamed is whether that claim had the default name. displaced means that another such bot took its place while it was silent.
+	unnamed, displaced atomic.Bool
+	// lastBeat belongs to the goroutine that beats.
+	lastBeat time.Time
 
 	mu       sync.Mutex
 	endRound context.CancelFunc
@@ -126,6 +130,11 @@ func (s *store) connectAlone() (*pgx.Conn, error) {
 
 // beat also records the jobs that have succeeded with none behind them, which so cost no commit.
 func (s *store) beat(conn *pgx.Conn) error {
+	ctx, cancel := context.WithTimeout(s.life, beatTimeout)
+	defer cancel()
+	if err := s.checkNotDisplaced(ctx, conn); err != nil {
+		return err
+	}
 	batch := &pgx.Batch{}
 	batch.Queue(renewReplica, s.replica.id, s.replica.claimedTools())
 	dispatchers := s.queues.all()
@@ -136,10 +145,11 @@ func (s *store) beat(conn *pgx.Conn) error {
 			batch.Queue(deleteJobs, d.rowsOf(succeeded[i])...)
 		}
 	}
-	ctx, cancel := context.WithTimeout(s.life, beatTimeout)
-	defer cancel()
 	sent := time.Now()
 	err := conn.SendBatch(ctx, batch).Close()
+	if err == nil {
+		s.replica.lastBeat = sent
+	}
 	for i, d := range dispatchers {
 		if d.reportRecorded(succeeded[i], err); err == nil {
 			d.renew(sent)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/jackc/pgx/v5"
 
@@ -22,6 +23,7 @@ const (
 	noteServer = `SELECT set_config('countersign.server', concat_ws('/', %s, (SELECT oid FROM pg_database WHERE datname = current_database())), false)`
 	systemID   = `(SELECT system_identifier FROM pg_control_system())`
 	timeline   = `left(pg_walfile_name(pg_current_wal_lsn()), 8)`
+	newEpoch   = `left(md5(gen_random_uuid()::text), 12)`
 	// A server that takes no writes has no location: nothing can be claimed on it.
 	locationOf = `(CASE WHEN current_setting('transaction_read_only') = 'off' THEN concat_ws('/', current_setting('countersign.server'), %s, bot.tableoid) END)`
 )
@@ -64,23 +66,53 @@ func (s *store) watchForRestores(ctx context.Context) error {
 	return s.noticeRestore(ctx, false)
 }
 
+// epochs remembers those that this process has left. A server that shows one is a former primary
+// that has come back, and knows as little of what followed as a backup does.
+type epochs struct {
+	mu      sync.Mutex
+	current *state.Epoch
+	left    []string
+}
+
+// see reports false for an epoch that has been left.
+func (e *epochs) see(epoch state.Epoch) bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if slices.Contains(e.left, string(epoch)) {
+		return false
+	}
+	if e.current != nil && *e.current != epoch {
+		e.left = append(e.left, string(*e.current))
+	}
+	e.current = &epoch
+	return true
+}
+
+func (e *epochs) allLeft() []string {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return slices.Clone(e.left)
+}
+
 func (s *store) MarkRestored(ctx context.Context) error { return s.noticeRestore(ctx, true) }
 
 // noticeRestore starts a new epoch if the tables have moved, and has the sweep look at every pending card.
 func (s *store) noticeRestore(ctx context.Context, declared bool) error {
 	var restored bool
+	var epoch state.Epoch
 	err := s.execRow(ctx, `
 		WITH moved AS (
-		    UPDATE bot SET location = `+s.location+`, epoch = gen_random_uuid(), restored_at = now()
-		    WHERE only_row AND ($1 OR location <> `+s.location+`) RETURNING 1
+		    UPDATE bot SET location = `+s.location+`, epoch = `+newEpoch+`, restored_at = now()
+		    WHERE only_row AND ($1 OR epoch = ANY($2) OR location <> `+s.location+`) RETURNING epoch
 		), swept AS (
 		    UPDATE confirmation_statuses SET due_at = now() WHERE NOT finished AND phase = 'pending' AND EXISTS (SELECT FROM moved)
 		)
-		SELECT EXISTS (SELECT FROM moved)`, []any{declared}, &restored)
+		SELECT EXISTS (SELECT FROM moved), coalesce((SELECT epoch FROM moved), (SELECT epoch FROM bot WHERE only_row))`,
+		[]any{declared, s.epochs.allLeft()}, &restored, (*string)(&epoch))
 	if err != nil {
 		return fmt.Errorf("look for a restore: %w", err)
 	}
-	if restored {
+	if s.epochs.see(epoch); restored {
 		s.logger.WarnContext(ctx, "the database was restored, so each pending request may have been sent already and needs a new card")
 	}
 	return nil

@@ -97,6 +97,9 @@ func (s *store) prepareSession(ctx context.Context, conn *pgx.Conn) error {
 // Ping writes, because a server that answers may be read-only, or wait for a standby that is gone.
 // One at a time does, so that a flood of them takes one connection.
 func (s *store) Ping(ctx context.Context) error {
+	if s.replica.displaced.Load() {
+		return errOtherBotRuns
+	}
 	ctx, cancel := s.bounded(ctx)
 	defer cancel()
 	select {

@@ -261,6 +261,7 @@ func noteIsStoredWithItsJob(r *rig) {
 }
 
 func jobKnowsItsEpoch(r *rig) {
+	first := r.load(state.Query{}).Epoch
 	r.enqueue(job("lane", ""))
 	r.ok(r.store.MarkRestored(r.Context()))
 	restored := r.load(state.Query{}).Epoch
@@ -270,7 +271,7 @@ func jobKnowsItsEpoch(r *rig) {
 		epochs <- state.QueuedIn(ctx)
 		return nil
 	}})
-	equal(r, "before the restore", receive(r, epochs), new(state.Epoch))
+	equal(r, "before the restore", receive(r, epochs), &first)
 	equal(r, "after it", receive(r, epochs), &restored)
 	r.enqueue(job("", ""))
 	equal(r, "while the queue is worked", receive(r, epochs), &restored)

@@ -38,7 +38,7 @@ func emptyStore(r *rig) {
 	r.ok(r.store.Ping(r.Context()))
 	r.commit(state.Change{})
 	got := r.load(state.Query{Session: "s", Confirmation: "c", Receipts: []string{"r"}, PendingOf: "p"})
-	equal(r, "snapshot", got, state.Snapshot{Now: got.Now, Session: state.Session{ID: "s"}})
+	equal(r, "snapshot", got, state.Snapshot{Now: got.Now, Epoch: got.Epoch, Session: state.Session{ID: "s"}})
 	if got.Now.IsZero() || got.Now.Location() != time.UTC || got.Now.Nanosecond()%1000 != 0 || got.Receipt != nil {
 		r.Fatalf("want a clock in UTC microseconds and a nil receipt, got %+v", got)
 	}
@@ -98,7 +98,7 @@ func approvalIsConsumedOnce(r *rig) {
 	for _, id := range []state.ConfirmationID{"a", "b", "c", "d"} {
 		c := r.confirmation(id, state.Pending)
 		r.commit(storing(c))
-		claim := consuming(moved(c, 1, state.Executing))
+		claim := r.consuming(moved(c, 1, state.Executing))
 		equal(r, "claims", r.race(func(ctx context.Context, s state.Store) (int, error) { return 1, s.Commit(ctx, claim) }), 1)
 	}
 }
@@ -107,19 +107,20 @@ func restoreStartsAnEpoch(r *rig) {
 	pending, sent := r.confirmation("pending", state.Pending), r.confirmation("sent", state.Succeeded)
 	pending.Status.Due, sent.Status.Due = pending.ExpiresAt, time.Time{}
 	r.commit(storing(pending, sent))
-	equal(r, "the first epoch", r.load(state.Query{}).Epoch, "")
+	first := r.load(state.Query{}).Epoch
 	r.ok(r.store.MarkRestored(r.Context()))
 	due, err := r.store.Confirmations(r.Context(), state.Filter{Due: true, Limit: 5})
 	r.ok(err)
 	equal(r, "due after a restore", len(due), 1)
-	claim := consuming(moved(pending, 1, state.Executing))
+	claim := r.consuming(moved(pending, 1, state.Executing))
+	claim.Epoch = first
 	r.conflict("a claim that was loaded before the restore", claim)
 	claim.Epoch = r.load(state.Query{}).Epoch
 	r.commit(claim)
 }
 
-func consuming(c state.Confirmation) state.Change {
-	return state.Change{Confirmations: []state.Confirmation{c}, Consumes: c.ID}
+func (r *rig) consuming(c state.Confirmation) state.Change {
+	return state.Change{Confirmations: []state.Confirmation{c}, Consumes: c.ID, Epoch: r.load(state.Query{}).Epoch}
 }
 
 func expiredApprovalIsRefused(r *rig) {
@@ -128,7 +129,7 @@ func expiredApprovalIsRefused(r *rig) {
 	r.Age(2 * time.Hour)
 	claim := moved(late, 1, state.Executing)
 	claim.ExpiresAt = r.now().Add(day)
-	r.conflict("a claim after the stored expiry", consuming(claim))
+	r.conflict("a claim after the stored expiry", r.consuming(claim))
 	r.commit(storing(moved(late, 1, state.Expired), moved(sent, 1, state.Executing)))
 }
 

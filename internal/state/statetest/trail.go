@@ -20,8 +20,9 @@ var trailTests = map[string]func(*rig){
 func (r *rig) extend(extend func(state.TrailWriter)) {
 	r.Helper()
 	r.ok(r.store.ExtendTrail(r.Context(), func(t state.TrailWriter) error {
+		_, err := t.End(r.Context(), 0)
 		extend(t)
-		return nil
+		return err
 	}))
 }
 
@@ -94,6 +95,8 @@ func checkpointsAreKeptWholeOrNot(r *rig) {
 	r.commit(state.Change{Audit: []state.AuditEvent{{Confirmation: "a", Seq: 1, At: r.now()}}})
 	undone := errors.New("undone")
 	err := r.store.ExtendTrail(r.Context(), func(t state.TrailWriter) error {
+		_, err := t.End(r.Context(), 0)
+		r.ok(err)
 		all(r, t.Take(r.Context(), 9))
 		r.ok(t.Append(r.Context(), state.Checkpoint{Number: 71, Hash: binary, Header: binary, Marks: binary}, binary, 71))
 		return undone
