@@ -19,6 +19,16 @@ func reasonForm() core.Form {
 	return core.Form{Title: messages.FormRejectTitle.String(), Fields: []core.Field{reason}}
 }
 
+func overrideForm(destructive bool) core.Form {
+	title := messages.FormReasonField
+	if destructive {
+		title = messages.FormOverrideDestructive
+	}
+	reason := textField(reasonField, title, messages.FormOverrideHint)
+	reason.MaxLength, reason.Required = 500, true
+	return core.Form{Title: messages.FormOverrideTitle.String(), Fields: []core.Field{reason}}
+}
+
 func searchForm(current string) core.Form {
 	query := textField(queryField, messages.FormQueryField, messages.FormQueryHint)
 	query.MaxLength, query.Value = 100, current

@@ -73,7 +73,7 @@ func (in *intake) planSubmit(ctx context.Context, event Event) (plan, error) {
 // with hands the values to the call, in the shape that it takes.
 func (j job) with(typed map[string]string) job {
 	switch j.Call {
-	case callReject:
+	case callReject, callOverride:
 		j.Text = typed[reasonField]
 	case callSearch:
 		j.Text = typed[queryField]

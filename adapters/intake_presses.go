@@ -34,6 +34,10 @@ func (in *intake) planPress(ctx context.Context, event Event) (plan, error) {
 	switch id.Verb {
 	case control.Reason:
 		return in.openForm(ctx, j.calling(callReject, id.Target), reasonForm(), messages.ButtonReject)
+	case control.Override:
+		return in.planOverride(ctx, j.calling(callOverride, id.Target))
+	case control.Show:
+		return immediate(j.calling(callSnapshot, id.Target))
 	case control.Edit:
 		return in.planEdit(ctx, j.calling(callEdit, id.Target))
 	case control.Reveal:
@@ -60,6 +64,15 @@ func (in *intake) planEdit(ctx context.Context, j job) (plan, error) {
 		return refusal(j, result, err)
 	}
 	return in.openForm(ctx, j, *result.Form, messages.ButtonSave)
+}
+
+func (in *intake) planOverride(ctx context.Context, j job) (plan, error) {
+	// With no caller, no role is looked up in the time that the platform allows for a form.
+	result, err := in.engine.Confirmation(ctx, core.ConfirmationRequest{Confirmation: j.Target})
+	if err != nil || result.Confirmation == nil {
+		return refusal(j, result, err)
+	}
+	return in.openForm(ctx, j, overrideForm(result.Confirmation.Destructive), messages.ButtonOverride)
 }
 
 // planPrompt refuses at once anyone who was not asked, and a prompt that is over.

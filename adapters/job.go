@@ -28,6 +28,7 @@ const (
 const (
 	callApprove  call = "approve"
 	callSure     call = "sure"
+	callOverride call = "override"
 	callReject   call = "reject"
 	callEdit     call = "edit"
 	callWithdraw call = "withdraw"
@@ -52,7 +53,7 @@ func (c call) onPrompt() bool {
 
 func (c call) onCard() bool {
 	switch c {
-	case callApprove, callSure, callReject, callEdit, callWithdraw, callSettle, callRetry:
+	case callApprove, callSure, callOverride, callReject, callEdit, callWithdraw, callSettle, callRetry:
 		return true
 	}
 	return false

@@ -2,6 +2,7 @@ package adapters
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/countersign-bot/countersign/adapters/internal/control"
@@ -58,7 +59,7 @@ func proposalBlocks(c *core.Confirmation) []Block {
 	for _, notice := range c.Notices {
 		notices.addLine(Span{Text: visibleText(notice)})
 	}
-	for _, detail := range c.Details {
+	for _, detail := range slices.Concat(c.Details, c.ArgumentLines) {
 		// The indent keeps a value's second line from passing for another field.
 		value := strings.ReplaceAll(visibleText(detail.Value), "\n", "\n    ")
 		details.addLine(Span{Text: visibleText(detail.Name) + ":", Bold: true}, Span{Text: " " + value})
@@ -116,8 +117,8 @@ func statusBlock(c *core.Confirmation) Block {
 	}
 	label, _ := stateLabel(c)
 	block := Block{Kind: BlockParagraph, Spans: withSpan(status, bold(label))}
-	if c.State == core.StatePending && len(c.Waiting) > 0 {
-		block.addLine(span(messages.CardStillNeeded(messages.Join("; ", messages.Texts(c.Waiting)...).MapText(visibleText))))
+	for _, line := range display.Progress(c) {
+		block.addLine(Span{Text: visibleText(line.String())})
 	}
 	if c.Reason != "" {
 		block.addLine(Span{Text: visibleText(c.Reason)})
@@ -140,11 +141,11 @@ func (l layout) people(c *core.Confirmation) Block {
 	case core.StateExpired:
 		block.addLine(withSpan(messages.CardExpiredAt(slot), l.timeSpan(c.ExpiresAt))...)
 	}
-	if len(c.Approvers) > 0 {
-		names := make([]string, len(c.Approvers))
-		for i, approver := range c.Approvers {
-			names[i] = nameOf(approver)
-		}
+	var names []string
+	for _, approver := range display.Approvers(c) {
+		names = append(names, nameOf(approver))
+	}
+	if len(names) > 0 {
 		block.addLine(span(messages.CardApprovedBy(commaList(names))))
 	}
 	return block
@@ -175,6 +176,8 @@ func cardButtons(c *core.Confirmation, shortened, snapshot bool) []Button {
 			add(control.Edit, messages.ButtonEdit, "")
 		case core.ActionWithdraw:
 			add(control.Withdraw, messages.ButtonWithdraw, "")
+		case core.ActionOverride:
+			add(control.Override, messages.ButtonOverride, "")
 		case core.ActionReveal:
 			add(control.Reveal, messages.ButtonReveal, "")
 		case core.ActionSettle:

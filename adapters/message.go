@@ -19,6 +19,15 @@ type Message struct {
 	Menu *Menu
 	// Buttons are at most ten.
 	Buttons []Button
+	// Mentions come before the first block, and are all that the message may ping. They are at most 25,
+	// and only a platform with [Limits.Mentions] gets any.
+	Mentions []Mention `json:",omitempty"`
+}
+
+// Mention is a user, or a group of the [core.Directory], whom a message is meant to notify.
+type Mention struct {
+	ID    string
+	Group bool
 }
 
 // Tone is how a card stands, for a colour or an icon. Its words say so too.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/clock"
@@ -52,7 +53,18 @@ func (o *outbox) deliver(ctx context.Context, attempt state.Attempt) error {
 	if delivery.Card == "" {
 		return queueError(o.log, o.deliverReply(ctx, delivery, attempt), "could not deliver a reply", "channel", delivery.Place.Channel, "attempt", attempt.Number)
 	}
+	if delivery.Notice != nil {
+		return queueError(o.log, o.deliverNotice(ctx, delivery), "could not deliver a notice", "confirmation", delivery.Card, "channel", delivery.Place.Channel, "attempt", attempt.Number)
+	}
 	err := o.deliverCard(ctx, delivery, attempt)
+	if ifRetryable(err) == nil {
+		if err != nil { // Nobody can be asked to vote beside a card that is not there.
+			delivery.Notices = slices.DeleteFunc(delivery.Notices, func(notice state.Notice) bool { return notice.Asks && delivery.Place.User == "" })
+		}
+		if err := o.queueNotices(ctx, delivery); err != nil {
+			return err
+		}
+	}
 	if permanent, ok := errors.AsType[*PermanentError](err); ok {
 		if err := o.reportUnposted(ctx, delivery, permanent.Advice); err != nil {
 			return err

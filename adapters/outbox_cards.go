@@ -17,25 +17,34 @@ func cardKey(delivery state.Delivery) string {
 	return fmt.Sprintf("card:%s:%d", delivery.Card, delivery.Copy)
 }
 
+// readCard has no caller, since a card that several people see offers what anyone can do. It is nil if the card is gone.
+func (o *outbox) readCard(ctx context.Context, id state.ConfirmationID) (*core.Confirmation, error) {
+	result, err := o.engine.Confirmation(ctx, core.ConfirmationRequest{Confirmation: string(id)})
+	return result.Confirmation, err
+}
+
 // deliverCard makes one copy of a card show the current state, so it is safe to repeat.
 func (o *outbox) deliverCard(ctx context.Context, delivery state.Delivery, attempt state.Attempt) error {
-	// Everyone sees this card, so it is read with no caller and offers what anyone can do.
-	result, err := o.engine.Confirmation(ctx, core.ConfirmationRequest{Confirmation: string(delivery.Card)})
-	if err != nil || result.Confirmation == nil {
-		return err
-	}
-	key, place, card := cardKey(delivery), placeOf(delivery.Place), o.layout.card(result.Confirmation)
+	key, place, direct := cardKey(delivery), placeOf(delivery.Place), delivery.Place.User != ""
 	var note postNote
-	if err := o.notes.load(ctx, key, &note); err != nil {
+	// A direct copy is posted by its notice, or not at all.
+	if err := o.notes.load(ctx, key, &note); err != nil || direct && !note.Done {
 		return err
 	}
+	confirmation, err := o.readCard(ctx, delivery.Card)
+	if confirmation == nil {
+		return err
+	}
+	card := o.layout.card(confirmation)
 	note.expect(opening{AudienceEveryone, control.ID{Verb: control.Approve, Target: string(delivery.Card)}.String()}, attempt)
-	post := Post{Place: place, Audience: AudienceEveryone, Message: card}
+	post := postIn(delivery.Place, card)
 	// A post that an earlier try made may show an earlier state, so it is updated too.
 	if err := o.postOnce(ctx, key, &note, post); err != nil || note.Shows == digest(card) {
 		return err
 	}
 	switch err := o.update(ctx, Ref{Place: place, ID: note.ID}, card); {
+	case errors.Is(err, ErrMessageGone) && direct:
+		return nil
 	case errors.Is(err, ErrMessageGone):
 		return o.postOnce(ctx, key, &postNote{Round: note.Round + 1}, post)
 	case err != nil:
@@ -49,33 +58,32 @@ func (o *outbox) deliverCard(ctx context.Context, delivery state.Delivery, attem
 // there for them to see. The confirmation stays open.
 func (o *outbox) reportUnposted(ctx context.Context, delivery state.Delivery, advice string) error {
 	var note postNote
-	if err := o.notes.load(ctx, cardKey(delivery), &note); err != nil || note.Done {
+	if err := o.notes.load(ctx, cardKey(delivery), &note); err != nil || note.Done || delivery.Place.User != "" {
 		return err
-	}
-	loaded, err := o.store.Load(ctx, state.Query{Confirmation: delivery.Card})
-	if err != nil || loaded.Confirmation == nil || loaded.Confirmation.Status.Phase != state.Pending {
-		return err
-	}
-	requester := loaded.Confirmation.Requester
-	queue := state.DeliveryQueue(requester.Platform)
-	if requester.Platform != o.name {
-		if worked, err := o.store.Worked(ctx, queue); err != nil || !worked {
-			return err
-		}
 	}
 	words := messages.CardUnposted
 	if delivery.Place.Approvers {
 		words = messages.CardUnpostedForApprovers
 	}
-	text := messages.Lines(words, messages.Text(advice)).String()
-	key := digest("unposted", delivery.Card, delivery.Copy)
-	_, err = o.store.Enqueue(ctx, state.Job{Queue: queue, ID: key, Payload: o.keys.SealJSON(state.Delivery{
-		Place:  state.Place{Platform: requester.Platform, Workspace: requester.Workspace, Channel: requester.Channel, Thread: requester.Thread},
-		Key:    key,
-		To:     requester,
-		Result: encode(core.Result{Status: core.StatusReplied, Text: text, Private: true}),
-	}, queue)})
-	return err
+	return o.tellRequester(ctx, delivery.Card, digest("unposted", delivery.Card, delivery.Copy), messages.Lines(words, messages.Text(advice)))
+}
+
+// tellRequester writes in private, once for each key, to the requester of a card that is still pending.
+func (o *outbox) tellRequester(ctx context.Context, card state.ConfirmationID, key string, words messages.Message) error {
+	loaded, err := o.store.Load(ctx, state.Query{Confirmation: card})
+	if err != nil || loaded.Confirmation == nil || loaded.Confirmation.Status.Phase != state.Pending {
+		return err
+	}
+	requester := loaded.Confirmation.Requester
+	if requester.Platform != o.name {
+		if worked, err := o.store.Worked(ctx, state.DeliveryQueue(requester.Platform)); err != nil || !worked {
+			return err
+		}
+	}
+	return o.enqueue(ctx, key, "", state.Delivery{
+		Place: requester.Place(), Key: key, To: requester,
+		Result: encode(core.Result{Status: core.StatusReplied, Text: words.String(), Private: true}),
+	})
 }
 
 // refreshPressedCard updates what the engine does not know of: the bot's own page,

@@ -9,7 +9,7 @@ import (
 
 // Platform is one chat service. It translates and decides nothing, and is safe for
 // concurrent use. It may also be a [Resolver], a [Dismisser], a [Typist],
-// a [HomePlatform] or a [Diagnoser].
+// a [Roster], a [HomePlatform] or a [Diagnoser].
 //
 // A call that fails is tried again with backoff, unless its error is a
 // [*RateLimitError] or a [*PermanentError]. So a platform neither retries nor sleeps.
@@ -67,6 +67,8 @@ type Limits struct {
 	FormTitle, FieldLabel, FieldHint, FieldValue int
 	// FieldErrors means that a form can stay open with an error beside a field.
 	FieldErrors bool
+	// Mentions means that the platform pings a [Message]'s Mentions. Otherwise the hub names those people in words.
+	Mentions bool
 }
 
 // Audience is who can see a [Post].
@@ -88,7 +90,7 @@ const (
 type Post struct {
 	Place    Place
 	Audience Audience
-	// User is whom the message is for. It is empty for a card.
+	// User is whom the message is for. It is empty for a card or a notice in a channel.
 	User    string
 	Message Message
 	// Interaction is that of the event being answered, and is set only with [AudiencePrivate].
@@ -141,6 +143,12 @@ type Dismisser interface {
 type Typist interface {
 	// Typing shows the indicator for ten seconds or so.
 	Typing(ctx context.Context, place Place) error
+}
+
+// Roster is a [Platform] that knows who is in a channel.
+type Roster interface {
+	// Sees reports whether a mention in the place would reach the user. After an error, it is taken to.
+	Sees(ctx context.Context, place Place, user string) (bool, error)
 }
 
 // HomePlatform is a [Platform] that gives the bot a page of its own for each person.

@@ -45,6 +45,8 @@ func (w *worker) callEngine(ctx context.Context, j job) (core.Result, error) {
 		return engine.Cancel(ctx, core.CancelRequest{Caller: caller, Confirmation: j.Target})
 	case callApprove, callSure:
 		return engine.Confirm(ctx, core.ConfirmRequest{Caller: caller, Confirmation: j.Target, Destructive: j.Call == callSure})
+	case callOverride: // Its form was the second question.
+		return engine.Override(ctx, core.OverrideRequest{Caller: caller, Confirmation: j.Target, Reason: j.Text, Destructive: true})
 	case callReject:
 		return engine.Reject(ctx, core.RejectRequest{Caller: caller, Confirmation: j.Target, Reason: j.Text})
 	case callEdit:

@@ -34,7 +34,7 @@ func byDana(card *core.Confirmation) core.ConfirmationRequest {
 	return core.ConfirmationRequest{Caller: user("dana"), Confirmation: card.ID}
 }
 
-var addedSince = cmpopts.IgnoreFields(core.Confirmation{}, "Actions", "Reason")
+var addedSince = cmpopts.IgnoreFields(core.Confirmation{}, "Actions", "Reason", "Arguments", "Needs")
 
 func TestReleasedOutcomesGoOn(t *testing.T) {
 	t.Parallel()

@@ -123,8 +123,10 @@ tools:
         Customer: ${{ args.email }}
         Order total: ${{ needs.order.total }} EUR
       ttl: 4h
+      requester_alone: true
       rules:
         - when: ${{ args.amount > 500 }}
+          why: over 500 EUR
           approvers: [finance]
           quorum: 2
 
@@ -153,6 +155,7 @@ tools:
       private: [card_number]
     approval:
       summary: Cancel the order for ${{ needs.order.product }}
+      requester_alone: true
       fields:
         Customer: ${{ args.email }}
         Status: ${{ needs.order.status }} → cancelled

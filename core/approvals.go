@@ -6,6 +6,7 @@ import (
 	"github.com/countersign-bot/countersign/core/internal/card"
 	"github.com/countersign-bot/countersign/core/internal/conversation"
 	"github.com/countersign-bot/countersign/core/internal/reply"
+	"github.com/countersign-bot/countersign/internal/policy"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
@@ -15,6 +16,14 @@ import (
 func (e *Engine) Confirm(ctx context.Context, r ConfirmRequest) (Result, error) {
 	return e.run(ctx, callOf("confirm", r.Caller, r.Confirmation, r.Destructive), card.Query(r.Confirmation), func(ctx context.Context, t *card.Manager) (reply.Reply, error) {
 		return t.Confirm(ctx, r.Destructive)
+	})
+}
+
+// Override is [Engine.Confirm] by someone in the tool's `override` roles. It stands in for the votes of
+// the tool's own rules and for nothing else, so the confirmation may go on waiting for others.
+func (e *Engine) Override(ctx context.Context, r OverrideRequest) (Result, error) {
+	return e.run(ctx, callOf("override", r.Caller, r.Confirmation, r.Reason, r.Destructive), card.Query(r.Confirmation), func(ctx context.Context, t *card.Manager) (reply.Reply, error) {
+		return t.Override(ctx, r.Reason, r.Destructive)
 	})
 }
 
@@ -103,4 +112,19 @@ func (e *Engine) Confirmation(ctx context.Context, r ConfirmationRequest) (Resul
 		return Result{}, err
 	}
 	return renderFor(ctx, t, t.Show(c)), nil
+}
+
+// explain is behind `bot policy`. The question's tool must exist.
+func (e *Engine) explain(ctx context.Context, q policy.Question) (policy.Answer, error) {
+	platform, _, user := q.Person.Split()
+	in := e.invoke("explain", Caller{Platform: platform, User: user, Channel: q.Channel, Groups: q.Groups, Context: q.Context})
+	defer in.API.Close(ctx)
+	if err := in.identify(); err != nil {
+		return policy.Answer{}, err
+	}
+	t, err := in.load(ctx, state.Query{})
+	if err != nil {
+		return policy.Answer{}, err
+	}
+	return t.ExplainPolicy(ctx, in.Catalog.ToolByName[q.Tool], q)
 }

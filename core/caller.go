@@ -32,6 +32,8 @@ type Caller struct {
 	Workspace string
 	Channel   string
 	Thread    string
+	// Direct means that the conversation is the person's own with the bot, where no approver would see a card.
+	Direct bool
 
 	// Groups, if not nil, are all of the person's groups or roles on the platform
 	// at this moment, so that the [Directory] need not be asked.
@@ -76,11 +78,38 @@ type Membership struct {
 	Fresh bool
 }
 
+// ProfileDirectory is a [Directory] that also knows people's addresses, for a rule's `people` and for `user.email`.
+// Someone who has left, and a bot, are not found.
+type ProfileDirectory interface {
+	Directory
+	Profile(ctx context.Context, user string) (profile Profile, found bool, err error)
+	// ProfileByEmail takes an address in lower case.
+	ProfileByEmail(ctx context.Context, address string) (profile Profile, found bool, err error)
+}
+
+// Profile is one user of a platform. Name and Email may be empty.
+type Profile struct{ User, Name, Email string }
+
 // hostDirectory is a Directory as package access asks it.
 type hostDirectory struct{ Directory }
 
 func (d hostDirectory) InGroup(ctx context.Context, query access.Membership) (bool, error) {
 	return d.Directory.InGroup(ctx, Membership(query))
+}
+
+type hostProfiles struct {
+	hostDirectory
+	profiles ProfileDirectory
+}
+
+func (d hostProfiles) Profile(ctx context.Context, user string) (access.Profile, bool, error) {
+	profile, found, err := d.profiles.Profile(ctx, user)
+	return access.Profile(profile), found, err
+}
+
+func (d hostProfiles) ProfileByEmail(ctx context.Context, address string) (access.Profile, bool, error) {
+	profile, found, err := d.profiles.ProfileByEmail(ctx, address)
+	return access.Profile(profile), found, err
 }
 
 const maxIDBytes = 512
@@ -101,7 +130,7 @@ func (in *invocation) identify() (err error) {
 	} else {
 		in.Caller = access.Member{Groups: caller.Groups, Party: state.Party{
 			Platform: caller.Platform, User: caller.User, Name: caller.Name, External: caller.External,
-			Workspace: caller.Workspace, Channel: caller.Channel, Thread: caller.Thread,
+			Workspace: caller.Workspace, Channel: caller.Channel, Thread: caller.Thread, Direct: caller.Direct,
 		}}
 	}
 	in.Account, in.OwnSession, in.receipts = catalog.UserRef(caller.Platform, caller.User), sessionOf(caller), receiptKeys(caller)

@@ -3,7 +3,6 @@ package core
 import (
 	"context"
 	"fmt"
-	"strconv"
 
 	"github.com/countersign-bot/countersign/core/internal/card"
 	"github.com/countersign-bot/countersign/internal/digest"
@@ -21,14 +20,11 @@ func (in *invocation) commit(ctx context.Context, t *card.Manager, change state.
 		change.Jobs = append(change.Jobs, in.replyJob(news.Place, news.To, "", render(news.Reply)))
 	}
 	t.News = nil
-	redrawn := t.Save(&change)
-	for _, c := range redrawn {
-		for i, place := range c.Places() {
-			job := in.deliveryJob(string(c.ID)+":"+strconv.Itoa(i), state.Delivery{Place: place, Card: c.ID, Copy: i})
-			// That a write is being sent is worth showing only if its outcome takes a while.
-			job.Provisional = c.Phase() == state.Executing
-			change.Jobs = append(change.Jobs, job)
-		}
+	redrawn, deliveries := t.Save(&change)
+	for _, delivery := range deliveries {
+		job := in.deliveryJob(delivery.CardLane(), delivery.Delivery)
+		job.Provisional = delivery.Provisional
+		change.Jobs = append(change.Jobs, job)
 	}
 	if change.Session == nil && change.FactsOf == "" && change.Receipt == nil && len(change.Confirmations)+len(change.Jobs) == 0 {
 		return nil

@@ -1,6 +1,9 @@
 package core
 
-import "time"
+import (
+	"encoding/json"
+	"time"
+)
 
 // State is where a [Confirmation] stands.
 type State string
@@ -33,6 +36,7 @@ const (
 	ActionEdit    Action = "edit"
 	// ActionWithdraw is [Engine.Cancel].
 	ActionWithdraw Action = "withdraw"
+	ActionOverride Action = "override"
 	ActionReveal   Action = "reveal"
 	ActionSettle   Action = "settle"
 	ActionRetry    Action = "retry"
@@ -49,6 +53,10 @@ type Confirmation struct {
 	Summary     string `json:"summary"`
 	// Details are the tool's declared fields.
 	Details []Detail `json:"fields,omitempty"`
+	// Arguments are all that the tool was given, also those that the request does not use.
+	Arguments map[string]json.RawMessage `json:"arguments"`
+	// ArgumentLines are those of them that Details do not show, under their titles.
+	ArgumentLines []Detail `json:"argument_lines,omitempty"`
 	// Notices are what an approver should know first, such as what changed since the last card.
 	Notices []string `json:"notices,omitempty"`
 	Request Request  `json:"request"`
@@ -66,6 +74,10 @@ type Confirmation struct {
 	Approvers  []Person `json:"approvers,omitempty"`
 	// Waiting says who is still needed, as in "2 from finance".
 	Waiting []string `json:"waiting,omitempty"`
+	// Needs are Waiting in parts, with the reasons.
+	Needs []Need `json:"needs,omitempty"`
+	// Override is set once someone has passed over the tool's own rules.
+	Override *Override `json:"override,omitempty"`
 	// VotesOn is the platform whose people can vote.
 	VotesOn string `json:"votes_on"`
 	// Actions are what the caller can do to it now or, with no caller, what anyone can.
@@ -81,6 +93,23 @@ type Confirmation struct {
 	Successor string    `json:"successor,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
 	ExpiresAt time.Time `json:"expires_at"`
+}
+
+// Need is approval that a pending confirmation waits for.
+type Need struct {
+	// Who is as in "2 from finance".
+	Who string `json:"who"`
+	// Why says what made its rules hold, as in "amount is over 500".
+	Why []string `json:"why,omitempty"`
+	// Stage is zero for the requester's own approval. Later means that the stage has not opened.
+	Stage int  `json:"stage,omitempty"`
+	Later bool `json:"later,omitempty"`
+}
+
+// Override is who sent a write without its quorum, and why.
+type Override struct {
+	By     Person `json:"by"`
+	Reason string `json:"reason"`
 }
 
 // Detail is one named value on a card.

@@ -90,7 +90,9 @@ type Engine struct {
 	trail        audit.Keeper
 	config       atomic.Pointer[turn.Config]
 	lastPrune    atomic.Int64
+	reconfigured atomic.Pointer[reconfiguration]
 	throwAwayKey bool
+	visitor      bool
 }
 
 // New makes an engine, and seals stored tokens again if the newest key has changed.
@@ -111,7 +113,7 @@ func New(ctx context.Context, options Options) (*Engine, error) {
 	sources.Clock, sources.Random = cmp.Or(sources.Clock, clock.System), cmp.Or(sources.Random, random.New())
 	e := &Engine{
 		store: store, transport: options.Transport, hooks: options.Hooks, log: cmp.Or(options.Logger, slog.Default()),
-		tokens: apicall.Tokens{Store: store, Keys: keys}, pauses: retry.Pauses(sources), throwAwayKey: hidden.ThrowAwayKey,
+		tokens: apicall.Tokens{Store: store, Keys: keys}, pauses: retry.Pauses(sources), throwAwayKey: hidden.ThrowAwayKey, visitor: hidden.Visitor,
 		services: turn.Services{
 			Store: store, Keys: keys, Clock: sources.Clock, Random: sources.Random,
 			Limiter: limit.New(store, sources.Clock), Platforms: &access.Platforms{},
@@ -119,7 +121,7 @@ func New(ctx context.Context, options Options) (*Engine, error) {
 	}
 	e.trail = audit.Keeper{Store: store, Keys: keys, Log: e.log}
 	e.handle = backend.NewHandle(backend.Parts{
-		Sources: sources, Store: store, Keys: keys, Catalog: func() *catalog.Catalog { return e.config.Load().Catalog },
+		Sources: sources, Store: store, Keys: keys, Explain: e.explain, Catalog: func() *catalog.Catalog { return e.config.Load().Catalog },
 	})
 	if err := e.Reload(ctx, options.Catalog, options.Models); err != nil {
 		return nil, err
@@ -135,7 +137,7 @@ func New(ctx context.Context, options Options) (*Engine, error) {
 
 // Reload replaces the configuration. Calls under way finish with the old one,
 // which also stays in force after an error. Only the pending confirmations of
-// tools that changed become void.
+// tools that changed become void, at the next sweep or press.
 func (e *Engine) Reload(ctx context.Context, compiled *config.Catalog, models Models) error {
 	if compiled == nil {
 		return errors.New("an engine needs a catalog")
@@ -155,6 +157,7 @@ func (e *Engine) Reload(ctx context.Context, compiled *config.Catalog, models Mo
 	if old := e.config.Swap(turn.NewConfig(c, requests, models.Routing, models.Presentation, snapshot.Now)); old != nil {
 		old.Requests.CloseIdle()
 	}
+	e.reconfigured.Store(&reconfiguration{loaded: e.services.Clock.Now()})
 	return nil
 }
 
@@ -162,7 +165,9 @@ func (e *Engine) Reload(ctx context.Context, compiled *config.Catalog, models Mo
 // its directory, which may be nil. Package adapters calls it for each platform.
 func (e *Engine) Attach(platform string, directory Directory) {
 	var groups access.Directory
-	if directory != nil {
+	if profiles, has := directory.(ProfileDirectory); has {
+		groups = hostProfiles{hostDirectory{directory}, profiles}
+	} else if directory != nil {
 		groups = hostDirectory{directory}
 	}
 	e.services.Platforms.Attach(platform, groups)

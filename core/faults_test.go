@@ -173,7 +173,7 @@ func TestAbandonedSendIsAnnounced(t *testing.T) {
 	card := dana.refund("5")
 	dana.duringWrite(func() { dana.sweepAfter(time.Minute) })
 	dana.sent(card, http.StatusBadGateway)
-	if told := dana.news("U_DANA"); len(told) != 1 || told[0].Status != core.StatusUnknown || !strings.HasPrefix(told[0].Text, card.Summary+": The bot stopped") {
+	if told := dana.told(); len(told) != 1 || !strings.HasPrefix(told[0], "C_OPS U_DANA: "+card.Summary+": The bot stopped") {
 		t.Errorf("told %+v", told)
 	}
 }

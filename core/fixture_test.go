@@ -40,6 +40,7 @@ type tester interface {
 type fixture struct {
 	*core.Engine
 	t       tester
+	file    string
 	api     *shopAPI
 	groups  *groups
 	clock   *atomic.Int64
@@ -47,7 +48,7 @@ type fixture struct {
 }
 
 func newFixture(t tester, adjust ...func(*fixture)) *fixture {
-	f := &fixture{t: t, api: newShopAPI(t), groups: &groups{members: map[string][]string{}}, clock: &atomic.Int64{}}
+	f := &fixture{t: t, file: "shop.yaml", api: newShopAPI(t), groups: &groups{members: map[string][]string{}}, clock: &atomic.Int64{}}
 	f.clock.Store(time.Date(2027, 3, 1, 9, 0, 0, 0, time.UTC).UnixNano())
 	f.options = core.Options{
 		Catalog: f.compile(), CredentialKeys: keyring.Generate(), Logger: slog.New(slog.DiscardHandler),
@@ -91,7 +92,7 @@ func editing(pairs ...string) func(*fixture) {
 
 func (f *fixture) compile(pairs ...string) *config.Catalog {
 	f.t.Helper()
-	source, err := os.ReadFile("testdata/shop.yaml")
+	source, err := os.ReadFile("testdata/" + f.file)
 	if err != nil {
 		f.t.Fatalf("%v", err)
 	}
@@ -296,9 +297,10 @@ func wantNone(t tester, where, text string, secrets ...string) {
 
 // groups is Slack's directory.
 type groups struct {
-	mu      sync.Mutex
-	members map[string][]string
-	down    bool
+	mu       sync.Mutex
+	members  map[string][]string
+	profiles []core.Profile
+	down     bool
 }
 
 func (g *groups) set(group string, users ...string) {

@@ -86,6 +86,18 @@ var errConnectionLost = errors.New("connection lost")
 // news drains Slack's delivery queue, and returns what was said to someone unasked.
 func (f *fixture) news(to string) (said []core.Result) {
 	f.t.Helper()
+	for _, delivery := range f.deliveries() {
+		var result core.Result
+		if delivery.To.User == to && delivery.ReplyTo == "" && json.Unmarshal(delivery.Result, &result) == nil {
+			said = append(said, result)
+		}
+	}
+	return said
+}
+
+// deliveries takes all that is queued for Slack.
+func (f *fixture) deliveries() (all []state.Delivery) {
+	f.t.Helper()
 	parts, queue := backend.Of(f.Engine), state.DeliveryQueue("slack")
 	ctx, stop := context.WithCancel(f.t.Context())
 	defer stop()
@@ -103,17 +115,14 @@ func (f *fixture) news(to string) (said []core.Result) {
 			return err
 		}
 		var delivery state.Delivery
-		var result core.Result
-		opened, err := parts.Keys.Open(job.Payload, queue)
-		if json.Unmarshal(opened, &delivery) == nil && delivery.To.User == to && delivery.ReplyTo == "" && json.Unmarshal(delivery.Result, &result) == nil {
-			said = append(said, result)
-		}
+		err := parts.Keys.OpenJSON(job.Payload, queue, &delivery)
+		all = append(all, delivery)
 		return err
 	}})
 	if err != nil {
 		f.t.Fatalf("%v", err)
 	}
-	return said
+	return all
 }
 
 func (f *fixture) answerWrites(status int) { f.api.set(func(a *shopAPI) { a.writeStatus = status }) }

@@ -39,7 +39,7 @@ func render(r reply.Reply) Result {
 		}
 	}
 	if failure := r.Failure; failure != nil {
-		result.Error = &Failure{Code: Code(failure.Code), Message: failure.Message.String(), RetryAfter: failure.RetryAfter}
+		result.Error = &Failure{Code: Code(failure.Code), Message: failure.Message.String(), Denied: failure.Denied, RetryAfter: failure.RetryAfter}
 		if failure.Fields != nil {
 			result.Error.Fields = map[string]string{}
 		}
@@ -62,6 +62,17 @@ func confirmationOf(r approval.Record, actions []approval.Action) Confirmation {
 		RequestedBy: personOf(r.Requester), Agent: r.Requester.Agent, ApprovedBy: []string{},
 		Waiting: convert(r.Waiting(), messages.Message.String), VotesOn: r.VotesOn, Actions: []Action{},
 		Note: r.Note().String(), Reason: r.Reason().String(), Successor: string(r.Successor()), CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt,
+	}
+	c.Arguments = r.ArgumentValues()
+	for _, argument := range r.Arguments {
+		line := Detail{argument.Title, argument.Text()}
+		if !slices.ContainsFunc(c.Details, func(shown Detail) bool { return strings.EqualFold(shown.Name, line.Name) && shown.Value == line.Value }) {
+			c.ArgumentLines = append(c.ArgumentLines, line)
+		}
+	}
+	c.Needs = convert(r.Needs(), func(need approval.Need) Need { return Need{need.Who.String(), need.Why, need.Stage, need.Later} })
+	if vote, overridden := r.Overridden(); overridden {
+		c.Override = &Override{personOf(vote.By), vote.Override}
 	}
 	for _, vote := range r.Votes() {
 		c.ApprovedBy, c.Approvers = append(c.ApprovedBy, vote.By.User), append(c.Approvers, personOf(vote.By))

@@ -66,6 +66,16 @@ type ConfirmRequest struct {
 	Destructive bool
 }
 
+// OverrideRequest is a press of Override.
+type OverrideRequest struct {
+	Caller       Caller
+	Confirmation string
+	// Reason is required.
+	Reason string
+	// Destructive must be true for a destructive tool.
+	Destructive bool
+}
+
 // RejectRequest is a press of Reject.
 type RejectRequest struct {
 	Caller       Caller

@@ -62,8 +62,8 @@ func TestPeopleAreToldOfARestoreWithoutAPress(t *testing.T) {
 		dana.markRestored()
 		dana.sweepAfter(wait)
 		dana.sweepAfter(time.Hour)
-		told := dana.news("U_DANA")
-		if kinds, _ := dana.audit(card); !slices.Equal(kinds, []string{"requested", "unknown"}) || len(told) != 1 || !strings.Contains(told[0].Text, mayHaveBeenSent) {
+		told := dana.told()
+		if kinds, _ := dana.audit(card); !slices.Equal(kinds, []string{"requested", "unknown"}) || len(told) != 1 || !strings.Contains(told[0], mayHaveBeenSent) {
 			t.Errorf("%s: the trail is %v, and dana was told %+v", name, kinds, told)
 		}
 	}
@@ -190,7 +190,7 @@ func TestDumpIsKnownWhereTheServerWithholdsItsIdentity(t *testing.T) {
 	card := dana.refund("5")
 	dump := run(t, nil, "pg_dump", "--clean", "--if-exists", "--no-acl", server.URL)
 	dana.approve(card).is(core.StatusCompleted)
-	psql(t, server.URL, dump)
+	psql(t, server.URL, slices.Concat([]byte("BEGIN;\n"), dump, []byte("COMMIT;\n")))
 	dana.replica(onPostgres(t, plain)).user("dana").approve(card).says(mayHaveBeenSent).card()
 }
 
@@ -224,7 +224,7 @@ func TestFormerPrimaryThatComesBackIsKnownForARestore(t *testing.T) {
 	t.Parallel()
 	primary := pgtest.Own(t)
 	standby := pgtest.StandbyOf(t, primary)
-	first, second := pgtest.NewProxy(t, primary.URL), pgtest.NewProxy(t, standby.Server.URL)
+	first, second := pgtest.NewProxy(t, primary.URL), pgtest.NewProxy(t, standby.URL)
 	f := newFixture(t, onPostgres(t, pgtest.Either(t, first, second)+"&target_session_attrs=read-write"))
 	card := f.user("dana").refund("5")
 	standby.CatchUp(t)

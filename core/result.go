@@ -92,6 +92,8 @@ type Failure struct {
 	Message string `json:"message"`
 	// Fields maps each field at fault to its own sentence.
 	Fields map[string]string `json:"fields,omitempty"`
+	// Denied means that a `deny` rule refused it, with Message.
+	Denied bool `json:"denied,omitempty"`
 	// RetryAfter is how many seconds a rate limit still lasts, where that is known.
 	RetryAfter int `json:"retry_after,omitempty"`
 }

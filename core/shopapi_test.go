@@ -31,6 +31,7 @@ type shopAPI struct {
 	mu      sync.Mutex
 	orders  []order
 	percent int
+	account string
 	reads   int
 	writes  []write
 	// readStatus and writeStatus replace 200 where set.
@@ -104,6 +105,8 @@ func (a *shopAPI) serveRead(w http.ResponseWriter, r *http.Request) {
 			orders = []order{}
 		}
 		_ = json.NewEncoder(w).Encode(map[string][]order{"orders": orders})
+	case "/account":
+		_, _ = io.WriteString(w, a.account)
 	case "/flag":
 		w.Header().Set("ETag", fmt.Sprintf(`"v%d"`, a.percent))
 		_, _ = fmt.Fprintf(w, `{"percent":%d}`, a.percent)

@@ -32,7 +32,7 @@ func (n network) RoundTrip(request *http.Request) (*http.Response, error) {
 	write := request.Method != http.MethodGet
 	return remote(ctx, n.replica, call{what: taskOf(ctx) + request.URL.Path, point: write}, func(d dice) (*http.Response, error) {
 		if write {
-			return response(n.take(d, written{task: taskOf(ctx), key: request.Header.Get("Idempotency-Key"), body: string(body)}), ticket{}), nil
+			return response(n.take(d, written{task: taskOf(ctx), path: request.URL.Path, key: request.Header.Get("Idempotency-Key"), body: string(body)}), ticket{}), nil
 		}
 		id := path.Base(request.URL.Path)
 		found := n.shop[id]

@@ -29,7 +29,8 @@ type checker struct {
 	// applied are the tickets that the API has paid.
 	applied map[string]bool
 	// screen is each message's latest content.
-	screen map[string]shown
+	screen   map[string]shown
+	lastJump time.Time
 	// seen counts what the run got to, so that one which proves little is noticed.
 	seen map[string]int
 }
@@ -49,6 +50,10 @@ type commit struct {
 
 type card struct {
 	id, requester string
+	made          time.Time
+	escalated     bool
+	// asked are the messages that have asked for votes on it.
+	asked []string
 	// texts are all that it has shown, and pressed who pressed each of its buttons.
 	texts   string
 	pressed map[string][]string
@@ -103,9 +108,9 @@ func (f acted) judge(c *checker) {
 	if k := c.cards[f.card]; k != nil {
 		k.pressed[f.button] = append(k.pressed[f.button], f.user)
 	}
-	// The answer to Edit is the form that comes with its acknowledgement, and the form is stored with it.
+	// The answer to Edit or Override is the form that comes with its acknowledgement, and the form is stored with it.
 	opening, submitted := strings.CutSuffix(f.event, "-sent")
-	c.events[f.event] = &event{settled: f.button == "Edit" && !submitted, erased: submitted && c.events[opening].erased}
+	c.events[f.event] = &event{settled: (f.button == "Edit" || f.button == "Override") && !submitted, erased: submitted && c.events[opening].erased}
 }
 
 func (f acknowledged) judge(c *checker) {
@@ -129,9 +134,10 @@ func (f shown) judge(c *checker) {
 
 func (f stored) judge(c *checker) {
 	if c.cards[f.card] == nil {
-		c.cards[f.card] = &card{id: f.card, requester: f.requester, pressed: map[string][]string{}}
+		c.cards[f.card] = &card{id: f.card, requester: f.requester, made: c.now, pressed: map[string][]string{}}
 	}
 	k, before := c.cards[f.card], c.state(f.card)
+	k.escalated = k.escalated || f.escalated
 	if f.state != before {
 		c.seen[f.state]++
 	}
@@ -169,14 +175,10 @@ func (f written) judge(c *checker) {
 	if !strings.Contains(k.texts, f.body) || !strings.Contains(k.texts, f.key) {
 		c.report(unapproved, "%s did not show %s with the key %q", k.id, f.body, f.key)
 	}
-	approvers := k.pressed["Approve"]
-	enough := slices.Contains(approvers, k.requester)
-	if f.amount > 500 {
-		c.seen["writes with a quorum"]++
-		enough = len(slices.DeleteFunc(slices.Clone(finance), func(user string) bool { return user == k.requester || !slices.Contains(approvers, user) })) >= 2
-	}
-	if !enough {
-		c.report(unapproved, "%s of %s was sent for %d, approved by %v", k.id, k.requester, f.amount, approvers)
+	if f.path == "/grants" {
+		c.judgeGrant(k, f)
+	} else {
+		c.judgeQuorum(k, f)
 	}
 	if k.write != nil {
 		c.report(twice, "%s was sent again", k.id)
@@ -190,6 +192,18 @@ func (f written) judge(c *checker) {
 	}
 	k.write = &f
 	c.applied[f.ticket] = c.applied[f.ticket] || f.applied
+}
+
+func (c *checker) judgeQuorum(k *card, f written) {
+	approvers := k.pressed["Approve"]
+	enough := slices.Contains(approvers, k.requester)
+	if f.amount > 500 {
+		c.seen["writes with a quorum"]++
+		enough = len(slices.DeleteFunc(slices.Clone(finance), func(user string) bool { return user == k.requester || !slices.Contains(approvers, user) })) >= 2
+	}
+	if !enough {
+		c.report(unapproved, "%s of %s was sent for %d, approved by %v", k.id, k.requester, f.amount, approvers)
+	}
 }
 
 // A restore loses what came after its backup.
@@ -207,7 +221,10 @@ func (f restored) judge(c *checker) {
 
 func (crashed) judge(c *checker) { c.seen["crashes"]++ }
 
-func (jumped) judge(c *checker) { c.seen["clock jumps"]++ }
+func (jumped) judge(c *checker) {
+	c.seen["clock jumps"]++
+	c.lastJump = c.now
+}
 
 // labels are how a card says each state that lasts.
 var labels = map[string]string{
@@ -223,7 +240,7 @@ func (finished) judge(c *checker) {
 	}
 	for _, id := range slices.Sorted(maps.Keys(c.cards)) {
 		k, state := c.cards[id], c.state(id)
-		switch {
+		switch c.judgeTimers(k, state); {
 		case state == "":
 		case labels[state] == "":
 			c.report(stuck, "%s is still %s", id, state)

@@ -36,7 +36,7 @@ func (c connection) Commit(ctx context.Context, change state.Change) error {
 		}
 		for _, card := range change.Confirmations {
 			overdue := !card.ExpiresAt.After(time.Now().Add(c.database.offset))
-			c.history.add(stored{taskOf(ctx), eventOf(ctx), string(card.ID), string(card.Status.Phase), card.Requester.User, overdue})
+			c.history.add(stored{taskOf(ctx), eventOf(ctx), string(card.ID), string(card.Status.Phase), card.Requester.User, overdue, len(card.Status.Escalated) > 0})
 			c.channels.know(string(card.ID))
 		}
 		return nil

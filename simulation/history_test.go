@@ -25,16 +25,18 @@ type (
 	answered     struct{ event string }
 	// shown is a message that was posted or changed.
 	shown struct{ message, card, text string }
+	// asked is a new message that asks for votes on a card.
+	asked struct{ card, text string }
 	// stored is a card's state in a commit. The task is one attempt at one job, which may be an event's.
 	stored struct {
 		task, event, card, state, requester string
-		overdue                             bool
+		overdue, escalated                  bool
 	}
 	// written is a write that reached the API.
 	written struct {
-		task, ticket, key, body string
-		amount                  int
-		applied                 bool
+		task, path, ticket, key, body string
+		amount                        int
+		applied                       bool
 	}
 	// restored is the database returning to what it held a while back.
 	restored struct{ back time.Duration }

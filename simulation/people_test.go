@@ -14,7 +14,7 @@ var (
 	finance  = []string{"fay", "finn", "fred"}
 	everyone = append([]string{"dana", "eve"}, finance...)
 	// habits are how much more often than others a button is pressed.
-	habits = map[string]int{"Approve": 24, "Try again": 8, "It happened": 4, "It did not": 1, "Reject": 1, "Withdraw": 1, "Edit": 2}
+	habits = map[string]int{"Approve": 24, "Try again": 16, "It happened": 4, "It did not": 1, "Reject": 1, "Withdraw": 1, "Edit": 2, "Override": 3}
 )
 
 // act has someone ask for a write, or press a button. Someone else may press in that thread at nearly the same moment.
@@ -39,7 +39,7 @@ func (w *world) act(ctx context.Context, d dice, id string) {
 func (w *world) ask(ctx context.Context, d dice, id string) {
 	user := oneOf(d, everyone...)
 	id = user + "-" + id
-	text := fmt.Sprint(oneOf(d, "refund", "refund", "payout"), " ", id, " ", oneOf(d, 5, 5, 700))
+	text := fmt.Sprint(oneOf(d, "refund", "refund", "payout", "grant", "grant"), " ", id, " ", oneOf(d, 5, 5, 700))
 	w.perform(ctx, acted{event: id, user: user}, adapters.Event{Kind: adapters.EventMessage, Text: text, Message: id, Place: adapters.Place{Channel: "team", Thread: id}})
 }
 
@@ -47,7 +47,8 @@ func (w *world) press(ctx context.Context, d dice, id string, m message, buttons
 	button := oneOf(d, buttons...)
 	requester, _, _ := strings.Cut(m.place.Thread, "-")
 	user := oneOf(d, everyone...)
-	if requester != "" && (d.chance(0.6) || button.Label == "Edit") {
+	staged := strings.Contains(m.versions[0].Summary, "Grant")
+	if requester != "" && (!staged && d.chance(0.6) || button.Label == "Edit") {
 		user = requester
 	} else if button.Label == "Edit" {
 		return
@@ -61,6 +62,8 @@ func (w *world) press(ctx context.Context, d dice, id string, m message, buttons
 	for _, field := range form.Fields {
 		if values[field.ID] = field.Value; field.Kind == "integer" {
 			values[field.ID] = oneOf(d, "6", "800")
+		} else if button.Label == "Override" {
+			values[field.ID] = "outage"
 		}
 	}
 	w.sleep(d.upTo(2 * time.Second))

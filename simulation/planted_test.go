@@ -28,7 +28,16 @@ var plantedBugs = map[string]struct{ kind, file, right, wrong string }{
 		unapproved, "core/send.go", "in.commit(inTime, t, claim); err != nil", "in.commit(inTime, t, claim); errors.Is(err, state.ErrConflict)",
 	},
 	"one vote is a quorum": {
-		unapproved, "core/internal/approval/vote.go", "len(people) < rule.Quorum", "len(people) < 1",
+		unapproved, "core/internal/approval/quorum.go", "len(people) < rule.Quorum", "len(people) < 1",
+	},
+	"one person meets two stages": {
+		unapproved, "core/internal/approval/quorum.go", "votes []state.Vote) bool {\n\tinAnother", "votes []state.Vote) bool {\n\treturn false\n\tinAnother",
+	},
+	"anyone may override": {
+		unapproved, "core/internal/access/vote.go", "return c.inAnyRole(ctx, who, r.Overriders, freshness)", "return true, nil",
+	},
+	"an escalation's timer is lost": {
+		stuck, "core/internal/approval/notify.go", "t.setTimer(Escalation, i, t.now.Add(rule.Escalate.After))", "",
 	},
 	"an event is acknowledged although it was not stored": {
 		lost, "adapters/intake.go", `return fmt.Errorf("storing event %s: %w", event.ID, err)`, "return ack(Ack{})",

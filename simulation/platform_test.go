@@ -35,14 +35,18 @@ func (c *channels) know(card string) {
 
 func (w *world) show(m *message, content adapters.Message) {
 	m.versions = append(m.versions, content)
-	for _, card := range w.channels.cards {
-		if len(content.Buttons) > 0 && strings.Contains(content.Buttons[0].ID, card) {
-			m.card = card
-		}
-	}
 	var text strings.Builder
 	for _, block := range content.Blocks {
 		text.WriteString(block.Text() + "\n")
+	}
+	for _, card := range w.channels.cards {
+		switch {
+		case len(content.Buttons) == 0 || !strings.Contains(content.Buttons[0].ID, card):
+		case content.Tone != "":
+			m.card = card
+		default:
+			w.history.add(asked{card, text.String()})
+		}
 	}
 	w.history.add(shown{m.id, m.card, text.String()})
 }
@@ -76,6 +80,9 @@ func (p platform) Post(ctx context.Context, post adapters.Post) (string, error) 
 			return p.channels.messages[i].id, nil
 		}
 		m := &message{id: strconv.Itoa(len(p.channels.messages)), key: post.Key, place: post.Place}
+		if post.Audience == adapters.AudienceDirect {
+			m.place.Channel = "with " + post.User
+		}
 		p.channels.messages = append(p.channels.messages, m)
 		p.show(m, post.Message)
 		switch {

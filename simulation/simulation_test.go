@@ -12,7 +12,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 1, "the first seed to run")
-	seedCount = flag.Int("seeds", 15, "how many seeds to run; with 1, its history is printed")
+	seedCount = flag.Int("seeds", 20, "how many seeds to run; with 1, its history is printed")
 	until     = flag.String("until", "", "stop at the first problem of this kind")
 )
 
@@ -91,8 +91,8 @@ func TestSimulation(t *testing.T) {
 		}
 	}
 	t.Log(seen)
-	for _, what := range []string{"writes with a quorum", "warned repeats", "accepted", "failed", "expired", "superseded", "crashes", "restores", "clock jumps"} {
-		if seen[what] == 0 && *seedCount >= 10 {
+	for _, what := range []string{"writes with a quorum", "writes in stages", "overrides", "reminders", "escalations", "accepted", "failed", "expired", "superseded", "crashes", "restores", "clock jumps"} {
+		if seen[what] == 0 && *seedCount >= 20 {
 			t.Errorf("no run had any %s, so they prove too little", what)
 		}
 	}
@@ -100,9 +100,10 @@ func TestSimulation(t *testing.T) {
 
 func TestCrashBeforeAndAfterEachCommitAndSend(t *testing.T) {
 	t.Parallel()
-	story := plan{seed: 1, acts: 8}
+	story := plan{seed: 1, acts: 6}
 	whole := run(t, story)
-	for ; judge(whole.history).seen["writes"] < 2; story.seed++ {
+	// Each point takes a run of its own, so the story is a short one.
+	for ; judge(whole.history).seen["writes"] < 2 || whole.points > 110; story.seed++ {
 		whole = run(t, plan{seed: story.seed + 1, acts: story.acts})
 	}
 	for story.crashAt = 1; story.crashAt <= whole.points; story.crashAt++ {

@@ -38,8 +38,8 @@ type console struct {
 	caller  core.Caller
 	// card is the one that the controls act on. It has always been shown in full.
 	card *core.Confirmation
-	// warned means that the last line was a first approval of a destructive card.
-	warned bool
+	// warned is the control of the last line, if that was a first approval of a destructive card.
+	warned string
 	// asking means that the last result was a question, which any word may answer.
 	asking bool
 	// listed is what /pending has shown, and cursor is where it goes on, if it does.
@@ -84,7 +84,9 @@ func (c *console) handle(ctx context.Context, line string) error {
 	}
 	word, rest, _ := strings.Cut(line, " ")
 	word = strings.ToLower(word)
-	c.warned = c.warned && word == "/approve"
+	if word != c.warned {
+		c.warned = ""
+	}
 	// A path or a pattern may be the answer to a question.
 	if act := c.control(word); act != nil {
 		return act(ctx, strings.TrimSpace(rest))

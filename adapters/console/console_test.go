@@ -31,6 +31,12 @@ tools:
     input: {type: object, properties: {text: {type: string}, tag: {type: string}}, required: [text]}
     request: {api: api, method: POST, path: /note, body: {text: "${{ args.text }}", tag: "${{ args.tag }}"}}
     approval: {rules: [{when: '${{ args.text == "big" }}', approvers: [leads]}]}
+  purge:
+    description: Purge the cache.
+    effect: destructive
+    input: {type: object, properties: {why: {type: string}}}
+    request: {api: api, method: DELETE, path: /purge}
+    approval: {override: {roles: [leads]}, rules: [{when: '${{ user.id != "" }}', approvers: [leads], why: always}]}
   wipe:
     description: Wipe everything.
     effect: destructive
@@ -112,6 +118,10 @@ func TestConversations(t *testing.T) {
 		"and its numbers with it":      {notes(51) + "/pending|/pending more|/pending more|/show 51|/approve", "There are no more", `/note{"text":"0"}`},
 		"destructive asks twice":       {"/run wipe|/approve|/approve", "once more", "/wipe"},
 		"and twice in a row":           {"/run wipe|/approve|/show|/approve", "once more", ""},
+		"an unused argument, and why":  {"/run purge why=stale", "Why: stale", ""},
+		"who is next":                  {"/run purge why=stale", "Still needed: 1 from leads (always)", ""},
+		"an override asks twice":       {"/as lee|/run purge why=x|/override outage|/override outage", "Overridden by lee: outage", "/purge"},
+		"and Approve is no first time": {"/run purge why=x|/as lee|/approve|/override outage", "once more", ""},
 		"unknown is settled":           {"/run flaky|/approve|/settle failed", "Marked as not done", "/flaky"},
 		"a sensitive value":            {"/run lock|s3cret-value|/approve", "(hidden", `/lock{"phrase":"s3cret-value"}`},
 		"a token":                      {"/run me|/connect|s3cret-token", "Type /connect mine", "/meBearer s3cret-token"},

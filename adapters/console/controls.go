@@ -37,6 +37,7 @@ func (c *console) controls() []control {
 		{"/reject", messages.ConsoleTakesReason, messages.ConsoleReject, c.onCard(c.reject)},
 		{"/edit", messages.ConsoleTakesValues, messages.ConsoleEdit, c.onCard(c.edit)},
 		{"/withdraw", nothing, messages.ConsoleWithdraw, c.onCard(c.withdraw)},
+		{"/override", messages.ConsoleNeedsReason, messages.ConsoleOverride, c.onCard(c.override)},
 		{"/reveal", nothing, messages.ConsoleReveal, c.onCard(c.press(c.engine.Reveal))},
 		{"/settle", messages.Text("succeeded|failed"), messages.ConsoleSettle, c.onCard(c.settle)},
 		{"/retry", nothing, messages.ConsoleRetry, c.onCard(c.press(c.engine.Retry))},
@@ -109,10 +110,19 @@ func (c *console) approve(ctx context.Context, rest string) error {
 	if rest != "" {
 		return c.advise(messages.ConsoleApproveAlone)
 	}
-	result, err := c.engine.Confirm(ctx, core.ConfirmRequest{Caller: c.caller, Confirmation: c.card.ID, Destructive: c.warned})
-	c.warned = result.AskAgain
-	if result.AskAgain {
+	result, err := c.engine.Confirm(ctx, core.ConfirmRequest{Caller: c.caller, Confirmation: c.card.ID, Destructive: c.warned != ""})
+	if c.warned = ""; result.AskAgain {
+		c.warned = "/approve"
 		return c.advise(messages.ConsoleApproveAgain)
+	}
+	return c.show(ctx)(result, err)
+}
+
+func (c *console) override(ctx context.Context, reason string) error {
+	result, err := c.engine.Override(ctx, core.OverrideRequest{Caller: c.caller, Confirmation: c.card.ID, Reason: reason, Destructive: c.warned != ""})
+	if c.warned = ""; result.AskAgain {
+		c.warned = "/override"
+		return c.advise(messages.ConsoleOverrideAgain)
 	}
 	return c.show(ctx)(result, err)
 }

@@ -92,7 +92,7 @@ func (c *console) renderCard(card *core.Confirmation) {
 		row(strong, "", card.Summary)
 	}
 	if card.State == core.StatePending || c.card == nil || c.card.ID != card.ID {
-		for _, detail := range card.Details {
+		for _, detail := range slices.Concat(card.Details, card.ArgumentLines) {
 			row(plain, detail.Name+": ", detail.Value)
 		}
 		row(plain, "", "\n"+display.Request(card.Request, "\n")+"\n")
@@ -106,7 +106,7 @@ func (c *console) renderCard(card *core.Confirmation) {
 // status says who has done what, and what came of it.
 func status(card *core.Confirmation) messages.Message {
 	var approvers []messages.Message
-	for _, person := range card.Approvers {
+	for _, person := range display.Approvers(card) {
 		approvers = append(approvers, messages.Text(person.Name))
 	}
 	var approved, rejected, needed messages.Message
@@ -120,7 +120,11 @@ func status(card *core.Confirmation) messages.Message {
 		needed = messages.ConsoleWaitingFor(messages.And(messages.Texts(card.Waiting)...), card.ExpiresAt.Local().Format("Mon 2 Jan 15:04 MST"))
 	}
 	asked := messages.ConsoleAskedBy(cmp.Or(card.Agent, card.RequestedBy.Name))
-	return messages.Lines(messages.Sentences(asked, approved, rejected), needed, messages.Text(card.Note))
+	var progress messages.Message
+	if card.Override != nil || slices.ContainsFunc(card.Needs, func(need core.Need) bool { return len(need.Why) > 0 }) {
+		progress = messages.Lines(display.Progress(card)...)
+	}
+	return messages.Lines(messages.Sentences(asked, approved, rejected), needed, progress, messages.Text(card.Note))
 }
 
 // actionControls are what to type for each action, in the order in which they are shown.
@@ -133,6 +137,7 @@ var actionControls = []struct {
 	{core.ActionEdit, usage("/edit", messages.ConsoleTakesValue)},
 	{core.ActionReveal, messages.Text("/reveal")},
 	{core.ActionWithdraw, messages.Text("/withdraw")},
+	{core.ActionOverride, usage("/override", messages.ConsoleNeedsReason)},
 	{core.ActionSettle, messages.Text("/settle succeeded")},
 	{core.ActionSettle, messages.Text("/settle failed")},
 	{core.ActionRetry, messages.Text("/retry")},

@@ -250,8 +250,9 @@ func TestARefusalWhoseAnswerWasLostIsNotShownTwice(t *testing.T) {
 	r.Inject(standin.Fault{Route: standin.RouteFollowUp, Status: http.StatusBadGateway})
 	r.press(bob, card, "Withdraw")
 	r.expect(card, standin.Saying("can withdraw"))
-	if said := r.botMessages(standin.General); len(said) != 3 {
-		t.Errorf("want the card and two refusals: %v", said)
+	r.expect(card, standin.Saying("asks for your approval"))
+	if said := r.botMessages(standin.General); len(said) != 4 {
+		t.Errorf("want the card, its mention and two refusals: %v", said)
 	}
 }
 

@@ -110,14 +110,10 @@ func (d *diagnosis) checkServers(ctx context.Context) (findings []adapters.Findi
 }
 
 func (d *diagnosis) load(ctx context.Context, guildID string) error {
-	server, self := &discordgo.Guild{ID: guildID}, &discordgo.Member{GuildID: guildID, User: &discordgo.User{ID: d.self}}
-	if err := d.guilds.lookUp(ctx, route("guilds", guildID, "roles"), &server.Roles); err != nil {
+	server, err := d.guilds.withMember(ctx, guildID, d.self)
+	if err != nil {
 		return err
 	}
-	if err := d.guilds.lookUp(ctx, route("guilds", guildID, "members", d.self), self); err != nil {
-		return err
-	}
-	server.Members = []*discordgo.Member{self}
 	return d.state.GuildAdd(server)
 }
 

@@ -142,7 +142,7 @@ func TestRolesComeFromTheClick(t *testing.T) {
 	r, _ := running(t)
 	card := r.card(r.ann, "pay the bonus")
 	bob := r.Join("12", "bob")
-	refusal := r.expect(r.press(bob, card, "Approve").Since, standin.Saying(""))
+	refusal := r.expect(r.press(bob, card, "Approve").Since, standin.Saying("not an approver"))
 	if refusal.OnlyFor != bob.ID || len(r.calls()) != 0 {
 		t.Fatalf("want a private refusal and no call, got %v for %q and %q", refusal, refusal.OnlyFor, r.calls())
 	}

@@ -26,12 +26,14 @@ type body struct {
 	Embeds          []embed                `json:"embeds"`
 	Components      []component            `json:"components"`
 	Flags           discordgo.MessageFlags `json:"flags"`
-	AllowedMentions nobody                 `json:"allowed_mentions"`
+	AllowedMentions allowed                `json:"allowed_mentions"`
 }
 
-// nobody allows no mention. Discord forgets it at each edit, and reads null as its default.
-type nobody struct {
+// allowed lets no mention ping but those that it lists. Discord forgets it at each edit, and reads null as its default.
+type allowed struct {
 	Parse [0]string `json:"parse"`
+	Users []string  `json:"users,omitempty"`
+	Roles []string  `json:"roles,omitempty"`
 }
 
 type embed struct {
@@ -71,7 +73,14 @@ var (
 func render(m adapters.Message) body {
 	out := body{Embeds: []embed{}, Components: renderControls(m)}
 	if m.Tone == "" {
-		out.Content, out.Flags = strings.Join(paragraphs(m.Blocks, maxContent), "\n"), discordgo.MessageFlagsSuppressEmbeds
+		for _, mention := range m.Mentions {
+			if mention.Group {
+				out.Content, out.AllowedMentions.Roles = out.Content+"<@&"+mention.ID+"> ", append(out.AllowedMentions.Roles, mention.ID)
+			} else {
+				out.Content, out.AllowedMentions.Users = out.Content+"<@"+mention.ID+"> ", append(out.AllowedMentions.Users, mention.ID)
+			}
+		}
+		out.Content, out.Flags = out.Content+strings.Join(paragraphs(m.Blocks, maxContent), "\n"), discordgo.MessageFlagsSuppressEmbeds
 		return out
 	}
 	// Suppressing embeds would hide the card. Addresses inside an embed are never previewed.

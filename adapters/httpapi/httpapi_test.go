@@ -169,3 +169,25 @@ func TestEveryStepOfARefund(t *testing.T) {
 	h.call("PUT /v1/credentials", `{"user":"sam","api":"shop","token":"x"}`, 400, "personal tokens")
 	h.call("DELETE /v1/credentials", `{"user":"sam","api":"nope"}`, 404, "not_found")
 }
+
+func TestOverrideAndDenial(t *testing.T) {
+	t.Parallel()
+	h := newHost(t, `
+  ship:
+    description: Ship an order.
+    input: {type: object, properties: {order_id: {type: integer}}}
+    request: {api: shop, method: POST, path: /nowhere}
+    approval:
+      override: {roles: [finance]}
+      rules: [{when: "${{ args.order_id == 1 }}", deny: Not that one.}, {approvers: [finance], quorum: 2}]
+`)
+	h.call("POST /v1/invoke", sam+`"tool":"ship","args":{"order_id":1}}`, 403, `"message":"Not that one.","denied":true`)
+	card := h.call("POST /v1/invoke", sam+`"tool":"ship","args":{"order_id":9007199254740993}}`, 200, `"arguments":{"order_id":9007199254740993}`)
+	by := func(user, override string) string {
+		return `{"user":"` + user + `","confirmation":"` + card.Confirmation.ID + `","override":` + override + "}"
+	}
+	h.call("POST /v1/confirm", by("fay", `""`), 400, "needs a reason")
+	h.call("POST /v1/confirm", by("fay", `true`), 400, "override")
+	h.call("POST /v1/confirm", by("sam", `"outage"`), 403, "Only people in finance")
+	h.call("POST /v1/confirm", by("fay", `"outage"`), 502, `"reason":"outage"`)
+}

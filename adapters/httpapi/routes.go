@@ -35,7 +35,7 @@ var routes = map[string]map[string]route{
 	"/v1/search":  post("user session selection", "query", search),
 	"/v1/back":    post("user session", "", back),
 	"/v1/cancel":  post("user", "confirmation", cancel),
-	"/v1/confirm": post("user confirmation", "destructive", confirm),
+	"/v1/confirm": post("user confirmation", "destructive override", confirm),
 	"/v1/reject":  post("user confirmation", "reason", reject),
 	"/v1/edit":    post("user confirmation args", "", edit),
 	"/v1/settle":  post("user confirmation outcome", "", settle),
@@ -82,6 +82,9 @@ func cancel(ctx context.Context, e *core.Engine, b body) (answer, error) {
 
 func confirm(ctx context.Context, e *core.Engine, b body) (answer, error) {
 	destructive, _ := b["destructive"].(bool)
+	if reason, overrides := b["override"].(string); overrides {
+		return answered(e.Override(ctx, core.OverrideRequest{Caller: b.caller(), Confirmation: b.text("confirmation"), Reason: reason, Destructive: destructive}))
+	}
 	return answered(e.Confirm(ctx, core.ConfirmRequest{Caller: b.caller(), Confirmation: b.text("confirmation"), Destructive: destructive}))
 }
 

@@ -19,13 +19,16 @@ var scopes = []struct {
 }{
 	{"app_mentions:read", "mentions do not arrive", false},
 	{"channels:history", "follow-ups in public threads do not arrive, and a retried post there may appear twice", true},
+	{"channels:read", "the requester is not told of an approver who is not in a public channel", true},
 	{"chat:write", "the bot cannot answer", false},
 	{"commands", "there is no slash command", true},
 	{"groups:history", "follow-ups in private threads do not arrive, and a retried post there may appear twice", true},
+	{"groups:read", "the requester is not told of an approver who is not in a private channel", true},
 	{"im:history", "direct messages do not arrive", true},
 	{"im:write", "a retried direct message may appear twice", true},
 	{"usergroups:read", "nobody holds a role through a user group", true},
 	{"users:read", "cards may show ids for names, and whoever writes in a shared channel may count as external", true},
+	{"users:read.email", "only the addresses under people are known", true},
 }
 
 // Diagnose checks the tokens, the scopes, and that the bot can reach each channel and user group.

@@ -12,7 +12,7 @@ import (
 // keepMembers is short, and still spares a method that allows about 20 calls a minute.
 const keepMembers = time.Minute
 
-// directory is a [core.Directory] of user groups.
+// directory is a [core.ProfileDirectory] of user groups and profiles.
 type directory struct {
 	adapter *Adapter
 	members cache.Map[string, []string]

@@ -30,6 +30,8 @@ var limits = adapters.Limits{
 	FieldHint:   300,
 	FieldValue:  3000,
 	FieldErrors: true,
+
+	Mentions: true,
 }
 
 const (
@@ -54,11 +56,22 @@ func notification(message adapters.Message) string {
 	if summary == "" {
 		summary = message.Blocks[0].Text()
 	}
-	return slackutilsx.EscapeMessage(clip(summary, maxSummary))
+	var mentions strings.Builder
+	for _, mention := range message.Mentions {
+		opening := "<@"
+		if mention.Group {
+			opening = "<!subteam^"
+		}
+		mentions.WriteString(opening + mention.ID + "> ")
+	}
+	return mentions.String() + slackutilsx.EscapeMessage(clip(summary, maxSummary))
 }
 
 func renderMessage(message adapters.Message) []slack.Block {
 	var blocks []slack.Block
+	if len(message.Mentions) > 0 {
+		blocks = append(blocks, renderMentions(message.Mentions))
+	}
 	icon := iconByTone[message.Tone]
 	for _, block := range message.Blocks {
 		blocks = append(blocks, renderBlock(block, icon))
@@ -68,6 +81,18 @@ func renderMessage(message adapters.Message) []slack.Block {
 		blocks = append(blocks, slack.NewActionBlock("", controls...))
 	}
 	return blocks
+}
+
+func renderMentions(mentions []adapters.Mention) slack.Block {
+	var elements []slack.RichTextSectionElement
+	for _, mention := range mentions {
+		var element slack.RichTextSectionElement = slack.NewRichTextSectionUserElement(mention.ID, nil)
+		if mention.Group {
+			element = slack.NewRichTextSectionUserGroupElement(mention.ID)
+		}
+		elements = append(elements, element, slack.NewRichTextSectionTextElement(" ", nil))
+	}
+	return slack.NewRichTextBlock("", slack.NewRichTextSection(elements...))
 }
 
 func renderBlock(block adapters.Block, icon string) slack.Block {

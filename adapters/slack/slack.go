@@ -42,6 +42,7 @@ type Adapter struct {
 	groups  *directory
 	people  cache.Map[string, *slack.User]
 	dms     cache.Map[string, string]
+	rosters cache.Map[string, []string]
 	health  health
 	// silence is how long a connection may bring nothing, not even a ping, before it is replaced.
 	silence time.Duration

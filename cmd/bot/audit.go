@@ -9,6 +9,7 @@ import (
 
 	"github.com/countersign-bot/countersign/internal/app"
 	"github.com/countersign-bot/countersign/internal/audit"
+	"github.com/countersign-bot/countersign/internal/duration"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
@@ -28,7 +29,7 @@ func auditExportCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	flags := cmd.Flags()
-	flags.Func("since", "events from this `TIME` on: a date in UTC, an RFC 3339 time, or an age such as 24h", timeInto(&filter.Since))
+	flags.Func("since", "events from this `TIME` on: a date in UTC, an RFC 3339 time, or an age such as 24h or 30d", timeInto(&filter.Since))
 	flags.Func("until", "events before this `TIME`", timeInto(&filter.Until))
 	flags.StringVar(&filter.Tool, "tool", "", "events of the tool with this `NAME`")
 	flags.StringVar((*string)(&filter.Confirmation), "confirmation", "", "events of the confirmation with this `ID`")
@@ -52,17 +53,22 @@ func auditExportCommand() *cobra.Command {
 	})
 }
 
+func readTime(text string) (time.Time, error) {
+	if day, err := time.Parse(time.DateOnly, text); err == nil {
+		return day, nil
+	}
+	return time.Parse(time.RFC3339, text)
+}
+
 func timeInto(target *time.Time) func(string) error {
 	return func(text string) error {
-		for _, layout := range []string{time.RFC3339, time.DateOnly} {
-			if at, err := time.Parse(layout, text); err == nil {
-				*target = at
-				return nil
-			}
+		if at, err := readTime(text); err == nil {
+			*target = at
+			return nil
 		}
-		age, err := time.ParseDuration(text)
+		age, err := duration.Parse(text)
 		if err != nil || age < 0 {
-			return usagef("it takes a date (2027-01-31), a time with its zone (2027-01-31T09:00:00Z) or an age (24h)")
+			return usagef("it takes a date (2027-01-31), a time with its zone (2027-01-31T09:00:00Z) or an age (24h, 30d)")
 		}
 		*target = time.Now().Add(-age)
 		return nil

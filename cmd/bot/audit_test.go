@@ -17,7 +17,7 @@ func TestAuditExportFilters(t *testing.T) {
 	r.call(200, "POST", "/v1/reject", `{"user":"fay","name":"=1+1","confirmation":"`+r.card("kim", "600")+`"}`)
 	for flags, want := range map[string]int{
 		"": 6, "--person fay": 2, "--person http:user:sam": 4, "--person slack:user:sam": 0, "--tool cancel_order": 0,
-		"--since 1h --tool refund_order": 6, "--until 2001-01-01": 0,
+		"--since 1h --tool refund_order": 6, "--since 30d --tool refund_order": 6, "--until 2001-01-01": 0,
 	} {
 		if out, _ := p.bot(0, strings.Fields("audit export "+flags)...); strings.Count(out, "\n") != want {
 			t.Errorf("%q: want %d events in:\n%s", flags, want, out)

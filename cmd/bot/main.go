@@ -18,6 +18,7 @@ func commands() []*cobra.Command {
 		demoCommand(),
 		initCommand(),
 		checkCommand(),
+		policyCommand(),
 		chatCommand(),
 		doctorCommand(),
 		runCommand(),

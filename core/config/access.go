@@ -65,6 +65,10 @@ func (c *compiler) people(people []pair) {
 		name := p.key.text
 		c.out.People[name] = nil
 		for _, n := range c.list(p.value, "a person's identities") {
+			if address, isAddress := strings.CutPrefix(strings.TrimSpace(n.text), "email:"); isAddress && !strings.HasPrefix(address, "user:") {
+				c.emailAddress(n, name, address)
+				continue
+			}
 			switch ref := c.ref(n, "user"); c.out.PersonOf[ref] {
 			case name:
 			case "":
@@ -76,6 +80,17 @@ func (c *compiler) people(people []pair) {
 				c.fail(n.position, "%s already belongs to %s", ref, c.out.PersonOf[ref])
 			}
 		}
+	}
+}
+
+func (c *compiler) emailAddress(n *node, person, written string) {
+	switch address, valid := catalog.EmailAddress(written); {
+	case !valid:
+		c.fail(n.position, "%q is no address; write one as in email:dana@example.com", written)
+	case c.out.PersonAt[address] == "":
+		c.out.PersonAt[address], c.out.Addresses[person] = person, append(c.out.Addresses[person], address)
+	case c.out.PersonAt[address] != person:
+		c.fail(n.position, "%s already belongs to %s", address, c.out.PersonAt[address])
 	}
 }
 

@@ -53,7 +53,7 @@ func TestDefaults(t *testing.T) {
 	same(t, "response", read.Response, catalog.Response{Format: catalog.JSON, MaxItems: 20, MaxChars: 3000, Present: catalog.Raw})
 	same(t, "pages", *read.Paginate, catalog.Paginate{Type: catalog.PageByNumber, MaxPages: 10, Param: "page", Start: 1})
 	same(t, "effect", write.Effect, catalog.Write)
-	same(t, "rules", write.Approval.Rules, []catalog.Rule{{Approvers: []string{"pair"}, Quorum: 1}})
+	same(t, "rules", write.Approval.Rules, []catalog.Rule{{Number: 1, Stage: 1, Approvers: []string{"pair"}, Quorum: 1}})
 	same(t, "durations",
 		[]time.Duration{write.Approval.TTL, write.Needs[0].TTL, write.Needs[0].Remember, write.Follow.Every, write.Follow.Timeout},
 		[]time.Duration{time.Hour, time.Minute, 0, 5 * time.Second, 10 * time.Minute})

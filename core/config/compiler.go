@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/expr"
 	"github.com/countersign-bot/countersign/internal/schema"
 )
 
@@ -32,6 +33,8 @@ type compiler struct {
 	unreadable map[string]bool
 	// partialRoles have a member that could not be read.
 	partialRoles map[string]bool
+	// botRulesRead is what the top-level rules read of the user, and so what every write does.
+	botRulesRead expr.UserFields
 
 	variables variables
 	inputs    schema.Inputs
@@ -48,6 +51,8 @@ func newCompiler(options Options) *compiler {
 		out: &catalog.Catalog{
 			People:     map[string][]catalog.Ref{},
 			PersonOf:   map[catalog.Ref]string{},
+			Addresses:  map[string][]string{},
+			PersonAt:   map[string]string{},
 			Roles:      map[string][]catalog.Ref{},
 			Agents:     map[string]*catalog.Agent{},
 			APIs:       map[string]*catalog.API{},
@@ -107,8 +112,11 @@ func (c *compiler) compile(files []fields) {
 	c.roles(c.gather(files, "roles"))
 	c.out.Allow = c.allow(c.single(files, "allow", botAllowSection))
 	c.agents(c.gather(files, "agents"))
+	c.botRules(files)
 	for _, p := range apis {
-		c.out.APIs[p.key.text] = c.api(p)
+		lacked := c.variables.lacking
+		api := c.api(p)
+		api.Incomplete, c.out.APIs[p.key.text] = c.variables.lacking > lacked, api
 	}
 	c.checkVariables()
 	c.compileTools(tools, lookups)

@@ -18,9 +18,18 @@ const fingerprintVersion = "v1:"
 // document is a JSON object, which is encoded with its keys sorted.
 type document map[string]any
 
+// botDocuments are what every fingerprint takes in from outside its tool.
+type botDocuments struct {
+	allow document
+	rules []string
+}
+
 // fingerprint covers what decides a tool's request, and who may ask and approve.
 // The tools of its lookups must have theirs already.
-func fingerprint(tool *catalog.Tool, bot catalog.Allow) string {
+func fingerprint(tool *catalog.Tool, bot botDocuments) string {
+	if tool.Effect == catalog.Read {
+		bot.rules = nil
+	}
 	needs := document{}
 	for _, need := range tool.Needs {
 		needs[need.Name] = needDocument(need)
@@ -33,7 +42,8 @@ func fingerprint(tool *catalog.Tool, bot catalog.Allow) string {
 		"request":   requestDocument(tool.Request),
 		"needs":     needs,
 		"allow":     allowDocument(tool.Allow),
-		"bot_allow": allowDocument(bot),
+		"bot_allow": bot.allow,
+		"bot_rules": bot.rules,
 		"approval":  approvalDocument(tool.Approval),
 	})))
 	return fingerprintVersion + hex.EncodeToString(sum[:])
@@ -94,18 +104,31 @@ func allowDocument(allow catalog.Allow) document {
 }
 
 func approvalDocument(approval catalog.Approval) document {
-	var rules []string
-	for _, rule := range approval.Rules {
-		rules = append(rules, string(encode(compact(document{
+	return compact(document{
+		"summary": sourceOf(approval.Summary), "fields": inOrder(approval.Fields),
+		"rules": ruleDocuments(approval.Rules), "override": set(approval.Override), "override_when": sourceOf(approval.OverrideWhen),
+	})
+}
+
+// ruleDocuments keep their order, because votes and cards refer to rules by position.
+func ruleDocuments(rules []catalog.Rule) []string {
+	var encoded []string
+	for _, rule := range rules {
+		encoded = append(encoded, string(encode(compact(document{
 			"when":            sourceOf(rule.When),
+			"otherwise":       rule.Otherwise,
+			"deny":            rule.Deny != nil,
+			"stages_before":   max(rule.Stage-1, 0),
 			"approvers":       set(rule.Approvers),
+			"people":          sourceOf(rule.People),
 			"quorum":          rule.Quorum,
 			"allow_requester": rule.AllowRequester,
+			"escalate_ms":     int(rule.Escalate.After.Milliseconds()),
+			"escalate_to":     set(rule.Escalate.To),
 			"channel":         string(rule.Channel),
 		}))))
 	}
-	// Rules keep their order, because votes and cards refer to them by position.
-	return compact(document{"summary": sourceOf(approval.Summary), "fields": inOrder(approval.Fields), "rules": rules})
+	return encoded
 }
 
 // compact drops the keys whose values are empty.

@@ -41,7 +41,7 @@ func newSection(name, noun, keys string) *section {
 
 var (
 	topSection = newSection("configuration", "the configuration",
-		"version name include assistant models people roles allow agents limits retention apis lookups tools")
+		"version name include assistant models people roles allow agents rules limits retention apis lookups tools")
 	assistantSection = newSection("assistant", "assistant", "name instructions language timezone")
 	modelsSection    = newSection("models", "models", "routing presentation")
 	modelSection     = newSection("model", "a model",
@@ -72,8 +72,10 @@ var (
 	responseSection = newSection("response", "response",
 		"format schema private items show max_items max_chars present visibility error failed_when")
 	nextSection     = newSection("next", "next", "tool lookup")
-	approvalSection = newSection("approval", "approval", "summary fields ttl rules")
-	ruleSection     = newSection("rule", "a rule", "when approvers quorum allow_requester channel")
+	approvalSection = newSection("approval", "approval", "summary fields ttl rules override requester_alone")
+	overrideSection = newSection("override", "override", "roles when").like("{roles: [oncall]}")
+	escalateSection = newSection("escalate", "escalate", "after to").like("{after: 2h, to: [leads]}")
+	ruleSection     = newSection("rule", "a rule", "when otherwise deny stage approvers people quorum allow_requester escalate channel why notify remind")
 	settleSection   = newSection("settle", "settle", "tool args succeeded failed")
 	followSection   = newSection("follow", "follow", "tool args succeeded failed every timeout")
 )

@@ -35,7 +35,7 @@ func TestSamplesCompileWithNoVariableSet(t *testing.T) {
 			t.Errorf("%s has %d tools and the warnings %v", path, c.Len(), c.Warnings())
 		}
 		for _, warning := range c.Warnings() {
-			if !strings.HasSuffix(warning.Message, "is not set") && filepath.Base(path) != "full.yaml" {
+			if !strings.HasSuffix(warning.Message, "is not set") && !strings.Contains(filepath.ToSlash(path), "/shared/") {
 				t.Error(warning)
 			}
 		}

@@ -19,6 +19,8 @@ type scope struct {
 	// anyArg and anyNeed let undeclared names pass, where the declarations are open or unreadable.
 	anyArg, anyNeed bool
 	site            string
+	// reads, if set, gathers what must be looked up about the user.
+	reads *expr.UserFields
 }
 
 func (s scope) in(key string) scope {
@@ -99,6 +101,9 @@ func (c *compiler) textTemplate(n *node, s scope) *expr.Template {
 	})
 	for _, fault := range faults {
 		c.fail(n.within(fault.Offset), "%s", fault.Message)
+	}
+	if s.reads != nil {
+		*s.reads = s.reads.With(template.UserFields())
 	}
 	return template
 }

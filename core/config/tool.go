@@ -42,7 +42,8 @@ func (c *compiler) compileTools(tools, lookups []pair) {
 	for _, d := range drafts {
 		c.complete(d)
 	}
-	shared := len(encode(allowDocument(c.out.Allow)))
+	bot := botDocuments{allowDocument(c.out.Allow), ruleDocuments(c.out.Rules)}
+	shared := len(encode(bot.allow)) + len(encode(bot.rules))
 	for _, d := range drafts {
 		c.next(d)
 		// What every fingerprint takes in from outside its tool.
@@ -53,7 +54,7 @@ func (c *compiler) compileTools(tools, lookups []pair) {
 	for depth := 0; depth <= maxLookupDepth && len(c.problems) == 0; depth++ {
 		inParallel(len(drafts), func(i int) {
 			if d := drafts[i]; d.depth == depth {
-				d.Fingerprint = fingerprint(d.Tool, c.out.Allow)
+				d.Fingerprint = fingerprint(d.Tool, bot)
 			}
 		})
 	}
@@ -93,6 +94,7 @@ func (c *compiler) declare(p pair) *draft {
 		request: f.sub("request", requestSection),
 		scope:   scope{roots: callRoots, site: name},
 	}
+	d.scope.reads = &d.ReadsOfUser
 	d.Request.Method = d.request.oneOf("method", "", http.MethodGet, http.MethodHead, http.MethodPost,
 		http.MethodPut, http.MethodPatch, http.MethodDelete, http.MethodOptions)
 	d.Effect = c.effect(f, d.Request.Method)
@@ -132,6 +134,7 @@ func (c *compiler) complete(d *draft) {
 	c.underway = append(c.underway, d.Name)
 	c.needs(d)
 	c.narrowInput(d)
+	c.warnOfOpenCredentials(d)
 	c.request(d)
 	c.response(d)
 	if d.Effect == catalog.Read {

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/countersign-bot/countersign/internal/duration"
 )
 
 // scalar returns a key's value if it is a single one that can be read.
@@ -107,9 +109,9 @@ func (f fields) duration(key string, fallback time.Duration) time.Duration {
 	if n == nil {
 		return fallback
 	}
-	value, err := time.ParseDuration(strings.ReplaceAll(n.text, " ", ""))
+	value, err := duration.Parse(n.text)
 	if err != nil || value < 0 {
-		f.c.fail(n.position, "%s must be a duration with a unit of ms, s, m or h, such as 90s or 48h, not %q", key, n.shown())
+		f.c.fail(n.position, "%s must be a duration with a unit of %s, such as 90s or 30d, not %q", key, duration.Units, n.shown())
 		return fallback
 	}
 	return value
@@ -121,6 +123,14 @@ func (f fields) positiveDuration(key string, fallback time.Duration) time.Durati
 		f.c.fail(f.get(key).position, "%s must be longer than zero", key)
 	}
 	return value
+}
+
+// optionalDuration is zero only where the key is absent.
+func (f fields) optionalDuration(key string) time.Duration {
+	if !f.has(key) {
+		return 0
+	}
+	return f.positiveDuration(key, time.Second)
 }
 
 var (

@@ -29,6 +29,8 @@ type variables struct {
 	settings []variableUse
 	// kept are the values of the secrets, each once.
 	kept map[string]bool
+	// lacking counts the variables and files that were not there.
+	lacking int
 }
 
 type variableUse struct {
@@ -56,7 +58,7 @@ func (c *compiler) variable(at position, name string) (value string, allowed boo
 
 // missing reports something that a running bot needs and a check can do without.
 func (c *compiler) missing(at position, format string, args ...any) {
-	if c.options.Lenient {
+	if c.variables.lacking++; c.options.Lenient {
 		c.warn(at, format, args...)
 	} else {
 		c.fail(at, format, args...)

@@ -50,6 +50,7 @@ func Open(ctx context.Context, options Options) (*App, error) {
 		}
 	}
 	a := &App{}
+	backend.HiddenIn(&engine).Visitor = options.Storage != Durable
 	// A key seals everything, so one that is not needed would only hide this process's cards from the next.
 	if a.MadeUpKey = options.ThrowAwayKey && engine.CredentialKeys == "" && Declared(options.Catalog).WhatNeedsKeys() != ""; a.MadeUpKey {
 		engine.CredentialKeys, backend.HiddenIn(&engine).ThrowAwayKey = keyring.Generate(), true

@@ -3,9 +3,12 @@
 package backend
 
 import (
+	"context"
+
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/clock"
 	"github.com/countersign-bot/countersign/internal/keyring"
+	"github.com/countersign-bot/countersign/internal/policy"
 	"github.com/countersign-bot/countersign/internal/random"
 	"github.com/countersign-bot/countersign/internal/state"
 )
@@ -17,6 +20,8 @@ type Parts struct {
 	Keys  *keyring.Keyring
 	// Catalog returns the configuration in force, which a reload replaces.
 	Catalog func() *catalog.Catalog
+	// Explain says what would become of a request, and stores nothing of it.
+	Explain func(context.Context, policy.Question) (policy.Answer, error)
 }
 
 // Handle is embedded in the engine. Its only method is unexported.
@@ -42,6 +47,8 @@ type Hidden struct {
 	Sources
 	// ThrowAwayKey means that no later process will have the engine's key, so none is held to it.
 	ThrowAwayKey bool
+	// Visitor means that its configuration may be a trial, so it voids no card that nobody presses.
+	Visitor bool
 }
 
 // Injected is embedded in the engine's options. Its only method is unexported.

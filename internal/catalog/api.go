@@ -7,7 +7,9 @@ import (
 
 // API is one REST API and the policy for calling it.
 type API struct {
-	Name string
+	// Incomplete means that a lenient compilation put a placeholder for one of its variables or secrets.
+	Incomplete bool
+	Name       string
 	// BaseURL is absolute, with no trailing slash, query, fragment or user.
 	BaseURL string
 	Auth    Auth

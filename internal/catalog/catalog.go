@@ -20,12 +20,19 @@ type Catalog struct {
 	// People maps a person's name to their identities, such as slack:user:U01.
 	People map[string][]Ref
 	// PersonOf is the inverse of People.
-	PersonOf  map[Ref]string
+	PersonOf map[Ref]string
+	// Addresses are each person's, as [EmailAddress] gives them, and PersonAt is the inverse.
+	Addresses map[string][]string
+	PersonAt  map[string]string
 	Roles     map[string][]Ref
 	Agents    map[string]*Agent
-	Limits    Limits
-	Retention Retention
-	APIs      map[string]*API
+	// Rules apply to every write.
+	Rules []Rule
+	// RulesNamePeople means that someone with no role may be an approver.
+	RulesNamePeople bool
+	Limits          Limits
+	Retention       Retention
+	APIs            map[string]*API
 	// Tools are in the order of the files.
 	Tools      []*Tool
 	ToolByName map[string]*Tool

@@ -46,6 +46,8 @@ type Tool struct {
 	Approval Approval
 	Settle   *StatusRead
 	Follow   *StatusRead
+	// ReadsOfUser is what its expressions, and the top-level rules, need looked up.
+	ReadsOfUser expr.UserFields
 	// Fingerprint covers what decides the request and who may ask and approve.
 	Fingerprint string
 }
@@ -202,16 +204,9 @@ type Approval struct {
 	Fields  []Entry
 	TTL     time.Duration
 	Rules   []Rule
-}
-
-// Rule demands votes while its condition holds.
-type Rule struct {
-	When           *expr.Template
-	Approvers      []string
-	Quorum         int
-	AllowRequester bool
-	// Channel is where the card goes, or empty. One tool's channels share a platform.
-	Channel Ref
+	// Override are the roles that may send without the votes of Rules, while OverrideWhen holds.
+	Override     []string
+	OverrideWhen *expr.Template
 }
 
 // StatusRead finds out how a write ended, after a 202 or an unknown outcome.

@@ -3,7 +3,7 @@ package expr
 import "strings"
 
 // Root is a set of the names that an expression may start from.
-type Root uint8
+type Root uint16
 
 // The roots. Combine them with |.
 const (
@@ -15,6 +15,7 @@ const (
 	RootBody
 	RootItem
 	RootEnv
+	RootTool
 )
 
 // Scope says what the expressions of one value may refer to.

@@ -10,6 +10,7 @@ type Env struct {
 	// Headers holds each lookup's response headers, with names in lower case.
 	Headers map[string]map[string]string
 	User    User
+	Tool    Tool
 	Context map[string]any
 	Body    any
 	Item    any
@@ -29,4 +30,32 @@ type User struct {
 	ID       string
 	Name     string
 	Platform string
+	// Email and Roles are set only where [Template.UserFields] asks for them.
+	Email string
+	Roles []string
 }
+
+// byName has what `user` as a whole leaves out, so that a request which sends it whole stays as it was released.
+func (u User) byName() map[string]any {
+	fields := map[string]any{"id": u.ID, "name": u.Name, "platform": u.Platform, "email": nil}
+	if u.Email != "" {
+		fields["email"] = u.Email
+	}
+	roles := make([]any, len(u.Roles))
+	for i, role := range u.Roles {
+		roles[i] = role
+	}
+	fields["roles"] = roles
+	return fields
+}
+
+// UserFields are those of [User] that have to be looked up.
+type UserFields struct{ Email, Roles bool }
+
+// With is what either needs.
+func (f UserFields) With(other UserFields) UserFields {
+	return UserFields{f.Email || other.Email, f.Roles || other.Roles}
+}
+
+// Tool is the one that a rule is asked about.
+type Tool struct{ Name, Effect, API string }

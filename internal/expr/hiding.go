@@ -40,7 +40,7 @@ func (m *machine) show(e *expression) (value any, hidden bool) {
 }
 
 func (m *machine) differs(ref *reference) bool {
-	return !reflect.DeepEqual(ref.read(m.env), ref.read(m.env.public))
+	return ref.root != RootTool && !reflect.DeepEqual(ref.read(m.env), ref.read(m.env.public))
 }
 
 // conceal shows a result only if it can be had from the public values without
@@ -53,7 +53,7 @@ func (m *machine) conceal(node ast.Node) any {
 		return m.object(n, m.conceal)
 	}
 	masked := *m.env.public
-	masked.Now, masked.Seed = m.env.Now, m.env.Seed
+	masked.Now, masked.Seed, masked.Tool = m.env.Now, m.env.Seed, m.env.Tool
 	observer := machine{env: &masked, budget: m.budget, lenient: m.lenient, watching: true}
 	e := &expression{tree: node}
 	public, publicErr := observer.try(e)

@@ -17,6 +17,14 @@ func (t *Template) Needs() []string { return t.names(RootNeeds | RootHeaders) }
 // Vars lists the names that the template reads from `env`. `env` can only be read by a written name.
 func (t *Template) Vars() []string { return t.names(RootEnv) }
 
+// UserFields is what the template needs looked up about the user.
+func (t *Template) UserFields() (fields UserFields) {
+	for ref := range t.references(RootUser) {
+		fields = fields.With(UserFields{Email: ref.name() == "email", Roles: ref.name() == "roles"})
+	}
+	return fields
+}
+
 // Uses reports whether the template refers to any of the roots.
 func (t *Template) Uses(roots Root) bool {
 	for range t.references(roots) {

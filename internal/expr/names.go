@@ -3,11 +3,11 @@ package expr
 import (
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/expr-lang/expr/ast"
 
+	"github.com/countersign-bot/countersign/internal/duration"
 	"github.com/countersign-bot/countersign/internal/suggest"
 )
 
@@ -56,8 +56,8 @@ func (r *resolver) checkBuiltin(n *ast.BuiltinNode) {
 		r.fault(at, "%s() has too many arguments: it takes %d", n.Name, f.most)
 	case n.Name == "duration":
 		if written, fixed := constantOf(n.Arguments[0]).(string); fixed {
-			if _, err := time.ParseDuration(written); err != nil {
-				r.fault(at, `duration() takes a unit of ms, s, m or h, such as "90s" or "48h", not %q`, written)
+			if _, err := duration.Parse(written); err != nil {
+				r.fault(at, `duration() takes a unit of %s, such as "90s" or "30d", not %q`, duration.Units, written)
 			}
 		}
 	}
@@ -77,7 +77,9 @@ func (r *resolver) check(u use) {
 	case RootNeeds, RootHeaders:
 		noun, declared = "lookup", r.scope.Needs
 	case RootUser:
-		noun, declared = "field of user", []string{"id", "name", "platform"}
+		noun, declared = "field of user", []string{"id", "name", "platform", "email", "roles"}
+	case RootTool:
+		noun, declared = "field of tool", []string{"name", "effect", "api"}
 	case RootEnv:
 		if u.ref.name() == "" {
 			r.fault(u.at, "env can only be read by a written name, as in env.SHOP_URL")

@@ -13,7 +13,7 @@ import (
 )
 
 // rootNames is in the order of Root's bits.
-var rootNames = []string{"args", "needs", "headers", "user", "context", "body", "item", "env"}
+var rootNames = []string{"args", "needs", "headers", "user", "context", "body", "item", "env", "tool"}
 
 // reference is a root followed by written names and positions, as in needs.order.lines[0].
 type reference struct {
@@ -41,7 +41,7 @@ func (r *reference) arg() string {
 
 func (r *reference) String() string {
 	var out strings.Builder
-	out.WriteString(rootNames[bits.TrailingZeros8(uint8(r.root))])
+	out.WriteString(rootNames[bits.TrailingZeros16(uint16(r.root))])
 	for _, step := range r.path {
 		switch name, isName := step.(string); {
 		case !isName:
@@ -57,6 +57,9 @@ func (r *reference) String() string {
 
 func (r *reference) read(env *Env) any {
 	value := env.root(r.root)
+	if r.root == RootUser && len(r.path) > 0 {
+		value = env.User.byName()
+	}
 	for _, step := range r.path {
 		var found bool
 		if value, found = child(value, step); found {
@@ -84,6 +87,8 @@ func (e *Env) root(root Root) any {
 		return headers
 	case RootUser:
 		return map[string]any{"id": e.User.ID, "name": e.User.Name, "platform": e.User.Platform}
+	case RootTool:
+		return map[string]any{"name": e.Tool.Name, "effect": e.Tool.Effect, "api": e.Tool.API}
 	case RootContext:
 		return orEmpty(e.Context)
 	case RootBody:

@@ -154,7 +154,8 @@ func (r *resolver) markBound(node *ast.Node) {
 			r.bound[callee] = true
 		}
 	case *ast.VariableDeclaratorNode:
-		if slices.Contains(rootNames, n.Name) {
+		// Released configurations may have a variable called tool.
+		if slices.Contains(rootNames, n.Name) && n.Name != "tool" {
 			r.fault(n.Location().From, "%q cannot be the name of a variable", n.Name)
 		}
 		walk(&n.Expr, func(inner *ast.Node) {

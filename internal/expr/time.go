@@ -7,6 +7,7 @@ import (
 
 	"github.com/expr-lang/expr/ast"
 
+	"github.com/countersign-bot/countersign/internal/duration"
 	"github.com/countersign-bot/countersign/internal/messages"
 )
 
@@ -24,6 +25,19 @@ func now(m *machine, args []any) any {
 		return instant.In(as[*time.Location](args[0], messages.ExprTimeZone))
 	}
 	return instant
+}
+
+func readDuration(m *machine, args []any) any {
+	if args[0] == nil {
+		panic(&Error{Message: messages.ExprFunctionNull("duration"), empty: true})
+	}
+	m.weigh(args[0])
+	written, _ := args[0].(string)
+	length, err := duration.Parse(written)
+	if err != nil {
+		panic(failure(messages.ExprFunctionBadValues("duration")))
+	}
+	return length
 }
 
 // temporal is arithmetic whose left side is a time or a duration.

@@ -2,6 +2,7 @@ package messages
 
 // What the console's controls do. Their names are typed, and so are the same in every language.
 var (
+	ConsoleOverride   = fixed("console.override", "send it without its quorum, if your role may")
 	ConsoleApprove    = fixed("console.approve", "approve the card last shown")
 	ConsoleReject     = fixed("console.reject", "reject it")
 	ConsoleEdit       = fixed("console.edit", "change it; a field alone is asked for")
@@ -22,6 +23,7 @@ var (
 
 // What follows a control's name.
 var (
+	ConsoleNeedsReason = fixed("console.needs_reason", "REASON")
 	ConsoleTakesReason = fixed("console.takes_reason", "[reason]")
 	ConsoleTakesValue  = fixed("console.takes_value", "field=value")
 	ConsoleTakesValues = fixed("console.takes_values", "field=value ...")
@@ -61,16 +63,17 @@ var (
 
 // What to type next.
 var (
-	ConsolePick         = fixed("console.pick", `Type a number or "cancel".`)
-	ConsolePickOrBack   = fixed("console.pick_or_back", `Type a number, "back" or "cancel".`)
-	ConsoleMoreOptions  = fixed("console.more_options", "There are more: /search WORDS finds them.")
-	ConsoleHowToConnect = with1[string]("console.how_to_connect", "Type /connect {api}")
-	ConsoleHowToShow    = fixed("console.how_to_show", "/show NUMBER opens one.")
-	ConsoleHowToRun     = fixed("console.how_to_run", "/run TOOL starts one.")
-	ConsoleAskHidden    = with1[string]("console.ask_hidden", "{field} (hidden; leave empty to cancel):")
-	ConsoleAskToken     = with1[string]("console.ask_token", "Your token for {api} (hidden):")
-	ConsoleYouAreNow    = with1[string]("console.you_are_now", "You are now {identity}.")
-	ConsoleApproveAgain = fixed("console.approve_again", "This is destructive and may be impossible to undo. Type /approve once more to go ahead.")
+	ConsolePick          = fixed("console.pick", `Type a number or "cancel".`)
+	ConsolePickOrBack    = fixed("console.pick_or_back", `Type a number, "back" or "cancel".`)
+	ConsoleMoreOptions   = fixed("console.more_options", "There are more: /search WORDS finds them.")
+	ConsoleHowToConnect  = with1[string]("console.how_to_connect", "Type /connect {api}")
+	ConsoleHowToShow     = fixed("console.how_to_show", "/show NUMBER opens one.")
+	ConsoleHowToRun      = fixed("console.how_to_run", "/run TOOL starts one.")
+	ConsoleAskHidden     = with1[string]("console.ask_hidden", "{field} (hidden; leave empty to cancel):")
+	ConsoleAskToken      = with1[string]("console.ask_token", "Your token for {api} (hidden):")
+	ConsoleYouAreNow     = with1[string]("console.you_are_now", "You are now {identity}.")
+	ConsoleOverrideAgain = fixed("console.override_again", "This is destructive and may be impossible to undo. Type the same once more to go ahead.")
+	ConsoleApproveAgain  = fixed("console.approve_again", "This is destructive and may be impossible to undo. Type /approve once more to go ahead.")
 )
 
 // Why a line did nothing.

@@ -65,6 +65,8 @@ type Status struct {
 	Due    time.Time `json:"-"`
 	Timers []Timer   `json:"timers,omitempty"`
 	Votes  []Vote    `json:"votes,omitempty"`
+	// Escalated are the indexes of the rules whose further roles may vote by now.
+	Escalated []int `json:"escalated,omitempty"`
 	// Places are where its card is shown.
 	Places []Place `json:"places,omitempty"`
 	// WasUnknown stays set when a person or a read has settled the outcome.
@@ -111,6 +113,7 @@ type TimerKind string
 // Timer is something that the sweep must do to a confirmation.
 type Timer struct {
 	Kind TimerKind `json:"kind"`
+	// Step is the index of a request or, for a reminder or an escalation, of a rule.
 	Step int       `json:"step,omitempty"`
 	At   time.Time `json:"at"`
 	// SkippedSince is when it was first due, if replicas have since left it for another.
@@ -123,6 +126,8 @@ type Vote struct {
 	At time.Time `json:"at"`
 	// Rules are the indexes of the confirmation's rules that it counts for.
 	Rules []int `json:"rules,omitempty"`
+	// Override is their reason for sending without the votes of the tool's own rules, if they do.
+	Override string `json:"override,omitempty"`
 }
 
 // Place is where one copy of a card lives.
@@ -131,6 +136,8 @@ type Place struct {
 	Workspace string `json:"workspace,omitempty"`
 	Channel   string `json:"channel"`
 	Thread    string `json:"thread,omitempty"`
-	// Approvers marks a rule's or an agent's channel, as opposed to the requester's conversation.
+	// User, in place of a Channel, is an approver's own conversation with the bot.
+	User string `json:"user,omitempty"`
+	// Approvers marks a place for approvers, as opposed to the requester's conversation.
 	Approvers bool `json:"approvers,omitempty"`
 }

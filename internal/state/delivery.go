@@ -3,16 +3,22 @@ package state
 import (
 	"context"
 	"encoding/json"
+	"strconv"
+
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // Delivery is the payload of a job on a [DeliveryQueue]. It is sealed with the
-// queue's name as its owner, and is either a card or a reply.
+// queue's name as its owner, and is a card, a notice about a card, or a reply.
 type Delivery struct {
 	Place Place `json:"place"`
 
 	// Card asks that the message for its Copy-th place show the confirmation as it is now.
 	Card ConfirmationID `json:"card,omitempty"`
 	Copy int            `json:"copy,omitempty"`
+	// Notices are to follow once that message is there. Each then has a delivery of its own, as its Notice.
+	Notices []Notice `json:"notices,omitempty"`
+	Notice  *Notice  `json:"notice,omitempty"`
 
 	// Key is unique to a reply, and the same each time that its job runs.
 	Key string `json:"key,omitempty"`
@@ -22,6 +28,31 @@ type Delivery struct {
 	ReplyTo string `json:"reply_to,omitempty"`
 	// Result is a core.Result, with no Confirmation unless it asks again.
 	Result json.RawMessage `json:"result,omitempty"`
+}
+
+// CardLane keeps the deliveries to one copy of a card in order.
+func (d Delivery) CardLane() string { return string(d.Card) + ":" + strconv.Itoa(d.Copy) }
+
+// Notice is a new message about a card, since a message that is only edited notifies nobody.
+type Notice struct {
+	Key string `json:"key"`
+	// To are those whom it pings, on the card's platform. The engine takes them only from the configuration,
+	// a rule's people and the requester.
+	To   []Recipient      `json:"to,omitempty"`
+	Says messages.Message `json:"says"`
+	// Asks means that it asks for a vote, and so is needless once the card is decided.
+	Asks bool `json:"asks,omitempty"`
+	// Again marks a reminder.
+	Again bool `json:"again,omitempty"`
+	// Urgent means that it is never folded into a message about several cards.
+	Urgent bool `json:"urgent,omitempty"`
+}
+
+// Recipient is a user or a group.
+type Recipient struct {
+	ID    string `json:"id"`
+	Group bool   `json:"group,omitempty"`
+	Name  string `json:"name"`
 }
 
 type noEchoesKey struct{}

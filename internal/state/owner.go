@@ -22,6 +22,8 @@ type Database interface {
 	// Bots of the default name are told apart by their tools: two with none in common
 	// cannot run together, and neither's [Records.Prune] removes the other's records.
 	Claim(ctx context.Context, bot Bot) error
+	// OthersTools are those of the other bots of the default name that have run here.
+	OthersTools(ctx context.Context) ([]string, error)
 	// Rename gives the database, with all its records, to another name.
 	Rename(ctx context.Context, name string) error
 	// SetKeyCheck replaces what the next [Bot.CheckKeys] gets.

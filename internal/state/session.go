@@ -45,6 +45,8 @@ type Party struct {
 	Channel   string `json:"channel,omitempty"`
 	Thread    string `json:"thread,omitempty"`
 	External  bool   `json:"external,omitempty"`
+	// Direct means that Channel is their own conversation with the bot.
+	Direct bool `json:"direct,omitempty"`
 	// Agent names the agent that acts as this party.
 	Agent string `json:"agent,omitempty"`
 }

@@ -3,6 +3,8 @@ limits: {messages_per_user: 0, model_calls: 0, tool_calls: 600, open_confirmatio
 
 roles:
   finance: [sim:user:fay, sim:user:finn, sim:user:fred]
+  oncall: [sim:user:finn]
+  leads: [sim:user:eve]
 
 apis:
   shop:
@@ -71,3 +73,20 @@ tools:
       succeeded: ${{ body.paid }}
       every: 5s
       timeout: 30s
+
+  grant:
+    description: Grant a ticket.
+    input: *input
+    request: {api: shop, method: POST, path: /grants, body: *body}
+    approval:
+      ttl: 1m
+      override: {roles: [oncall]}
+      rules:
+        - when: ${{ args.amount == 700 }}
+          deny: Too much.
+        - approvers: [finance]
+          remind: 20s
+          escalate: {after: 15s, to: [leads]}
+        - stage: 2
+          people: [sim:user:fred, sim:user:eve]
+          notify: direct

@@ -78,7 +78,7 @@ func (s *store) ReadTrail(ctx context.Context, read func(state.TrailReader) erro
 }
 
 func (s *store) ExtendTrail(ctx context.Context, extend func(state.TrailWriter) error) error {
-	others, err := s.othersTools(ctx)
+	others, err := s.OthersTools(ctx)
 	if err != nil {
 		return err
 	}

@@ -107,8 +107,7 @@ func (s *store) claimUnnamed(ctx context.Context, tx pgx.Tx, tools []string) err
 	return tx.SendBatch(ctx, batch).Close()
 }
 
-// othersTools are those of the other unnamed bots that have run here.
-func (s *store) othersTools(ctx context.Context) ([]string, error) {
+func (s *store) OthersTools(ctx context.Context) ([]string, error) {
 	return collect(ctx, s, pgx.RowTo[string], `SELECT unnest(tools) FROM unnamed_bots WHERE NOT tools && $1`, s.replica.claimedTools())
 }
 

@@ -67,7 +67,7 @@ const (
 )
 
 func (s *store) Prune(ctx context.Context, retention state.Retention) error {
-	others, err := s.othersTools(ctx)
+	others, err := s.OthersTools(ctx)
 	if err != nil {
 		return fmt.Errorf("prune: %w", err)
 	}

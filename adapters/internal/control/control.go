@@ -26,6 +26,8 @@ const (
 	Happened Verb = "happened"
 	DidNot   Verb = "didnot"
 	Retry    Verb = "retry"
+	Override Verb = "override"
+	Show     Verb = "show"
 )
 
 // Verbs of the list of pending confirmations.

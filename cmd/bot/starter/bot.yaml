@@ -55,6 +55,7 @@ tools:
     approval:
       summary: Create the ticket "${{ args.subject }}"
       # Where no rule holds, the person who asked approves.
+      requester_alone: true
       rules:
         - when: ${{ args.priority == "urgent" }}
           approvers: [leads]

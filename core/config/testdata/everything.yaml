@@ -101,6 +101,7 @@ tools:
       fields:
         From: ${{ args.site }}
       ttl: 2h
+      requester_alone: true
       rules:
         - when: ${{ args.count > 5 }}
           approvers: [leads]

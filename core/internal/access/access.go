@@ -1,5 +1,6 @@
-// Package access says who may ask for a tool (ask.go) and who may vote on a card (vote.go),
-// from the configuration's roles and the platforms' groups (roles.go). Doubt refuses:
+// Package access says who may ask for a tool (ask.go), which rules hold for a request (rules.go),
+// who may vote on its card (vote.go) and whom to tell (recipients.go), from the configuration's
+// roles, the platforms' groups (roles.go) and their profiles (people.go). Doubt refuses:
 // a role that cannot be looked up grants nothing.
 package access
 
@@ -45,7 +46,7 @@ type Membership struct {
 // Platforms are those that this process is connected to. The zero value has none, and is safe for concurrent use.
 type Platforms struct{ directories sync.Map }
 
-// Attach adds a platform. Its directory may be nil.
+// Attach adds a platform. Its directory may be nil, and may also be [Profiles].
 func (p *Platforms) Attach(name string, directory Directory) { p.directories.Store(name, directory) }
 
 // Attached reports whether a platform was added.
@@ -59,6 +60,12 @@ func (p *Platforms) directory(name string) Directory {
 	found, _ := p.directories.Load(name)
 	directory, _ := found.(Directory)
 	return directory
+}
+
+// profiles may be nil.
+func (p *Platforms) profiles(name string) Profiles {
+	profiles, _ := p.directory(name).(Profiles)
+	return profiles
 }
 
 // Freshness is how recent an answer from a platform must be.
@@ -76,11 +83,13 @@ type Checker struct {
 	platforms *Platforms
 	trace     *trace.Recorder
 	roles     map[roleQuery]roleAnswer
+	// members holds nil for a group that cannot be listed.
+	members map[catalog.Ref]*[]catalog.Ref
 }
 
 // New makes a checker that knows nothing yet.
 func New(c *catalog.Catalog, platforms *Platforms, recorder *trace.Recorder) *Checker {
-	return &Checker{catalog: c, platforms: platforms, trace: recorder, roles: map[roleQuery]roleAnswer{}}
+	return &Checker{catalog: c, platforms: platforms, trace: recorder, roles: map[roleQuery]roleAnswer{}, members: map[catalog.Ref]*[]catalog.Ref{}}
 }
 
 // AgentParty is who an agent is to the roles: the person that it acts for, if any.

@@ -21,8 +21,11 @@ type roleAnswer struct {
 	freshness Freshness
 }
 
-// HasRole reports whether someone is known to be in any role at all.
-func (c *Checker) HasRole(ctx context.Context, who Member) bool {
+// MayBeApprover is false for someone whom no rule can name.
+func (c *Checker) MayBeApprover(ctx context.Context, who Member) bool {
+	if c.catalog.RulesNamePeople {
+		return true
+	}
 	in, _ := c.inAnyRole(ctx, who, slices.Sorted(maps.Keys(c.catalog.Roles)), Cached)
 	return in
 }
@@ -96,20 +99,25 @@ func (c *Checker) usersOf(ctx context.Context, member catalog.Ref, votesOn strin
 	}
 	if platform != votesOn {
 		// Only a linked person could be in it and vote elsewhere.
-		for identity := range c.catalog.PersonOf {
+		for _, identity := range slices.Sorted(maps.Keys(c.catalog.PersonOf)) {
 			if identity.Platform() == platform && c.catalog.HasAccountOn(identity, votesOn) {
 				identities = append(identities, identity)
 			}
 		}
 		return identities, true
 	}
-	directory := c.platforms.directory(platform)
-	if directory == nil {
+	listed, asked := c.members[member]
+	if directory := c.platforms.directory(platform); !asked && directory != nil {
+		if users, known, err := directory.GroupMembers(ctx, id); known && err == nil {
+			for _, user := range users {
+				identities = append(identities, catalog.UserRef(platform, user))
+			}
+			listed = &identities
+		}
+		c.members[member] = listed
+	}
+	if listed == nil {
 		return nil, false
 	}
-	users, known, err := directory.GroupMembers(ctx, id)
-	for _, user := range users {
-		identities = append(identities, catalog.UserRef(platform, user))
-	}
-	return identities, known && err == nil
+	return *listed, true
 }

@@ -1,42 +1,17 @@
 package access
 
 import (
+	"cmp"
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/countersign-bot/countersign/core/internal/approval"
-	"github.com/countersign-bot/countersign/core/internal/flow"
 	"github.com/countersign-bot/countersign/core/internal/refusal"
 	"github.com/countersign-bot/countersign/internal/catalog"
-	"github.com/countersign-bot/countersign/internal/expr"
 	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
 )
-
-// Rules are the tool's rules that hold for a request, and the one platform that takes their votes.
-// It does no I/O, so the same values give the same rules at the recheck.
-func (c *Checker) Rules(requester state.Party, tool *catalog.Tool, env *expr.Env) (rules []approval.Rule, votesOn string, err error) {
-	votesOn = requester.Platform
-	if agent := c.catalog.Agents[requester.Agent]; agent != nil {
-		votesOn = agent.Channel.Platform()
-		if len(agent.Approvers) > 0 {
-			rules = append(rules, approval.Rule{Roles: agent.Approvers, Quorum: 1})
-		}
-	}
-	for i, rule := range tool.Approval.Rules {
-		if rule.When != nil {
-			if holds, err := rule.When.Bool(env); err != nil {
-				return nil, "", refusal.New(refusal.Forbidden, messages.RuleInDoubt(tool.Title, flow.ProblemOf(err).Message))
-			} else if !holds {
-				continue
-			}
-		}
-		rules = append(rules, approval.Rule{Roles: rule.Approvers, Quorum: rule.Quorum, AllowRequester: rule.AllowRequester, Channel: rule.Channel, Number: i + 1})
-		if rule.Channel != "" {
-			votesOn = rule.Channel.Platform()
-		}
-	}
-	return rules, votesOn, nil
-}
 
 // BareRights are those that need no role looked up.
 func (c *Checker) BareRights(who state.Party) approval.Rights {
@@ -49,20 +24,42 @@ func (c *Checker) Rights(ctx context.Context, r approval.Record, who Member, fre
 	if who.Agent != "" || rights.Outsider || who.Platform != r.VotesOn {
 		return rights, nil
 	}
-	for i, rule := range r.Rules {
+	named := func(person approval.Person) bool {
+		return c.catalog.Person(person.Identity) == c.catalog.Person(who.Ref())
+	}
+	var doubt error
+	for i, rule := range r.RulesNow() {
 		if r.IsRequester(who.Party) && !rule.AllowRequester {
 			continue
 		}
-		in, err := c.inAnyRole(ctx, who, rule.Roles, freshness)
-		if err != nil {
-			return c.BareRights(who.Party), err
+		in := slices.ContainsFunc(rule.People, named)
+		if !in {
+			var err error
+			if in, err = c.inAnyRole(ctx, who, rule.Roles, freshness); err != nil && rule.Stage() == r.StageFor(who.Party) {
+				return c.BareRights(who.Party), err
+			}
+			doubt = cmp.Or(doubt, err)
 		}
 		rights.Approver = rights.Approver || in
-		if in && (rule.AllowRequester || !r.IsRequesterOrEditor(who.Ref())) {
+		if in && r.Admits(rule, who.Ref()) {
 			rights.Rules = append(rights.Rules, i)
 		}
 	}
+	// A doubt about another stage does not hold up someone who is known to be an approver.
+	var err error
+	if rights.Overrider, err = c.MayOverride(ctx, r, who, freshness); doubt != nil && !rights.Approver && !rights.Overrider {
+		return c.BareRights(who.Party), doubt
+	}
+	// A doubt about the overriding roles holds up nobody but someone who has used them.
+	if vote, overridden := r.Overridden(); err != nil && overridden && named(approval.Person{Identity: catalog.Ref(vote.By.Identity())}) {
+		return c.BareRights(who.Party), err
+	}
 	return rights, nil
+}
+
+// MayOverride reports whether someone is in a record's overriding roles.
+func (c *Checker) MayOverride(ctx context.Context, r approval.Record, who Member, freshness Freshness) (bool, error) {
+	return c.inAnyRole(ctx, who, r.Overriders, freshness)
 }
 
 // CheckApprovable refuses a card that is known to be impossible to approve, or on which self-approval could not be told.
@@ -75,28 +72,65 @@ func (c *Checker) CheckApprovable(ctx context.Context, r approval.Record) error 
 	case r.VotesOn != r.Requester.Platform && r.Requester.Platform != AgentPlatform && !linked:
 		return refusal.New(refusal.Forbidden, messages.AccountsNotLinked(r.VotesOn))
 	}
-	for _, rule := range r.Rules {
-		if voters, known := c.possibleVoters(ctx, r, rule); known && voters < rule.Quorum {
-			return refusal.New(refusal.Forbidden, messages.QuorumOutOfReach(rule.Describe(rule.Quorum), voters, r.VotesOn))
+	voters := make([]map[string]bool, len(r.Rules))
+	overrider, _ := c.MayOverride(ctx, r, Member{Party: r.Requester}, Cached) // In doubt, they are none.
+	for i, rule := range r.Rules {
+		if rule.OfTool() && overrider && r.Requester.Agent == "" {
+			continue
+		}
+		if voters[i] = c.possibleVoters(ctx, r, rule.Escalated()); voters[i] != nil && len(voters[i]) < rule.Quorum {
+			return refusal.New(refusal.Forbidden, messages.QuorumOutOfReach(rule.Describe(rule.Quorum), len(voters[i]), r.VotesOn))
+		}
+	}
+	for i, first := range r.Rules {
+		for j, second := range r.Rules {
+			if first.Stage() >= second.Stage() || voters[i] == nil || voters[j] == nil {
+				continue
+			}
+			either := maps.Clone(voters[i])
+			if maps.Copy(either, voters[j]); len(either) < first.Quorum+second.Quorum {
+				return refusal.New(refusal.Forbidden, messages.StagesOverlap(first.Describe(first.Quorum), second.Describe(second.Quorum)))
+			}
 		}
 	}
 	return nil
 }
 
-func (c *Checker) possibleVoters(ctx context.Context, r approval.Record, rule approval.Rule) (count int, known bool) {
+// possibleVoters is a set of people. It is nil if they cannot all be known.
+func (c *Checker) possibleVoters(ctx context.Context, r approval.Record, rule approval.Rule) map[string]bool {
 	people := map[string]bool{}
-	for _, role := range rule.Roles {
-		for _, member := range c.catalog.Roles[role] {
-			identities, known := c.usersOf(ctx, member, r.VotesOn)
-			if !known {
-				return 0, false
-			}
-			for _, identity := range identities {
-				if c.catalog.HasAccountOn(identity, r.VotesOn) && (rule.AllowRequester || !r.IsRequesterOrEditor(identity)) {
-					people[c.catalog.Person(identity)] = true
-				}
+	for _, member := range c.membersOf(rule) {
+		identities, known := c.usersOf(ctx, member.ref, r.VotesOn)
+		if !known {
+			return nil
+		}
+		for _, identity := range identities {
+			if c.catalog.HasAccountOn(identity, r.VotesOn) && r.Admits(rule, identity) {
+				people[c.catalog.Person(identity)] = true
 			}
 		}
 	}
-	return len(people), true
+	return people
+}
+
+// ruleMember is a user or a group that a rule names, and what to call it if it has no name under `people`.
+type ruleMember struct {
+	ref  catalog.Ref
+	name string
+}
+
+func (c *Checker) membersOf(rule approval.Rule) (members []ruleMember) {
+	for _, person := range rule.People {
+		members = append(members, ruleMember{person.Identity, person.Name})
+	}
+	for _, role := range rule.Roles {
+		for _, member := range c.catalog.Roles[role] {
+			name := role
+			if _, kind, id := member.Split(); kind == "user" {
+				name = id
+			}
+			members = append(members, ruleMember{member, name})
+		}
+	}
+	return members
 }

@@ -118,7 +118,7 @@ func (c *Client) Read(ctx context.Context, purpose Purpose, owner state.Party, t
 
 // Resolve steps an operation until it needs a person, making its lookups for owner on the way.
 func (c *Client) Resolve(ctx context.Context, owner state.Party, facts *session.Facts, tool *catalog.Tool, op *flow.Operation, world flow.World) (flow.Step, error) {
-	world.User, world.Fact = flow.UserOf(owner), facts.Find
+	world.Fact = facts.Find
 	for {
 		next, step := flow.Next(tool, *op, world)
 		lookup, wanted := step.(flow.LookUp)

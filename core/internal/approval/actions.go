@@ -19,6 +19,7 @@ const (
 	Reject   Action = "reject"
 	Edit     Action = "edit"
 	Withdraw Action = "withdraw"
+	Override Action = "override"
 	Reveal   Action = "reveal"
 	Settle   Action = "settle"
 	Retry    Action = "retry"
@@ -31,16 +32,18 @@ type Rights struct {
 	Who state.Party
 	// Outsider is from outside the workspace, where the configuration does not admit that.
 	Outsider bool
-	// Approver is in the roles of one of the record's rules, whether or not they may vote.
+	// Approver is named by one of the record's rules, whether or not they may vote.
 	Approver bool
-	// Rules are the indexes of the rules that their vote counts for.
+	// Rules are the indexes of the rules that their vote counts for, once the stage of each is open.
 	Rules []int
+	// Overrider is in the roles that may override.
+	Overrider bool
 }
 
 // Actions lists what a person can do now or, with no rights, what anyone could.
 func Actions(r Record, who *Rights, now time.Time) []Action {
 	r = r.At(now)
-	return slices.DeleteFunc([]Action{Approve, Reject, Edit, Withdraw, Reveal, Settle, Retry}, func(action Action) bool {
+	return slices.DeleteFunc([]Action{Approve, Reject, Edit, Withdraw, Override, Reveal, Settle, Retry}, func(action Action) bool {
 		if action == Reveal && !r.Masked || r.checkPhase(action) != nil || r.checkProposal(action) != nil {
 			return true
 		}
@@ -53,6 +56,7 @@ type Pressed struct{ Action Action }
 
 func (e Pressed) apply(t *transition) error {
 	t.expireIfOverdue()
+	t.escalate() // Its time counts, and not the sweep's.
 	return t.checkPhase(e.Action)
 }
 
@@ -95,6 +99,9 @@ func (r Record) checkProposal(action Action) error {
 	if action == Edit && !r.Editable {
 		return refusal.New(refusal.InvalidInput, messages.NotEditable)
 	}
+	if action == Override && (len(r.Overriders) == 0 || !slices.ContainsFunc(Missing(r), func(s Shortfall) bool { return s.Rule != nil && s.Rule.OfTool() })) {
+		return refusal.New(refusal.Forbidden, messages.NoOverride)
+	}
 	return nil
 }
 
@@ -116,12 +123,19 @@ func (r Record) checkPerson(action Action, who Rights) error {
 		why = messages.AgentCannotDecide
 	case who.Outsider:
 		why = messages.OutsiderRefused
+	case action == Override:
+		if !who.Overrider && len(r.Overriders) > 0 {
+			why = messages.OnlyRolesOverride(messages.Or(messages.Texts(r.Overriders)...))
+		}
 	case action == Settle:
 		// A requester who could only accept an edit is no approver.
-		if len(who.Rules) == 0 && (len(r.Rules) > 0 || !r.needsAsRequester(who.Who)) {
+		if len(who.Rules) == 0 && !who.Overrider && (len(r.Rules) > 0 || !r.needsAsRequester(who.Who)) {
 			why = messages.OnlyApproverSettles
 		}
-	case action == Approve && !r.mayVote(who), action != Approve && !requester && !who.Approver:
+	case action == Approve && r.needsAsRequester(who.Who):
+	case action == Approve && len(who.Rules) > 0:
+		why = r.whyNotNow(who)
+	case action == Approve, !requester && !who.Approver:
 		why = r.whoMayVote(who)
 	}
 	if why.IsZero() {
@@ -130,12 +144,31 @@ func (r Record) checkPerson(action Action, who Rights) error {
 	return refusal.New(refusal.Forbidden, why)
 }
 
-func (r Record) whoMayVote(refused Rights) messages.Message {
-	needed := make([]messages.Message, len(r.Rules))
-	for i, rule := range r.Rules {
-		needed[i] = rule.Describe(rule.Quorum)
+// whyNotNow is empty if an approver may vote, or only repeats their vote.
+func (r Record) whyNotNow(who Rights) messages.Message {
+	stage := openStage(Missing(r))
+	var next []messages.Message
+	for _, need := range r.Needs() {
+		if !need.Later {
+			next = append(next, need.Who)
+		}
 	}
-	switch needs := messages.And(needed...); {
+	_, voted := r.voteOf(who.Who)
+	switch needs := messages.And(next...); {
+	case len(r.openTo(who)) > 0:
+	case voted && len(r.inStage(who.Rules, stage)) > 0 && r.spent(who.Who, stage, r.status.Votes):
+		return messages.OneStageEach(needs)
+	case voted:
+	case stage > 0 && r.hasStageAfter(who, stage):
+		return messages.NotYourTurn(needs)
+	default:
+		return messages.YourTurnIsOver(needs)
+	}
+	return messages.Message{}
+}
+
+func (r Record) whoMayVote(refused Rights) messages.Message {
+	switch needs := messages.And(r.Waiting()...); {
 	case refused.Who.Platform != r.VotesOn:
 		return messages.DecidedOn(r.VotesOn)
 	case len(r.Rules) == 0:

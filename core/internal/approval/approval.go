@@ -6,7 +6,9 @@
 // comes only from the deciding vote on a pending, unexpired record whose write is unchanged,
 // or from the success of the step before, and at most once for each step.
 //
-//	vote.go     votes, the quorum and the recheck
+//	vote.go     votes, overrides and the recheck
+//	quorum.go   stages, and what is still missing
+//	notify.go   who is told, reminders and escalation
 //	end.go      the ways to end unsent
 //	send.go     each request's claim and outcome
 //	timer.go    expiry, deadlines and status reads
@@ -35,6 +37,8 @@ func Apply(r Record, event Event, now time.Time) (Record, []Effect, error) {
 	t := &transition{Record: r.clone(), now: now}
 	err := event.apply(t)
 	t.tellOtherTries(r)
+	t.followStages(r.awaited())
+	t.tellRequester(r.status.Phase)
 	return t.Record, t.finish(), err
 }
 
@@ -78,12 +82,15 @@ func (t *transition) say(note messages.Message, by *state.Party) {
 func New(r Record, epoch state.Epoch, places []state.Place, channel catalog.Ref) (Record, []Effect) {
 	r.fix()
 	r.status, r.steps = state.Status{Phase: state.Pending, Places: places, Epoch: epoch}, r.waitingSteps()
-	t := &transition{Record: r}
+	t := &transition{Record: r, now: r.CreatedAt}
 	t.setTimer(Expiry, 0, r.ExpiresAt)
 	t.audit(auditRequested, &r.Requester, AuditDetail{
-		Channel: string(channel), Words: r.Operation.Words, Summary: r.Summary, Fields: r.Details, Request: new(r.Visible()),
-		Rules: r.Rules, Hash: r.Hash, ExpiresAt: r.ExpiresAt, Predecessor: r.Origin.Predecessor, Changes: r.Origin.Notices,
+		Channel: string(channel), Words: r.Operation.Words, Summary: r.Summary, Fields: r.Details, Arguments: r.ArgumentValues(),
+		Request: new(r.Visible()),
+		Rules:   r.Rules, Hash: r.Hash, ExpiresAt: r.ExpiresAt, Predecessor: r.Origin.Predecessor, Changes: r.Origin.Notices,
 	})
 	t.tellEarlierTries(true)
+	t.followStages(nil)
+	t.askAgentsPerson()
 	return t.Record, t.finish()
 }

@@ -70,11 +70,11 @@ func TestSeveralRequestsLeaveInOrderUnderOneApproval(t *testing.T) {
 	s.expect(next, nothing)
 
 	// An unknown step holds up the rest until it is settled.
-	s.expect(Answered{Step: 1, Outcome: request.Unknown}, "→unknown Redraw DropFacts #unknown").wait(ttl).expect(next, nothing)
+	s.expect(Answered{Step: 1, Outcome: request.Unknown}, "→unknown Redraw DropFacts #unknown TellRequester").wait(ttl).expect(next, nothing)
 	s.expect(Retried{By: dana.Who}, stale).expect(Settled{By: fay, Step: 0}, stale)
 	s.expect(Settled{By: fay, Step: 1, Happened: true}, "→executing Redraw #succeeded DropFacts")
 	s.then(next).wantSend(Send{Step: 2, Request: write("7").Request})
-	s.expect(answer(2, request.Done), "→succeeded Redraw DropFacts #succeeded")
+	s.expect(answer(2, request.Done), "→succeeded Redraw DropFacts #succeeded TellRequester")
 	if audit, _ := Find[Audit](s.effects); *audit.Detail.Step != 2 {
 		t.Errorf("audited as step %d", *audit.Detail.Step)
 	}
@@ -83,7 +83,7 @@ func TestSeveralRequestsLeaveInOrderUnderOneApproval(t *testing.T) {
 func TestFailedRequestSkipsTheRestForGood(t *testing.T) {
 	t.Parallel()
 	s := pending(t, threeRequests).approved().then(answer(0, request.Unknown))
-	s.expect(Settled{By: fay}, "→failed Redraw #failed DropFacts")
+	s.expect(Settled{By: fay}, "→failed Redraw #failed DropFacts TellRequester")
 	s.expect(answer(0, request.Done), "Redraw DropFacts #succeeded").wait(ttl).expect(TimerFired{Claim: claim}, nothing)
 	s.expect(Retried{By: dana.Who}, stale)
 }
@@ -174,7 +174,7 @@ func TestTriesTellEachOther(t *testing.T) {
 	if _, locked := Find[Save](second.tell(first).effects); !locked {
 		t.Error("the claim does not depend on the first try's version")
 	}
-	third := second.expect(answer(0, request.Refused), "→unknown Redraw DropFacts #unknown").retried("third")
+	third := second.expect(answer(0, request.Refused), "→unknown Redraw DropFacts #unknown TellRequester").retried("third")
 	third.tell(first)
 
 	first.then(accepted)

@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"encoding/json"
 	"time"
 
 	"github.com/countersign-bot/countersign/core/internal/request"
@@ -43,10 +44,20 @@ type (
 		Actor  *state.Party
 		Detail AuditDetail
 	}
-	// Notify posts a new message, since a card that changes notifies nobody.
-	Notify struct {
-		Place   state.Place
-		Message messages.Message
+	// TellApprovers notifies those who can vote under the rules, since a card that changes notifies nobody.
+	TellApprovers struct {
+		Rules []Rule
+		Says  messages.Message
+		// Again marks a reminder.
+		Again bool
+		// Overridden asks for no vote. It is also for those who have voted, whatever the rule's `notify`.
+		Overridden bool
+	}
+	// TellRequester notifies the requester, unless the change is their own doing.
+	TellRequester struct {
+		Says messages.Message
+		// Unknown is an outcome that must be settled. It is said in all the card's conversations, whoever caused it.
+		Unknown bool
 	}
 	// DropFacts forgets the requester's lookups, which a write may have made untrue.
 	DropFacts struct{}
@@ -81,7 +92,8 @@ func (Remark) effect()           {}
 func (Unchanged) effect()        {}
 func (Save) effect()             {}
 func (Audit) effect()            {}
-func (Notify) effect()           {}
+func (TellApprovers) effect()    {}
+func (TellRequester) effect()    {}
 func (DropFacts) effect()        {}
 func (Tell) effect()             {}
 func (Send) effect()             {}
@@ -101,6 +113,8 @@ func Find[E Effect](effects []Effect) (found E, ok bool) {
 const (
 	auditRequested   = "requested"
 	auditApproved    = "approved"
+	auditOverridden  = "overridden"
+	auditEscalated   = "escalated"
 	auditVoteDropped = "vote_dropped"
 	auditEdited      = "edited"
 	auditRevealed    = "revealed"
@@ -110,19 +124,20 @@ const (
 
 // AuditDetail is what an event records, in English and with secrets masked. It is a stored format.
 type AuditDetail struct {
-	Name        string               `json:"name,omitempty"`
-	Agent       string               `json:"agent,omitempty"`
-	Channel     string               `json:"channel,omitempty"`
-	Words       string               `json:"words,omitempty"`
-	Summary     string               `json:"summary,omitempty"`
-	Fields      []Detail             `json:"fields,omitempty"`
-	Request     *request.Prepared    `json:"request,omitempty"`
-	Rules       []Rule               `json:"rules,omitempty"`
-	Hash        string               `json:"hash,omitempty"`
-	ExpiresAt   time.Time            `json:"expires_at,omitzero"`
-	Predecessor state.ConfirmationID `json:"predecessor,omitempty"`
-	Successor   state.ConfirmationID `json:"successor,omitempty"`
-	Changes     []string             `json:"changes,omitempty"`
+	Name        string                     `json:"name,omitempty"`
+	Agent       string                     `json:"agent,omitempty"`
+	Channel     string                     `json:"channel,omitempty"`
+	Words       string                     `json:"words,omitempty"`
+	Summary     string                     `json:"summary,omitempty"`
+	Fields      []Detail                   `json:"fields,omitempty"`
+	Arguments   map[string]json.RawMessage `json:"arguments,omitempty"`
+	Request     *request.Prepared          `json:"request,omitempty"`
+	Rules       []Rule                     `json:"rules,omitempty"`
+	Hash        string                     `json:"hash,omitempty"`
+	ExpiresAt   time.Time                  `json:"expires_at,omitzero"`
+	Predecessor state.ConfirmationID       `json:"predecessor,omitempty"`
+	Successor   state.ConfirmationID       `json:"successor,omitempty"`
+	Changes     []string                   `json:"changes,omitempty"`
 	// Step is set only where there are several requests.
 	Step     *int              `json:"step,omitempty"`
 	Attempts []request.Attempt `json:"attempts,omitempty"`

@@ -95,8 +95,9 @@ type Voided struct {
 	Successor state.ConfirmationID
 	// FoundBy is whose call brought it to light, if anyone's.
 	FoundBy *state.Party
-	// Approving means that this call was their deciding vote.
+	// Approving means that this call was their deciding vote, and Override is its reason if it was an override.
 	Approving bool
+	Override  string
 }
 
 func (e Voided) apply(t *transition) error {
@@ -108,7 +109,7 @@ func (e Voided) apply(t *transition) error {
 		phase = state.Cancelled
 	}
 	if e.Approving {
-		t.audit(auditApproved, e.FoundBy, AuditDetail{})
+		t.auditVote(e.FoundBy, e.Override)
 		actor = nil
 	}
 	t.status.Successor = e.Successor

@@ -2,6 +2,7 @@ package approval
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"reflect"
 	"slices"
@@ -10,7 +11,6 @@ import (
 
 	"github.com/countersign-bot/countersign/core/internal/flow"
 	"github.com/countersign-bot/countersign/core/internal/request"
-	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/visible"
@@ -50,7 +50,11 @@ type PreparedWrite struct {
 	Further []request.Prepared `json:"further,omitempty"`
 	Summary string             `json:"summary"`
 	Details []Detail           `json:"details,omitempty"`
-	Rules   []Rule             `json:"rules,omitempty"`
+	// Arguments are all that the tool was given, whether or not the request uses them.
+	Arguments []Argument `json:"arguments,omitempty"`
+	Rules     []Rule     `json:"rules,omitempty"`
+	// Overriders are the roles that may send without the votes of the tool's own rules.
+	Overriders []string `json:"overriders,omitempty"`
 	// VotesOn is the one platform that takes its votes.
 	VotesOn string `json:"votes_on"`
 }
@@ -61,19 +65,20 @@ type Detail struct {
 	Value string `json:"value"`
 }
 
-// Rule is an approval rule that holds for one card.
-type Rule struct {
-	Roles          []string    `json:"roles"`
-	Quorum         int         `json:"quorum"`
-	AllowRequester bool        `json:"allow_requester,omitempty"`
-	Channel        catalog.Ref `json:"channel,omitempty"`
-	// Number counts the tool's rules from 1. It is zero for an agent's approvers.
-	Number int `json:"rule,omitempty"`
+// Argument is one of a tool's, masked if it is secret.
+type Argument struct {
+	Name  string          `json:"name"`
+	Title string          `json:"title"`
+	Value json.RawMessage `json:"value"`
 }
 
-// Describe says "2 from finance".
-func (r Rule) Describe(count int) messages.Message {
-	return messages.VotesFrom(count, messages.Or(messages.Texts(r.Roles)...))
+// Text is the value as a card shows it.
+func (a Argument) Text() string {
+	var text string
+	if json.Unmarshal(a.Value, &text) != nil || text == "" {
+		text = string(a.Value)
+	}
+	return visible.Text(text)
 }
 
 // Visible is the request as people may see it.
@@ -86,7 +91,12 @@ func (w PreparedWrite) requests() []request.Prepared {
 // same decides whether an approval of w holds for other.
 func (w PreparedWrite) same(other PreparedWrite) bool {
 	return w.Summary == other.Summary && slices.Equal(w.Details, other.Details) && w.Visible().Equal(other.Visible()) &&
-		w.sameRequests(other) && w.sameRules(other)
+		w.sameRequests(other) && w.sameRules(other) && w.sameArguments(other)
+}
+
+// sameArguments lets pass a card of a release that showed none.
+func (w PreparedWrite) sameArguments(other PreparedWrite) bool {
+	return w.Arguments == nil || reflect.DeepEqual(w.Arguments, other.Arguments)
 }
 
 func (w PreparedWrite) sameRequests(other PreparedWrite) bool {
@@ -94,7 +104,7 @@ func (w PreparedWrite) sameRequests(other PreparedWrite) bool {
 }
 
 func (w PreparedWrite) sameRules(other PreparedWrite) bool {
-	return w.VotesOn == other.VotesOn && reflect.DeepEqual(w.Rules, other.Rules)
+	return w.VotesOn == other.VotesOn && slices.EqualFunc(w.Rules, other.Rules, Rule.same)
 }
 
 // Changes words what differs in a later write, without any secret. It decides nothing.
@@ -119,6 +129,11 @@ func (w PreparedWrite) Changes(later PreparedWrite) []messages.Message {
 	compare(messages.PartBody, was.Body, is.Body)
 	if len(changes) == ofCard && !w.sameRequests(later) {
 		changes = append(changes, messages.MaskedValueChanged)
+	}
+	for i, argument := range later.Arguments[:min(len(w.Arguments), len(later.Arguments))] {
+		if len(changes) == 0 { // Otherwise it is the same change again.
+			compare(messages.Text(argument.Title), w.Arguments[i].Text(), argument.Text())
+		}
 	}
 	if !w.sameRules(later) {
 		changes = append(changes, messages.RulesChanged)

@@ -1,10 +1,12 @@
 package approval
 
 import (
+	"encoding/json"
 	"slices"
 	"time"
 
 	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
 )
@@ -38,7 +40,7 @@ type People interface {
 
 // clone copies what a transition changes in place.
 func (r Record) clone() Record {
-	r.steps, r.status.Timers = slices.Clone(r.steps), slices.Clone(r.status.Timers)
+	r.steps, r.status.Timers, r.status.Escalated = slices.Clone(r.steps), slices.Clone(r.status.Timers), slices.Clone(r.status.Escalated)
 	return r
 }
 
@@ -58,6 +60,20 @@ func (r Record) At(now time.Time) Record {
 	t := &transition{Record: r, now: now}
 	t.expireIfOverdue()
 	return t.Record
+}
+
+// ArgumentValues are the arguments by name. For a card of a release that stored none, they are the requester's, unless any is secret.
+func (r Record) ArgumentValues() map[string]json.RawMessage {
+	values := map[string]json.RawMessage{}
+	for _, argument := range r.Arguments {
+		values[argument.Name] = argument.Value
+	}
+	if r.Arguments == nil && !r.Masked {
+		for name, value := range r.Operation.Args {
+			values[name] = jsonvalue.Encode(value)
+		}
+	}
+	return values
 }
 
 // Votes are the approvals that count.
@@ -100,10 +116,10 @@ func (r Record) SealedData() []byte { return r.status.Data }
 // IsRequester reports whether a party is the person who asked, on any of their accounts.
 func (r Record) IsRequester(party state.Party) bool { return r.samePerson(party, r.Requester) }
 
-// IsRequesterOrEditor reports whether an identity is of someone whom a rule excludes, unless it allows the requester.
-func (r Record) IsRequesterOrEditor(identity catalog.Ref) bool {
+// Admits reports whether a rule lets the person behind an identity vote. Unless it allows the requester, it excludes them and every editor.
+func (r Record) Admits(rule Rule, identity catalog.Ref) bool {
 	same := func(other catalog.Ref) bool { return r.People.Person(other) == r.People.Person(identity) }
-	return same(catalog.Ref(r.Requester.Identity())) || slices.ContainsFunc(r.Origin.Editors, same)
+	return rule.AllowRequester || !same(catalog.Ref(r.Requester.Identity())) && !slices.ContainsFunc(r.Origin.Editors, same)
 }
 
 func (r Record) person(party state.Party) string {

@@ -1,6 +1,10 @@
 package approval
 
-import "github.com/countersign-bot/countersign/internal/state"
+import (
+	"slices"
+
+	"github.com/countersign-bot/countersign/internal/state"
+)
 
 // maxPlaces bounds how often one card is shown again.
 const maxPlaces = 8
@@ -12,9 +16,20 @@ func (e Shown) apply(t *transition) error {
 	if err := t.requirePending(); err != nil {
 		return err
 	}
-	if len(t.status.Places) < maxPlaces {
+	if conversations := slices.DeleteFunc(t.Places(), func(place state.Place) bool { return place.User != "" }); len(conversations) < maxPlaces {
 		t.status.Places = append(t.Places(), e.Place)
 		t.changed()
+	}
+	return nil
+}
+
+// SentDirectly gives a card a copy in an approver's own conversation with the bot.
+type SentDirectly struct{ Place state.Place }
+
+func (e SentDirectly) apply(t *transition) error {
+	if !slices.Contains(t.status.Places, e.Place) {
+		t.status.Places = append(t.Places(), e.Place)
+		t.changedQuietly()
 	}
 	return nil
 }

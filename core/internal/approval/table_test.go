@@ -12,6 +12,7 @@ import (
 
 	"github.com/countersign-bot/countersign/core/internal/request"
 	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/state"
 )
 
 // states are every phase, and a pending record whose time is up.
@@ -37,7 +38,7 @@ const (
 	stale     = "stale!"
 	forbidden = "forbidden!"
 	nothing   = ""
-	tooLate   = "stale! →expired Redraw #expired"
+	tooLate   = "stale! →expired Redraw #expired TellRequester"
 	unsent    = "pending overdue rejected cancelled expired superseded"
 )
 
@@ -67,70 +68,73 @@ var table = []struct {
 	{name: "a recheck with a bystander's vote", event: Rechecked{Vote: Voted{By: eve, Earlier: []Rights{fay}}, Write: write("5")},
 		want: in{"pending": forbidden, "overdue": tooLate, "*": stale}},
 
-	{name: "an approver rejects", event: Rejected{By: finn}, want: in{"pending": "→rejected Redraw #rejected", "overdue": tooLate, "*": stale}},
+	{name: "an approver rejects", event: Rejected{By: finn}, want: in{"pending": "→rejected Redraw #rejected TellRequester", "overdue": tooLate, "*": stale}},
 	{name: "a bystander rejects", event: Rejected{By: eve}, want: in{"pending": forbidden, "overdue": tooLate, "*": stale}},
-	{name: "the requester withdraws", event: Withdrawn{dana.Who}, want: in{"pending": "→cancelled Redraw #cancelled", "overdue": tooLate, "*": stale}},
+	{name: "the requester withdraws", event: Withdrawn{dana.Who}, want: in{"pending": "→cancelled Redraw #cancelled TellRequester", "overdue": tooLate, "*": stale}},
 	{name: "an approver withdraws", event: Withdrawn{fay.Who}, want: in{"pending": forbidden, "overdue": tooLate, "*": stale}},
 	{name: "an approver edits", event: Edited{By: fay, Successor: "second"},
-		want: in{"pending": "→superseded Redraw #edited #superseded", "overdue": tooLate, "*": stale}},
+		want: in{"pending": "→superseded Redraw #edited #superseded TellRequester", "overdue": tooLate, "*": stale}},
 	{name: "a bystander edits", event: Edited{By: eve}, want: in{"pending": forbidden, "overdue": tooLate, "*": stale}},
 	{name: "an edit's pick is made", event: Replaced{dana.Who, "second"}, want: in{"superseded": "Redraw #replaced", "*": stale}},
-	{name: "the tool changed", event: Voided{Reason: ToolChanged}, want: in{"pending": "→superseded Redraw #superseded", "overdue": tooLate, "*": stale}},
+	{name: "the tool changed", event: Voided{Reason: ToolChanged}, want: in{"pending": "→superseded Redraw #superseded TellRequester", "overdue": tooLate, "*": stale}},
 	{name: "the requester lost access", event: Voided{Reason: RequesterBarred, FoundBy: &finn.Who, Approving: true},
-		want: in{"pending": "→cancelled Redraw #approved #cancelled", "overdue": tooLate, "*": stale}},
+		want: in{"pending": "→cancelled Redraw #approved #cancelled TellRequester", "overdue": tooLate, "*": stale}},
 	{name: "shown again", event: Shown{}, want: in{"pending": "Redraw", "overdue": tooLate, "*": stale}},
+	{name: "sent to an approver", event: SentDirectly{state.Place{User: "fay"}}, want: in{"*": "Save"}},
+	{name: "an override that the tool does not have", event: Voted{By: Rights{Who: eve.Who, Overrider: true}, Override: "outage"},
+		want: in{"pending": forbidden, "overdue": tooLate, "*": stale}},
 	{name: "an approver reveals", event: Revealed{fay}, want: in{"pending": "Save #revealed", "overdue": tooLate, "*": stale}},
 	{name: "a bystander reveals", event: Revealed{eve}, want: in{"pending": forbidden, "overdue": tooLate, "*": stale}},
 
 	{name: "a 2xx", event: answer(0, request.Done), want: in{
-		"executing accepted failed unknown": "→succeeded Redraw DropFacts #succeeded", "succeeded": "Redraw DropFacts #late_answer", unsent: stale}},
+		"executing accepted failed unknown": "→succeeded Redraw DropFacts #succeeded TellRequester", "succeeded": "Redraw DropFacts #late_answer", unsent: stale}},
 	{name: "a 202 that is followed", event: accepted, want: in{
-		"executing failed unknown": "→accepted Redraw DropFacts #accepted", "accepted": "Redraw DropFacts #accepted",
+		"executing failed unknown": "→accepted Redraw DropFacts #accepted TellRequester", "accepted": "Redraw DropFacts #accepted",
 		"succeeded": "Redraw DropFacts #late_answer", unsent: stale}},
 	{name: "a 4xx", event: answer(0, request.Refused), want: in{
-		"executing": "→failed Redraw DropFacts #failed", "*": "Redraw DropFacts #late_answer", unsent: stale}},
-	{name: "not sent", event: answer(0, request.NotSent), want: in{"executing": "→failed Redraw #failed", "*": "Redraw #late_answer", unsent: stale}},
+		"executing": "→failed Redraw DropFacts #failed TellRequester", "*": "Redraw DropFacts #late_answer", unsent: stale}},
+	{name: "not sent", event: answer(0, request.NotSent), want: in{"executing": "→failed Redraw #failed TellRequester", "*": "Redraw #late_answer", unsent: stale}},
 	{name: "no answer", event: answer(0, request.Unknown), want: in{
-		"executing": "→unknown Redraw DropFacts #unknown", "*": "Redraw DropFacts #late_answer", unsent: stale}},
+		"executing": "→unknown Redraw DropFacts #unknown TellRequester", "*": "Redraw DropFacts #late_answer", unsent: stale}},
 	{name: "an answer for no step", event: answer(1, request.Done), want: in{"*": stale}},
 
 	{name: "marked as done", event: Settled{By: fay, Happened: true},
-		want: in{"accepted unknown": "→succeeded Redraw #succeeded DropFacts", "overdue": tooLate, "*": stale}},
-	{name: "marked as not done", event: Settled{By: fay}, want: in{"accepted unknown": "→failed Redraw #failed DropFacts", "overdue": tooLate, "*": stale}},
+		want: in{"accepted unknown": "→succeeded Redraw #succeeded DropFacts TellRequester", "overdue": tooLate, "*": stale}},
+	{name: "marked as not done", event: Settled{By: fay}, want: in{"accepted unknown": "→failed Redraw #failed DropFacts TellRequester", "overdue": tooLate, "*": stale}},
 	{name: "marked by the requester", event: Settled{By: dana}, want: in{"accepted unknown": forbidden, "overdue": tooLate, "*": stale}},
 
-	{name: "a sweep, too early", event: TimerFired{Reads: reads}, want: in{"overdue": "→expired Redraw #expired", "*": nothing}},
+	{name: "a sweep, too early", event: TimerFired{Reads: reads}, want: in{"overdue": "→expired Redraw #expired TellRequester", "*": nothing}},
 	{name: "a sweep", event: TimerFired{Reads: reads}, after: ttl, want: in{
-		"pending overdue": "→expired Redraw #expired", "executing": "→unknown Redraw #unknown DropFacts Notify",
+		"pending overdue": "→expired Redraw #expired TellRequester", "executing": "→unknown Redraw #unknown DropFacts TellRequester",
 		"accepted unknown": "Save ReadStatus", "*": nothing}},
 	{name: "a sweep, the reads removed", event: TimerFired{}, after: ttl, want: in{
-		"pending overdue": "→expired Redraw #expired", "executing accepted": "→unknown Redraw #unknown DropFacts Notify", "unknown": "Save", "*": nothing}},
+		"pending overdue": "→expired Redraw #expired TellRequester", "executing accepted": "→unknown Redraw #unknown DropFacts TellRequester", "unknown": "Save", "*": nothing}},
 	{name: "a sweep that cannot", event: TimerSkipped{}, after: ttl, want: in{"pending overdue executing accepted unknown": "Save", "*": nothing}},
 
-	{name: "settle proves success", event: StatusRead{Proof: ProvesSuccess}, want: in{"unknown": "→succeeded Redraw #succeeded DropFacts", "*": nothing}},
-	{name: "settle proves failure", event: StatusRead{Proof: ProvesFailure}, want: in{"unknown": "→failed Redraw #failed DropFacts", "*": nothing}},
+	{name: "settle proves success", event: StatusRead{Proof: ProvesSuccess}, want: in{"unknown": "→succeeded Redraw #succeeded DropFacts TellRequester", "*": nothing}},
+	{name: "settle proves failure", event: StatusRead{Proof: ProvesFailure}, want: in{"unknown": "→failed Redraw #failed DropFacts TellRequester", "*": nothing}},
 	{name: "settle proves nothing", event: StatusRead{}, after: ttl, want: in{"*": nothing}},
 	{name: "settle is held back", event: StatusRead{Proof: HeldBack}, want: in{"unknown": "Save", "*": nothing}},
 	{name: "follow proves success", event: StatusRead{ReadStatus{Following: true}, ProvesSuccess, reads},
-		want: in{"accepted": "→succeeded Redraw #succeeded DropFacts", "*": nothing}},
+		want: in{"accepted": "→succeeded Redraw #succeeded DropFacts TellRequester", "*": nothing}},
 	{name: "follow proves nothing", event: StatusRead{ReadStatus{Following: true}, ProvesNothing, reads}, want: in{"*": nothing}},
 	{name: "follow is held back past its time", event: StatusRead{ReadStatus{Following: true}, HeldBack, reads}, after: ttl, want: in{"*": nothing}},
 	{name: "follow runs out of time", event: StatusRead{ReadStatus{Following: true}, ProvesNothing, reads}, after: reads.FollowFor,
-		want: in{"accepted": "→unknown Redraw #unknown DropFacts Notify", "*": nothing}},
+		want: in{"accepted": "→unknown Redraw #unknown DropFacts TellRequester", "*": nothing}},
 
 	{name: "the requester tries again", event: Retried{By: dana.Who, Successor: "second"},
 		want: in{"failed unknown": "Redraw #replaced", "overdue": tooLate, "*": stale}},
 	{name: "an approver tries again", event: Retried{By: fay.Who, Successor: "second"},
-		want: in{"overdue": "forbidden! →expired Redraw #expired", "*": forbidden}},
+		want: in{"overdue": "forbidden! →expired Redraw #expired TellRequester", "*": forbidden}},
 	{name: "refresh_on tries again", event: Retried{By: fay.Who, Successor: "second", Automatic: true},
 		want: in{"failed unknown": "Redraw #replaced", "overdue": tooLate, "*": stale}},
 	{name: "read in its own epoch", event: Restored{}, want: in{"*": nothing}},
 	{name: "read after a restore", event: Restored{"next"}, want: in{
-		"pending overdue": "→unknown Redraw #unknown DropFacts Notify", "executing accepted failed unknown": "Save", "*": nothing}},
+		"pending overdue": "→unknown Redraw #unknown DropFacts TellRequester", "executing accepted failed unknown": "Save", "*": nothing}},
 
 	{name: "a later try opens", event: laterTryChanged{"second", true}, want: in{"*": "Redraw"}},
 	{name: "a later try that it never knew ends", event: laterTryChanged{"second", false}, want: in{"*": "Redraw"}},
-	{name: "an earlier try is done", event: earlierTryChanged{"zeroth", true}, want: in{"pending overdue": "→superseded Redraw #superseded", "*": "Redraw"}},
+	{name: "an earlier try is done", event: earlierTryChanged{"zeroth", true}, want: in{"pending overdue": "→superseded Redraw #superseded TellRequester", "*": "Redraw"}},
 }
 
 func TestEveryEventInEveryState(t *testing.T) {

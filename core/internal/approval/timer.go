@@ -13,6 +13,9 @@ import (
 const (
 	// Expiry ends a pending record.
 	Expiry state.TimerKind = "expiry"
+	// Reminder and Escalation are set for a rule while it is awaited.
+	Reminder   state.TimerKind = "reminder"
+	Escalation state.TimerKind = "escalation"
 	// SendDeadline calls a request unknown whose sender stored no outcome.
 	SendDeadline state.TimerKind = "send_deadline"
 	// NextStatusRead follows a 202, or tries to settle an unknown outcome.
@@ -62,6 +65,10 @@ func (e TimerFired) apply(t *transition) error {
 	switch timer.Kind {
 	case Expiry:
 		t.endUnsent(state.Expired, messages.NotApprovedInTime, nil, nil)
+	case Reminder, Escalation:
+		t.expireIfOverdue()
+		t.remind()
+		t.escalate()
 	case SendDeadline:
 		t.markUnknown(timer.Step, messages.StoppedWhileSending, e.Reads)
 	case NextStatusRead:
@@ -91,13 +98,8 @@ func (TimerSkipped) apply(t *transition) error {
 	return nil
 }
 
-// markUnknown is an unknown outcome that nobody is waiting to hear of, so people are told.
+// markUnknown is an unknown outcome that no answer brought.
 func (t *transition) markUnknown(index int, why messages.Message, reads StatusReads) {
 	t.leaveUnknown(index, why, reads, AuditDetail{Note: why.String()})
 	t.emit(DropFacts{})
-	for i, place := range t.status.Places {
-		if slices.Index(t.status.Places, place) == i {
-			t.emit(Notify{place, messages.Labelled(cmp.Or(t.Summary, t.Tool), t.Note())})
-		}
-	}
 }

@@ -3,11 +3,12 @@ package approval
 import (
 	"slices"
 
+	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
-// Voted is a press of Approve.
+// Voted is a press of Approve, or of Override.
 //
 // A vote short of the quorum is stored. The deciding one is not: it asks for [CheckVoters] and
 // then for [Recheck], and is stored only with the claim. So one that cannot be acted on can be cast again.
@@ -15,6 +16,8 @@ type Voted struct {
 	By Rights
 	// Sure is the second press that a destructive tool needs.
 	Sure bool
+	// Override is the reason for sending without the votes of the tool's own rules.
+	Override string
 	// Earlier answers [CheckVoters].
 	Earlier []Rights
 }
@@ -27,7 +30,7 @@ func (e Voted) apply(t *transition) error {
 	if count.decides {
 		t.emit(Recheck{})
 	} else {
-		t.storeVotes(*count, e.By.Who)
+		t.storeVotes(*count, e)
 	}
 	return nil
 }
@@ -52,7 +55,7 @@ func (e Rechecked) apply(t *transition) error {
 		t.emit(ProposeSuccessor{t.NextOrigin(notices...)})
 		return nil
 	}
-	t.storeVotes(*count, e.Vote.By.Who)
+	t.storeVotes(*count, e.Vote)
 	t.clearTimer(Expiry, 0)
 	t.claim(0, e.Claim)
 	return nil
@@ -60,18 +63,23 @@ func (e Rechecked) apply(t *transition) error {
 
 // tally is the votes as they would stand with one more.
 type tally struct {
-	votes   []state.Vote
-	dropped []state.Party
-	decides bool
+	votes []state.Vote
+	// dropped are no approvers any more. The votes of overtaken fell with theirs, being of later stages.
+	dropped, overtaken []state.Party
+	decides            bool
 }
 
 // count returns the votes with e added. It returns nil if e is refused (with an error), changes
 // nothing (it emits [Unchanged]), or needs the earlier voters' rights first (it emits [CheckVoters]).
 func (t *transition) count(e Voted) (*tally, error) {
-	if err := t.guard(Approve, e.By); err != nil {
+	action := Approve
+	if e.Override != "" {
+		action = Override
+	}
+	if err := t.guard(action, e.By); err != nil {
 		return nil, err
 	}
-	if t.counted(e.By) {
+	if action == Approve && t.counted(e.By) {
 		t.emit(Unchanged{Message: messages.AlreadyApproved})
 		return nil, nil
 	}
@@ -79,36 +87,94 @@ func (t *transition) count(e Voted) (*tally, error) {
 		t.emit(Unchanged{Message: messages.ConfirmDestructive, AskAgain: true})
 		return nil, nil
 	}
-	own := state.Vote{By: e.By.Who, At: t.now, Rules: e.By.Rules}
+	own := t.voteFrom(e)
 	others := slices.DeleteFunc(t.Votes(), func(vote state.Vote) bool { return t.samePerson(vote.By, own.By) })
-	if votes := slices.Concat(others, []state.Vote{own}); len(t.missing(votes)) > 0 {
-		return &tally{votes: votes}, nil
+	if count := t.tally(append(slices.Clone(others), own)); !count.decides {
+		return count, nil
 	}
 	if len(e.Earlier) != len(others) {
 		t.emit(CheckVoters{voters(others)})
 		return nil, nil
 	}
-	var count tally
+	var standing []state.Vote
+	var dropped []state.Party
 	for i, vote := range others {
-		if now := e.Earlier[i]; now.Who == vote.By && t.checkPerson(Approve, now) == nil {
-			vote.Rules = now.Rules
-			count.votes = append(count.votes, vote)
+		if now := e.Earlier[i]; now.Who == vote.By && !now.Outsider && t.hasWeight(t.withRights(vote, now)) {
+			standing = append(standing, t.withRights(vote, now))
 		} else {
-			count.dropped = append(count.dropped, vote.By)
+			dropped = append(dropped, vote.By)
 		}
 	}
-	count.votes = append(count.votes, own)
-	count.decides = len(t.missing(count.votes)) == 0
-	return &count, nil
+	count := t.tally(append(standing, own))
+	count.dropped = dropped
+	return count, nil
 }
 
-func (t *transition) storeVotes(count tally, voter state.Party) {
+// voteFrom is a person's one vote: what still stands of an earlier one, and what this press adds.
+func (t *transition) voteFrom(e Voted) state.Vote {
+	earlier, _ := t.voteOf(e.By.Who)
+	vote := t.withRights(earlier, e.By)
+	if vote.By, vote.At = e.By.Who, t.now; e.Override != "" {
+		vote.Override = e.Override
+	} else if open := t.openTo(e.By); len(open) > 0 {
+		vote.Rules = open
+	}
+	return vote
+}
+
+// withRights is a vote as far as its person could cast it now, in the same stage.
+func (r Record) withRights(vote state.Vote, now Rights) state.Vote {
+	vote.Rules = r.inStage(now.Rules, r.stageOf(vote))
+	if !now.Overrider {
+		vote.Override = ""
+	}
+	return vote
+}
+
+func (r Record) hasWeight(vote state.Vote) bool {
+	return len(vote.Rules) > 0 || vote.Override != "" || r.needsAsRequester(vote.By)
+}
+
+// tally keeps no vote of a stage after the open one, since that was cast before the stage reopened.
+func (r Record) tally(votes []state.Vote) *tally {
+	missing := r.missing(votes)
+	count, open := &tally{decides: len(missing) == 0}, openStage(missing)
+	for _, vote := range votes {
+		if open > 0 && r.stageOf(vote) > open {
+			vote.Rules = nil
+		}
+		if r.hasWeight(vote) {
+			count.votes = append(count.votes, vote)
+		} else {
+			count.overtaken = append(count.overtaken, vote.By)
+		}
+	}
+	return count
+}
+
+func (t *transition) storeVotes(count tally, e Voted) {
 	t.status.Votes = count.votes
 	for _, dropped := range count.dropped {
 		t.audit(auditVoteDropped, &dropped, AuditDetail{})
 		t.emit(Remark{messages.VoteDropped(dropped.DisplayName())})
 	}
-	t.audit(auditApproved, &voter, AuditDetail{})
+	if t.auditVote(&e.By.Who, e.Override); e.Override != "" {
+		passed := slices.DeleteFunc(t.RulesNow(), func(rule Rule) bool { return !rule.OfTool() })
+		t.emit(TellApprovers{Rules: passed, Says: messages.OverriddenBy(e.By.Who.DisplayName(), t.Summary, e.Override), Overridden: true})
+	}
+	for _, overtaken := range count.overtaken {
+		why := messages.LaterVoteDropped(overtaken.DisplayName())
+		t.audit(auditVoteDropped, &overtaken, AuditDetail{Note: why.String()})
+		t.emit(Remark{why})
+	}
+}
+
+func (t *transition) auditVote(by *state.Party, override string) {
+	if override == "" {
+		t.audit(auditApproved, by, AuditDetail{})
+	} else {
+		t.audit(auditOverridden, by, AuditDetail{Note: override})
+	}
 }
 
 func voters(votes []state.Vote) []state.Party {
@@ -119,7 +185,31 @@ func voters(votes []state.Vote) []state.Party {
 	return parties
 }
 
-func (r Record) mayVote(who Rights) bool { return len(who.Rules) > 0 || r.needsAsRequester(who.Who) }
+func (r Record) voteOf(party state.Party) (state.Vote, bool) {
+	for _, vote := range r.status.Votes {
+		if r.samePerson(vote.By, party) {
+			return vote, true
+		}
+	}
+	return state.Vote{}, false
+}
+
+// HasApproved reports whether the person behind an identity has a vote that counts for a rule.
+func (r Record) HasApproved(identity catalog.Ref) bool {
+	return slices.ContainsFunc(r.status.Votes, func(vote state.Vote) bool {
+		return len(vote.Rules) > 0 && r.person(vote.By) == r.People.Person(identity)
+	})
+}
+
+// Overridden is the vote that stands in for the tool's own rules, if there is one.
+func (r Record) Overridden() (state.Vote, bool) {
+	if i := slices.IndexFunc(r.status.Votes, overrides); i >= 0 {
+		return r.status.Votes[i], true
+	}
+	return state.Vote{}, false
+}
+
+func overrides(vote state.Vote) bool { return vote.Override != "" }
 
 // needsAsRequester reports whether the card needs this party's approval as the one who asked.
 func (r Record) needsAsRequester(party state.Party) bool {
@@ -128,56 +218,10 @@ func (r Record) needsAsRequester(party state.Party) bool {
 
 // counted reports whether a person's stored vote already counts for every rule that a new one would.
 func (r Record) counted(who Rights) bool {
-	return slices.ContainsFunc(r.status.Votes, func(vote state.Vote) bool {
-		return r.samePerson(vote.By, who.Who) && !slices.ContainsFunc(who.Rules, func(rule int) bool { return !slices.Contains(vote.Rules, rule) })
-	})
+	vote, voted := r.voteOf(who.Who)
+	return voted && !slices.ContainsFunc(r.openTo(who), func(rule int) bool { return !slices.Contains(vote.Rules, rule) })
 }
 
 func (r Record) requesterVoted(votes []state.Vote) bool {
 	return slices.ContainsFunc(votes, func(vote state.Vote) bool { return r.IsRequester(vote.By) })
-}
-
-// Shortfall is approval that a record still needs.
-type Shortfall struct {
-	// Rule is nil where it is the requester's own.
-	Rule  *Rule
-	Count int
-}
-
-// Missing is empty once the votes are enough.
-func Missing(r Record) []Shortfall { return r.missing(r.status.Votes) }
-
-func (r Record) missing(votes []state.Vote) []Shortfall {
-	var missing []Shortfall
-	if (len(r.Rules) == 0 || r.Origin.Unaccepted) && !r.requesterVoted(votes) {
-		missing = append(missing, Shortfall{Count: 1})
-	}
-	for i, rule := range r.Rules {
-		// Accounts may have been linked since they voted, so it is people who are counted.
-		people := map[string]bool{}
-		for _, vote := range votes {
-			if slices.Contains(vote.Rules, i) {
-				people[r.person(vote.By)] = true
-			}
-		}
-		if len(people) < rule.Quorum {
-			missing = append(missing, Shortfall{&rule, rule.Quorum - len(people)})
-		}
-	}
-	return missing
-}
-
-// Waiting words who must still approve a pending record.
-func (r Record) Waiting() (who []messages.Message) {
-	if r.status.Phase != state.Pending {
-		return nil
-	}
-	for _, short := range Missing(r) {
-		if short.Rule == nil {
-			who = append(who, messages.Text(r.Requester.DisplayName()))
-		} else {
-			who = append(who, short.Rule.Describe(short.Count))
-		}
-	}
-	return who
 }

@@ -5,7 +5,8 @@
 //	card.go     loading, applying and saving
 //	propose.go  making a card
 //	press.go    Reject, Withdraw, Settle and Reveal, and the checks that come before any press
-//	confirm.go  Approve and the recheck
+//	confirm.go  Approve, Override and the recheck
+//	notify.go   whom to tell, and where
 //	outcome.go  a write's answer, and what follows from it
 //	edit.go, retry.go, tries.go, context.go, timer.go, statuscheck.go, list.go
 package card
@@ -41,6 +42,8 @@ type Card struct {
 	wasOpen bool
 	// save is nil while the turn has not changed it.
 	save *approval.Save
+	// notices wait for the commit, by the copy that they follow.
+	notices map[int][]state.Notice
 }
 
 // AuditHash is the hash of its last audit event.
@@ -179,8 +182,12 @@ func (s *Set) accept(ctx context.Context, c *Card, next approval.Record, effects
 			s.dropFacts = c.Session
 		case approval.Remark:
 			s.Remark(effect.Message)
-		case approval.Notify:
-			s.News = append(s.News, turn.News{Place: effect.Place, To: c.Requester, Reply: reply.Say(reply.Unknown, effect.Message)})
+		case approval.TellApprovers:
+			if err := s.tellApprovers(ctx, c, effect); err != nil {
+				return err
+			}
+		case approval.TellRequester:
+			s.tellRequester(c, effect)
 		case approval.Tell:
 			other, err := s.load(ctx, effect.ID)
 			if other != nil {
@@ -206,9 +213,16 @@ func (s *Set) chain(c *Card, entry approval.Audit) {
 	s.audit = append(s.audit, event)
 }
 
-// Save moves the turn's changes into a commit, and returns the cards that must be drawn again.
+// Delivery is what a commit must queue for one copy of a card.
+type Delivery struct {
+	state.Delivery
+	// Provisional means that it is worth making only if no later one follows soon.
+	Provisional bool
+}
+
+// Save moves the turn's changes into a commit, and returns the cards whose look has changed.
 // If that commit fails, the set is of no further use.
-func (s *Set) Save(change *state.Change) (redraw []*Card) {
+func (s *Set) Save(change *state.Change) (redraw []*Card, deliveries []Delivery) {
 	for _, c := range s.cards {
 		if c.save == nil {
 			continue
@@ -219,12 +233,19 @@ func (s *Set) Save(change *state.Change) (redraw []*Card) {
 		if c.save.Redraw {
 			redraw = append(redraw, c)
 		}
-		c.version, c.save = c.version+1, nil
+		for i, place := range c.Places() {
+			// An older release may have dropped a place's User.
+			if notices := c.notices[i]; (c.save.Redraw || notices != nil) && place.Channel+place.User != "" {
+				delivery := state.Delivery{Place: place, Card: c.ID, Copy: i, Notices: notices}
+				deliveries = append(deliveries, Delivery{delivery, c.Phase() == state.Executing && notices == nil})
+			}
+		}
+		c.version, c.save, c.notices = c.version+1, nil, nil
 	}
 	// Whatever has happened to the session meanwhile, what a write may have made untrue goes.
 	if s.dropFacts != "" {
 		change.FactsOf, change.DropFacts = s.dropFacts, true
 	}
 	change.Audit, s.audit, s.dropFacts = s.audit, nil, ""
-	return redraw
+	return redraw, deliveries
 }

@@ -39,11 +39,41 @@ func (m *Manager) Confirm(ctx context.Context, sure bool) (reply.Reply, error) {
 	if err != nil {
 		return reply.Reply{}, err
 	}
-	rights, err := m.checkCurrent(ctx, c, approval.Approve, access.Fresh)
+	return m.vote(ctx, c, approval.Approve, approval.Voted{Sure: sure})
+}
+
+// Override is a vote that stands in for those of the tool's own rules.
+func (m *Manager) Override(ctx context.Context, reason string, sure bool) (reply.Reply, error) {
+	reason, err := readReason(reason)
+	if err == nil && reason == "" {
+		err = refusal.New(refusal.InvalidInput, messages.OverrideNeedsWhy)
+	}
 	if err != nil {
 		return reply.Reply{}, err
 	}
-	vote := approval.Voted{By: rights, Sure: sure}
+	c, err := m.Pressed(ctx, approval.Override)
+	if err != nil {
+		return reply.Reply{}, err
+	}
+	if _, err := m.Access.MayOverride(ctx, c.Record, m.Caller, access.Fresh); err != nil {
+		return reply.Reply{}, err
+	}
+	// Who is to be told is looked up now, and not in the time that the claim has.
+	for _, rule := range c.RulesNow() {
+		m.Access.Recipients(ctx, c.Record, rule, true)
+	}
+	return m.vote(ctx, c, approval.Override, approval.Voted{Sure: sure, Override: reason})
+}
+
+func (m *Manager) vote(ctx context.Context, c *Card, action approval.Action, vote approval.Voted) (_ reply.Reply, err error) {
+	if vote.By, err = m.checkCurrent(ctx, c, action, access.Fresh); err != nil {
+		return reply.Reply{}, err
+	}
+	if action == approval.Override {
+		if err := m.Access.CheckOverrideOpen(ctx, m.Member(c.Requester), m.ToolOf(c), c.Context, m.Now()); err != nil {
+			return reply.Reply{}, err
+		}
+	}
 	effects, err := m.apply(ctx, c, vote)
 	if check, asked := approval.Find[approval.CheckVoters](effects); asked {
 		if vote.Earlier, err = m.rightsOf(ctx, c, check.Voters); err == nil {
@@ -77,22 +107,22 @@ func (m *Manager) recheck(ctx context.Context, c *Card, vote approval.Voted) (re
 	tool := m.ToolOf(c)
 	if err := m.checkRequester(ctx, c, tool); err != nil {
 		if refused, ok := refusal.As(err); ok && refused.Code == refusal.Forbidden {
-			err = m.void(ctx, c, m.foundAtRecheck(approval.RequesterBarred))
+			err = m.void(ctx, c, foundAtRecheck(vote, approval.RequesterBarred))
 		}
 		return reply.Reply{}, err
 	}
 	if reason, void, err := m.checkOtherTries(ctx, c); err != nil {
 		return reply.Reply{}, err
 	} else if void {
-		return reply.Reply{}, m.void(ctx, c, m.foundAtRecheck(reason))
+		return reply.Reply{}, m.void(ctx, c, foundAtRecheck(vote, reason))
 	}
 	values, err := m.reloadValues(ctx, c, tool)
 	if err != nil {
-		return reply.Reply{}, m.recheckFailed(ctx, c, err)
+		return reply.Reply{}, m.recheckFailed(ctx, c, vote, err)
 	}
-	again, err := m.prepare(c.Requester, tool, values)
+	again, err := m.prepare(ctx, c.Requester, tool, values)
 	if err != nil {
-		return reply.Reply{}, m.recheckFailed(ctx, c, err)
+		return reply.Reply{}, m.recheckFailed(ctx, c, vote, err)
 	}
 
 	allowed := CommitGrace + request.Budget(tool)
@@ -112,16 +142,13 @@ func (m *Manager) recheck(ctx context.Context, c *Card, vote approval.Voted) (re
 	return reply.Reply{}, m.accept(ctx, c, claimed, effects)
 }
 
-func (m *Manager) foundAtRecheck(reason approval.VoidReason) approval.Voided {
-	return approval.Voided{Reason: reason, FoundBy: &m.Caller.Party, Approving: true}
+func foundAtRecheck(vote approval.Voted, reason approval.VoidReason) approval.Voided {
+	return approval.Voided{Reason: reason, FoundBy: &vote.By.Who, Approving: true, Override: vote.Override}
 }
 
 // checkRequester refuses unless a card's requester may still ask for it.
 func (m *Manager) checkRequester(ctx context.Context, c *Card, tool *catalog.Tool) error {
-	who := access.Member{Party: c.Requester}
-	if c.Requester.Identity() == m.Caller.Identity() && c.Requester.Workspace == m.Caller.Workspace {
-		who.Groups = m.Caller.Groups
-	}
+	who := m.Member(c.Requester)
 	m.ReplyWhereAsked(c.Requester)
 	if err := m.Access.MayUseBot(ctx, who, access.Fresh); err != nil {
 		return err
@@ -138,7 +165,11 @@ func (m *Manager) reloadValues(ctx context.Context, c *Card, tool *catalog.Tool)
 		}
 		facts = &m.Session.Facts
 	}
-	step, err := m.API.Resolve(ctx, c.Requester, facts, tool, new(c.Operation.Clone()), flow.World{Context: c.Context, Pinned: true})
+	user, err := m.Access.User(ctx, m.Member(c.Requester), tool, access.Fresh)
+	if err != nil {
+		return flow.Values{}, err
+	}
+	step, err := m.API.Resolve(ctx, c.Requester, facts, tool, new(c.Operation.Clone()), flow.World{User: user, Context: c.Context, Pinned: true})
 	if err != nil {
 		return flow.Values{}, err
 	}
@@ -152,13 +183,16 @@ func (m *Manager) reloadValues(ctx context.Context, c *Card, tool *catalog.Tool)
 }
 
 // recheckFailed ends a card whose record is gone. After any other failure it stays open.
-func (m *Manager) recheckFailed(ctx context.Context, c *Card, err error) error {
+func (m *Manager) recheckFailed(ctx context.Context, c *Card, vote approval.Voted, err error) error {
 	refused, ok := refusal.As(flow.RefuseUnfit(err, refusal.APIError))
 	switch {
 	case !ok:
 		return err
+	case refused.Denied:
+		refused.Message = messages.Lines(refused.Message, messages.DeniedForNow)
+		return refused
 	case refused.Code == refusal.Stale || refused.RecordGone:
-		gone := m.foundAtRecheck(approval.RecordGone)
+		gone := foundAtRecheck(vote, approval.RecordGone)
 		gone.Detail = refused.Message
 		return m.void(ctx, c, gone)
 	}
@@ -176,13 +210,13 @@ func (m *Manager) supersede(ctx context.Context, c *Card, event approval.Recheck
 	if !asked {
 		return reply.Reply{}, err
 	}
-	changed := m.foundAtRecheck(approval.FactsChanged)
+	changed := foundAtRecheck(event.Vote, approval.FactsChanged)
 	next, err := m.renew(ctx, c, values, proposed.Origin)
 	if refused, ok := refusal.As(err); ok && !refused.Code.Temporary() {
 		changed.Detail = refused.Message
 		return reply.Reply{}, m.void(ctx, c, changed)
 	} else if err != nil {
-		return reply.Reply{}, m.recheckFailed(ctx, c, err)
+		return reply.Reply{}, m.recheckFailed(ctx, c, event.Vote, err)
 	}
 	changed.Successor = next.record.ID
 	return m.replace(ctx, c, changed, next)

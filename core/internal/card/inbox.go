@@ -71,8 +71,8 @@ func (m *Manager) scan(ctx context.Context, filter state.Filter, after string, w
 			break
 		}
 		filter.Before, filter.Limit = rows[len(rows)-1].ID, laterBatch
-		// Nobody else's card concerns someone with no role. Only a long scan is worth looking up every role for.
-		if filter.Requesters == nil && !m.Access.HasRole(ctx, m.Caller) {
+		// Nobody else's card concerns someone whom no rule can name. Only a long scan is worth looking up every role for.
+		if filter.Requesters == nil && !m.Access.MayBeApprover(ctx, m.Caller) {
 			filter.Requesters = m.accounts()
 		}
 	}

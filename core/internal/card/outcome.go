@@ -80,7 +80,7 @@ func (m *Manager) Answered(ctx context.Context, c *Card, w *Write, answer reques
 	} else if tool.Response.OnlyRequester {
 		private = reply.Reply{Status: shown.Status, Parts: reply.Projected(projection)}.Then(reply.Text(answer.Problem))
 	}
-	if own := m.tellRequester(c, private.Privately()); !own.Silent() {
+	if own := m.forRequester(c, private.Privately()); !own.Silent() {
 		shown = shown.Then(own.Parts...).Privately()
 		shown.Connect = own.Connect
 	}
@@ -108,13 +108,13 @@ func answered(w *Write, answer request.Result, projection present.Projection) ap
 	return event
 }
 
-// tellRequester returns the words if the caller is the requester, and otherwise sends them to the requester's conversation.
-func (m *Manager) tellRequester(c *Card, words reply.Reply) reply.Reply {
+// forRequester returns the words if the caller is the requester, and otherwise sends them to the requester's conversation.
+func (m *Manager) forRequester(c *Card, words reply.Reply) reply.Reply {
 	if c.Requester.Identity() == m.Caller.Identity() {
 		return words
 	}
-	if places := c.Places(); !words.Silent() && len(places) > 0 && !places[0].Approvers {
-		m.News = append(m.News, turn.News{Place: places[0], To: c.Requester, Reply: words})
+	if own, shown := requestersCopy(c); shown && !words.Silent() {
+		m.News = append(m.News, turn.News{Place: own, To: c.Requester, Reply: words})
 	}
 	return reply.Reply{}
 }
@@ -157,7 +157,7 @@ func (m *Manager) Follow(ctx context.Context, f FollowUp) (reply.Reply, error) {
 		return m.proposeRetry(ctx, c, messages.RefreshNotice(f.RefreshOn), approval.Retried{By: m.Caller.Party, Automatic: true})
 	case f.Explain != nil && m.Explains(tool, c.Requester):
 		words := m.Explain(ctx, tool, c.Operation.Words, present.Projection{Text: f.Explain.Text, Cut: f.Explain.Cut})
-		return m.tellRequester(c, reply.Reply{Status: reply.Completed, Private: tool.Response.OnlyRequester}.Then(reply.Markdown(words))), nil
+		return m.forRequester(c, reply.Reply{Status: reply.Completed, Private: tool.Response.OnlyRequester}.Then(reply.Markdown(words))), nil
 	}
 	return reply.Reply{}, nil
 }

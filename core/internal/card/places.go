@@ -55,6 +55,13 @@ func (m *Manager) places(ctx context.Context, r approval.Record, replacedIn []st
 	return places, nil
 }
 
+func (m *Manager) servedElsewhere(ctx context.Context, platform string) (bool, error) {
+	if platform == hostPlatform || m.Platforms.Attached(platform) {
+		return false, nil
+	}
+	return m.served(ctx, platform)
+}
+
 // served reports whether this process, or another on the same store, posts to a platform.
 func (m *Manager) served(ctx context.Context, platform string) (bool, error) {
 	if m.Platforms.Attached(platform) {

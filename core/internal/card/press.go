@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/countersign-bot/countersign/core/internal/access"
@@ -21,8 +22,8 @@ import (
 
 const (
 	maxReasonChars = 1000
-	// After this long, a replica that started later with another configuration was a stray, not a deploy.
-	longestDeploy = time.Hour
+	// LongestDeploy is the time after which a replica with another configuration is a stray.
+	LongestDeploy = time.Hour
 )
 
 // ErrOutdated is core.ErrOutdated.
@@ -37,9 +38,9 @@ func (m *Manager) Pressed(ctx context.Context, action approval.Action) (*Card, e
 	return c, err
 }
 
-// rights are the caller's. The requester needs no role but to vote or to settle.
+// rights are the caller's. The requester needs no role but to vote, to override or to settle.
 func (m *Manager) rights(ctx context.Context, c *Card, action approval.Action, freshness access.Freshness) (approval.Rights, error) {
-	if c.IsRequester(m.Caller.Party) && action != approval.Approve && action != approval.Settle {
+	if c.IsRequester(m.Caller.Party) && action != approval.Approve && action != approval.Override && action != approval.Settle {
 		return m.Access.BareRights(m.Caller.Party), nil
 	}
 	return m.Access.Rights(ctx, c.Record, m.Caller, freshness)
@@ -71,7 +72,7 @@ func (m *Manager) checkCurrent(ctx context.Context, c *Card, action approval.Act
 	if err != nil {
 		return rights, err
 	}
-	if c.IsInvolved(rights) && !m.sameTool(c) {
+	if (c.IsInvolved(rights) || rights.Overrider) && !m.sameTool(c) {
 		return rights, m.void(ctx, c, approval.Voided{Reason: approval.ToolChanged, FoundBy: &rights.Who})
 	}
 	refused := approval.Allowed(c.Record, action, rights, m.Now())
@@ -102,15 +103,27 @@ func (m *Manager) sameTool(c *Card) bool {
 
 // outdatedFor reports that a replica with a newer configuration of its tool made the card.
 func (m *Manager) outdatedFor(c *Card) bool {
-	return !m.sameTool(c) && c.Configured.After(m.Configured) && m.Loaded.Now.Sub(c.Configured) < longestDeploy
+	return !m.sameTool(c) && c.Configured.After(m.Configured) && m.Loaded.Now.Sub(c.Configured) < LongestDeploy
+}
+
+// readReason is empty for one in which nothing can be seen.
+func readReason(reason string) (string, error) {
+	if utf8.RuneCountInString(reason) > maxReasonChars {
+		return "", refusal.New(refusal.TooLarge, messages.ReasonTooLong(maxReasonChars))
+	}
+	blank := func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) }
+	if strings.TrimFunc(reason, blank) == "" {
+		return "", nil
+	}
+	return visible.Text(strings.ReplaceAll(strings.TrimSpace(reason), "\r\n", "\n")), nil
 }
 
 // Reject ends the named card.
 func (m *Manager) Reject(ctx context.Context, reason string) (reply.Reply, error) {
-	if utf8.RuneCountInString(reason) > maxReasonChars {
-		return reply.Reply{}, refusal.New(refusal.TooLarge, messages.ReasonTooLong(maxReasonChars))
+	reason, err := readReason(reason)
+	if err != nil {
+		return reply.Reply{}, err
 	}
-	reason = visible.Text(strings.ReplaceAll(strings.TrimSpace(reason), "\r\n", "\n"))
 	c, err := m.press(ctx, approval.Reject, func(by approval.Rights) approval.Event { return approval.Rejected{By: by, Reason: reason} })
 	if err != nil {
 		return reply.Reply{}, err

@@ -1,19 +1,15 @@
 package card
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/countersign-bot/countersign/core/internal/access"
 	"github.com/countersign-bot/countersign/core/internal/approval"
 	"github.com/countersign-bot/countersign/core/internal/flow"
 	"github.com/countersign-bot/countersign/core/internal/refusal"
 	"github.com/countersign-bot/countersign/core/internal/reply"
-	"github.com/countersign-bot/countersign/core/internal/request"
 	"github.com/countersign-bot/countersign/core/internal/session"
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/digest"
@@ -118,7 +114,7 @@ func (m *Manager) renew(ctx context.Context, c *Card, values flow.Values, origin
 // draft makes a pending card, unless nobody could approve it. shownIn are the places of the card that it replaces.
 func (m *Manager) draft(ctx context.Context, requester state.Party, in state.SessionID, op flow.Operation, values flow.Values, origin approval.Origin, shownIn []state.Place) (draft, error) {
 	tool, now := m.Catalog.ToolByName[op.Tool], m.Loaded.Now
-	write, err := m.prepare(requester, tool, values)
+	write, err := m.prepare(ctx, requester, tool, values)
 	if err != nil {
 		return draft{}, err
 	}
@@ -148,49 +144,6 @@ func (m *Manager) draft(ctx context.Context, requester state.Party, in state.Ses
 	}
 	r, effects := approval.New(r, m.Loaded.Epoch, places, m.Access.ChannelOf(requester))
 	return draft{r, effects}, nil
-}
-
-// prepare makes a write's request and card. It does no I/O, so the same values give the same write.
-func (m *Manager) prepare(requester state.Party, tool *catalog.Tool, values flow.Values) (approval.PreparedWrite, error) {
-	write, err := describe(tool, values)
-	if err != nil {
-		return write, &flow.UnfitError{Cause: err}
-	}
-	write.Rules, write.VotesOn, err = m.Access.Rules(requester, tool, &values.Real)
-	return write, err
-}
-
-func describe(tool *catalog.Tool, values flow.Values) (write approval.PreparedWrite, err error) {
-	if write.Request, err = request.Prepare(tool, &values.Real); err != nil {
-		return write, err
-	}
-	shown := values.Shown()
-	if values.Secret() {
-		masked, err := request.Prepare(tool, shown)
-		if err != nil {
-			return write, err
-		}
-		if !masked.Equal(write.Request) {
-			write.Shown = &masked
-		}
-	}
-	if tool.Approval.Summary == nil {
-		for _, picked := range values.Picked {
-			initial, size := utf8.DecodeRuneInString(picked.Noun)
-			write.Details = append(write.Details, approval.Detail{Name: string(unicode.ToUpper(initial)) + picked.Noun[size:], Value: picked.Label})
-		}
-	} else if write.Summary, err = tool.Approval.Summary.Display(shown); err != nil {
-		return write, err
-	}
-	write.Summary = cmp.Or(approval.OneLine(write.Summary), tool.Title)
-	for _, field := range tool.Approval.Fields {
-		value, err := field.Value.Display(shown)
-		if err != nil {
-			return write, err
-		}
-		write.Details = append(write.Details, approval.Detail{Name: field.Name, Value: visible.Text(value)})
-	}
-	return write, nil
 }
 
 func sensitiveTexts(tool *catalog.Tool, args map[string]any) []string {

@@ -97,7 +97,7 @@ func (m *Manager) proposeRetry(ctx context.Context, c *Card, notice messages.Mes
 		return reply.Reply{}, err
 	}
 	notices := []messages.Message{notice}
-	if again, err := m.prepare(c.Requester, tool, values); err == nil {
+	if again, err := m.prepare(ctx, c.Requester, tool, values); err == nil {
 		notices = append(notices, c.Changes(again)...)
 	}
 	next, err := m.renew(ctx, c, values, c.NextOrigin(notices...))

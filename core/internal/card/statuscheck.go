@@ -53,7 +53,7 @@ func (m *Manager) ReadStatus(ctx context.Context, c *Card, asked approval.ReadSt
 	check := c.StatusCheck(asked.Step)
 	env := &expr.Env{
 		Args: check.Args, Needs: check.Needs, Headers: check.Headers, Body: check.Body, Context: c.Context,
-		User: flow.UserOf(c.Requester), Now: c.Prepared, Seed: c.Operation.Seed,
+		Now: c.Prepared, Seed: c.Operation.Seed,
 	}
 	m.API.Unlimited = true
 	proof, err := m.askStatus(ctx, c, read, env)
@@ -68,6 +68,10 @@ func (m *Manager) ReadStatus(ctx context.Context, c *Card, asked approval.ReadSt
 }
 
 func (m *Manager) askStatus(ctx context.Context, c *Card, read *catalog.StatusRead, env *expr.Env) (approval.Proof, error) {
+	var err error
+	if env.User, err = m.Access.User(ctx, m.Member(c.Requester), m.ToolOf(c), access.Cached); err != nil {
+		return approval.ProvesNothing, err
+	}
 	args, err := flow.Object(read.Args, env)
 	if err != nil {
 		return approval.ProvesNothing, err
@@ -91,8 +95,12 @@ func (m *Manager) readAs(ctx context.Context, c *Card, tool *catalog.Tool, args 
 	if err := m.Access.MayUseTool(ctx, access.Member{Party: c.Requester}, tool, access.Cached); err != nil {
 		return nil, err
 	}
+	user, err := m.Access.User(ctx, m.Member(c.Requester), tool, access.Cached)
+	if err != nil {
+		return nil, err
+	}
 	op := flow.Operation{Tool: tool.Name, Args: args, Started: m.Loaded.Now, Seed: c.Operation.Seed}
-	step, err := m.API.Resolve(ctx, c.Requester, &session.Facts{}, tool, &op, flow.World{Context: c.Context})
+	step, err := m.API.Resolve(ctx, c.Requester, &session.Facts{}, tool, &op, flow.World{User: user, Context: c.Context})
 	ready, ok := step.(flow.Ready)
 	if err != nil {
 		return nil, err

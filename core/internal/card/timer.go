@@ -6,10 +6,14 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/core/internal/approval"
+	"github.com/countersign-bot/countersign/internal/state"
 )
 
 // keyLostAfter is how long a status read waits for a replica that can make it. The outcome is then left unknown.
 const keyLostAfter = 24 * time.Hour
+
+// leftForAnother is how long a reminder waits for a replica that is connected to its platform.
+const leftForAnother = 30 * time.Second
 
 // FireTimer deals with the named card's next timer, if that is still due. A status
 // read that it returns is to be made after the commit, with [Manager.ReadStatus].
@@ -28,6 +32,15 @@ func (m *Manager) FireTimer(ctx context.Context) (*Card, *approval.ReadStatus, e
 	switch timer, _ := c.NextTimer(); timer.Kind {
 	case approval.Expiry, approval.SendDeadline: // These need neither the card's key nor its tool.
 		event = approval.TimerFired{Reads: statusReads(m.toolToRead(c))}
+	case approval.Reminder, approval.Escalation:
+		// A replica that is connected to the platform can list its groups.
+		elsewhere, err := m.servedElsewhere(ctx, c.VotesOn)
+		if err != nil {
+			return nil, nil, err
+		}
+		if c.Phase() != state.Pending || c.Unreadable == nil && (!elsewhere || !timer.SkippedSince.IsZero() && m.Now().Sub(timer.SkippedSince) > leftForAnother) {
+			event = approval.TimerFired{}
+		}
 	case approval.NextStatusRead:
 		if c.Unreadable == nil && !m.outdatedFor(c) {
 			event = approval.TimerFired{Reads: statusReads(m.toolToRead(c))}

@@ -33,7 +33,7 @@ func Edit(ctx context.Context, cards *card.Manager, args map[string]any, typed m
 	}
 	requester := edit.Card.Requester
 	cards.Session.ReadOnly = cards.Caller.Identity() != requester.Identity() || requester.Agent != ""
-	c := &Conversation{Turn: cards.Turn, cards: cards, asker: access.Member{Party: requester}}
+	c := &Conversation{Turn: cards.Turn, cards: cards, asker: cards.Member(requester)}
 	return c.changeValues(ctx, edit, args, typed)
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/countersign-bot/countersign/core/internal/access"
 	"github.com/countersign-bot/countersign/core/internal/flow"
 	"github.com/countersign-bot/countersign/core/internal/refusal"
 	"github.com/countersign-bot/countersign/core/internal/reply"
@@ -130,6 +131,10 @@ func (c *Conversation) nextStep(ctx context.Context, k *session.Task, tool *cata
 }
 
 func (c *Conversation) resolve(ctx context.Context, k *session.Task, tool *catalog.Tool, world flow.World) (flow.Step, error) {
+	var err error
+	if world.User, err = c.Access.User(ctx, c.asker, tool, access.Cached); err != nil {
+		return nil, err
+	}
 	return c.API.Resolve(ctx, c.asker.Party, &c.Session.Facts, tool, &k.Operation, world)
 }
 

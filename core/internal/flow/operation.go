@@ -10,14 +10,12 @@
 package flow
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/countersign-bot/countersign/internal/expr"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
-	"github.com/countersign-bot/countersign/internal/state"
 )
 
 // Operation is one request for a tool, as far as the person has decided it. Its
@@ -106,11 +104,6 @@ type Preference struct {
 	Index int
 	// Unclear means that it speaks of some options without singling one out.
 	Unclear bool
-}
-
-// UserOf is what expressions see as `user`.
-func UserOf(party state.Party) expr.User {
-	return expr.User{ID: party.User, Name: cmp.Or(party.Name, party.User), Platform: party.Platform}
 }
 
 // World is all that a step may depend on, apart from the operation.

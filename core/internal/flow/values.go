@@ -3,6 +3,7 @@ package flow
 import (
 	"time"
 
+	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/expr"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
 )
@@ -76,4 +77,13 @@ func masked(value, public any) []string {
 		}
 	}
 	return texts
+}
+
+// Given are an operation's values with no lookup made. needs stand in for the answers.
+func Given(tool *catalog.Tool, op Operation, world World, needs map[string]any) Values {
+	w := walk{op: op, world: world}
+	w.push(tool, nil, tool.Asked.WithDefaults(op.Args), tool.Asked.WithDefaults(op.Args), false)
+	values := w.stack[0].values
+	values.Real.Needs, values.public.Needs = needs, needs
+	return values
 }

@@ -42,6 +42,8 @@ type Error struct {
 	Connect string
 	// RecordGone marks an API's answer that the thing looked up does not exist.
 	RecordGone bool
+	// Denied marks the text of a `deny` rule.
+	Denied bool
 	// HeldBack means that an open circuit kept a call from being made.
 	HeldBack bool
 }

@@ -75,6 +75,15 @@ func (c *Call) CountMessage(ctx context.Context) error {
 	return err
 }
 
+// Member is a party with the groups that the host gave, if it is the caller.
+func (c *Call) Member(party state.Party) access.Member {
+	who := access.Member{Party: party}
+	if party.Identity() == c.Caller.Identity() && party.Workspace == c.Caller.Workspace {
+		who.Groups = c.Caller.Groups
+	}
+	return who
+}
+
 // ReplyWhereAsked sends the reply of a caller who named no conversation to the one in which they asked.
 func (c *Call) ReplyWhereAsked(asked state.Party) {
 	if c.Caller.Channel == "" && asked.Identity() == c.Caller.Identity() {

@@ -151,7 +151,7 @@ func checkupsOf(declared *catalog.Catalog) map[string]adapters.Checkup {
 		refs = append(refs, agent.Channel)
 	}
 	for _, tool := range declared.Tools {
-		for _, rule := range tool.Approval.Rules {
+		for _, rule := range declared.RulesOf(tool) {
 			refs = append(refs, rule.Channel)
 		}
 	}

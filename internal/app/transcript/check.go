@@ -31,7 +31,7 @@ func (f *File) check() error {
 }
 
 func (s step) problem() string {
-	actions := []bool{s.Say != nil, s.Run != "", s.Answer != nil, s.Pick != "", s.Search != nil, s.Press != "", s.Edit != nil, s.Connect != "", s.Wait > 0}
+	actions := []bool{s.Say != nil, s.Run != "", s.Answer != nil, s.Pick != "", s.Search != nil, s.Press != "", s.Edit != nil, s.Connect != "", s.Wait.Duration > 0}
 	notObject := func(v *value) bool { return v != nil && v.object() == nil }
 	switch {
 	case len(slices.DeleteFunc(actions, func(given bool) bool { return !given })) != 1:

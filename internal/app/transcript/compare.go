@@ -110,6 +110,9 @@ func (p *player) compare(ctx context.Context, want expectation, result core.Resu
 	}
 	c.list("missing", want.Missing, missing)
 	c.list("options", want.Options, labels(result.Selection))
+	if want.Told != nil {
+		c.list("told", new(texts(slices.Sorted(slices.Values(*want.Told)))), slices.Sorted(slices.Values(played.told)))
+	}
 	if want.Reads != nil {
 		c.list("reads", new(texts(mapped(*want.Reads, readable))), mapped(played.reads, readable))
 	}
@@ -153,8 +156,11 @@ func (p *player) compareCard(ctx context.Context, c *comparison, want expectedCa
 	for _, name := range slices.Sorted(maps.Keys(want.Fields)) {
 		c.add("card field "+name, want.Fields[name], fields[name])
 	}
+	for _, name := range slices.Sorted(maps.Keys(want.Arguments)) {
+		c.add("card argument "+name, indented(string(jsonvalue.Encode(want.Arguments[name].get()))), indented(string(card.Arguments[name])))
+	}
 	c.list("card waiting", want.Waiting, card.Waiting)
-	if want.ExpiresIn != 0 {
+	if want.ExpiresIn.Duration != 0 {
 		c.add("card expires in", want.ExpiresIn.String(), card.ExpiresAt.Sub(p.now).String())
 	}
 	shown := sentRequest{card.Request.Method + " " + p.script.relative(card.Request.URL).String(), http.Header{}, card.Request.Body}

@@ -16,6 +16,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/countersign-bot/countersign/internal/duration"
 	"github.com/countersign-bot/countersign/internal/yamltext"
 )
 
@@ -45,15 +46,15 @@ type step struct {
 	As string `yaml:"as"`
 	In string `yaml:"in"`
 
-	Say     *string       `yaml:"say"`
-	Run     string        `yaml:"run"`
-	Answer  *value        `yaml:"answer"`
-	Pick    string        `yaml:"pick"`
-	Search  *string       `yaml:"search"`
-	Press   string        `yaml:"press"`
-	Edit    *value        `yaml:"edit"`
-	Connect string        `yaml:"connect"`
-	Wait    time.Duration `yaml:"wait"`
+	Say     *string `yaml:"say"`
+	Run     string  `yaml:"run"`
+	Answer  *value  `yaml:"answer"`
+	Pick    string  `yaml:"pick"`
+	Search  *string `yaml:"search"`
+	Press   string  `yaml:"press"`
+	Edit    *value  `yaml:"edit"`
+	Connect string  `yaml:"connect"`
+	Wait    length  `yaml:"wait"`
 
 	Args   *value `yaml:"args"`
 	Reason string `yaml:"reason"`
@@ -94,6 +95,8 @@ type expectation struct {
 	Options   *texts        `yaml:"options"`
 	Card      *expectedCard `yaml:"card"`
 	Reads     *texts        `yaml:"reads"`
+	// Told are the users and groups that the step notifies.
+	Told *texts `yaml:"told"`
 	// Write must be given for a write to be allowed.
 	Write     *expectedRequest `yaml:"write"`
 	ModelSees texts            `yaml:"model_sees"`
@@ -105,7 +108,8 @@ type expectedCard struct {
 	Summary   string            `yaml:"summary"`
 	Fields    map[string]string `yaml:"fields"`
 	Waiting   *texts            `yaml:"waiting"`
-	ExpiresIn time.Duration     `yaml:"expires_in"`
+	Arguments map[string]*value `yaml:"arguments"`
+	ExpiresIn length            `yaml:"expires_in"`
 
 	expectedRequest `yaml:",inline"`
 }
@@ -123,6 +127,16 @@ func (s *status) UnmarshalYAML(node *yaml.Node) error {
 	code, err := strconv.Atoi(node.Value)
 	if *s = status(code); err != nil || code < 200 || code > 599 {
 		return &yaml.TypeError{Errors: []string{fmt.Sprintf("line %d: status must be a number from 200 to 599", node.Line)}}
+	}
+	return nil
+}
+
+// length is a duration, which may have days.
+type length struct{ time.Duration }
+
+func (l *length) UnmarshalYAML(node *yaml.Node) (err error) {
+	if l.Duration, err = duration.Parse(node.Value); err != nil {
+		return &yaml.TypeError{Errors: []string{fmt.Sprintf("line %d: a duration has a unit of %s, such as 90s or 2d", node.Line, duration.Units)}}
 	}
 	return nil
 }

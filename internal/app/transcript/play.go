@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -14,8 +15,11 @@ import (
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/core/config"
 	"github.com/countersign-bot/countersign/internal/app"
+	"github.com/countersign-bot/countersign/internal/backend"
 	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/clock"
 	"github.com/countersign-bot/countersign/internal/keyring"
+	"github.com/countersign-bot/countersign/internal/state"
 	"github.com/countersign-bot/countersign/store/memory"
 )
 
@@ -60,15 +64,25 @@ type player struct {
 	cards []string
 }
 
+// stopped is a clock that only a step's wait moves, so that a timer is due after exactly its length.
+type stopped struct {
+	clock.Clock
+	now *time.Time
+}
+
+func (s stopped) Now() time.Time { return *s.now }
+
 func (f *File) newPlayer(ctx context.Context, compiled *config.Catalog, c conversation) (*player, error) {
 	p := &player{
 		script: &script{catalog: app.Declared(compiled), replies: slices.Concat(f.API, c.API)},
 		now:    f.Now, caller: core.Caller{Platform: "http", User: "you", Channel: "test"},
 	}
+	store := &listener{Store: state.Unseal((*state.Sealed)(memory.New(memory.Options{Now: func() time.Time { return p.now }}))), script: p.script}
 	options := core.Options{
-		Catalog: compiled, Store: memory.New(memory.Options{Now: func() time.Time { return p.now }}), CredentialKeys: keyring.Generate(),
+		Catalog: compiled, Store: (*core.Store)(state.Seal(store)), CredentialKeys: keyring.Generate(),
 		Transport: p.script, Hooks: core.Hooks{Changed: p.script.changed}, Logger: slog.New(slog.DiscardHandler),
 	}
+	backend.HiddenIn(&options).Clock = stopped{clock.System, &p.now}
 	if slices.ContainsFunc(c.Steps, func(s step) bool { return len(s.Model) > 0 }) {
 		options.Models.Routing = p.script
 	} else if slices.ContainsFunc(c.Steps, func(s step) bool { return s.Explanation != "" }) {
@@ -78,7 +92,8 @@ func (f *File) newPlayer(ctx context.Context, compiled *config.Catalog, c conver
 	if p.engine, err = core.New(ctx, options); err != nil {
 		return nil, err
 	}
-	for _, members := range p.script.catalog.Roles {
+	store.keys = backend.Of(p.engine).Keys
+	for _, members := range slices.Concat(slices.Collect(maps.Values(p.script.catalog.Roles)), slices.Collect(maps.Values(p.script.catalog.People))) {
 		for _, member := range members {
 			p.engine.Attach(member.Platform(), directory{member.Platform(), f.Groups})
 		}
@@ -124,8 +139,8 @@ func (p *player) act(ctx context.Context, s step) (core.Result, error) {
 		return engine.Answer(ctx, core.AnswerRequest{Caller: caller, Args: s.Answer.object()})
 	case s.Connect != "":
 		return engine.Connect(ctx, core.CredentialRequest{Caller: caller, API: s.Connect, Token: "scripted-token"})
-	case s.Wait > 0:
-		p.now = p.now.Add(s.Wait)
+	case s.Wait.Duration > 0:
+		p.now = p.now.Add(s.Wait.Duration)
 		return core.Result{}, engine.Sweep(ctx)
 	case s.Pick != "" || s.Search != nil:
 		return p.useMenu(ctx, s)
@@ -175,6 +190,9 @@ var buttons = map[string]button{
 	"confirm": approve(true),
 	"reject": func(ctx context.Context, p *player, card string, s step) (core.Result, error) {
 		return p.engine.Reject(ctx, core.RejectRequest{Caller: p.caller, Confirmation: card, Reason: s.Reason})
+	},
+	"override": func(ctx context.Context, p *player, card string, s step) (core.Result, error) {
+		return p.engine.Override(ctx, core.OverrideRequest{Caller: p.caller, Confirmation: card, Reason: s.Reason, Destructive: true})
 	},
 	"withdraw": func(ctx context.Context, p *player, card string, _ step) (core.Result, error) {
 		return p.engine.Cancel(ctx, core.CancelRequest{Caller: p.caller, Confirmation: card})

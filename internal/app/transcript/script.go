@@ -17,6 +17,8 @@ import (
 	"github.com/countersign-bot/countersign/core/model"
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/keyring"
+	"github.com/countersign-bot/countersign/internal/state"
 )
 
 const (
@@ -41,6 +43,7 @@ type stepState struct {
 	explanation string
 	reads       []string
 	writes      []sentRequest
+	told        []string
 	modelSaw    string
 	unexpected  []string
 }
@@ -175,6 +178,31 @@ func (s *script) Generate(_ context.Context, request model.Request) (model.Respo
 		response.Calls = append(response.Calls, model.Call{Name: name, Args: []byte("{}")})
 	}
 	return response, nil
+}
+
+// listener is a store that notes whom each commit would notify.
+type listener struct {
+	state.Store
+	script *script
+	keys   *keyring.Keyring
+}
+
+func (l *listener) Commit(ctx context.Context, change state.Change) error {
+	if err := l.Store.Commit(ctx, change); err != nil {
+		return err
+	}
+	l.script.mu.Lock()
+	defer l.script.mu.Unlock()
+	for _, job := range change.Jobs {
+		var delivery state.Delivery
+		if err := l.keys.OpenJSON(job.Payload, job.Queue, &delivery); err != nil {
+			return err
+		}
+		for _, notice := range delivery.Notices {
+			l.script.told = append(l.script.told, mapped(notice.To, func(to state.Recipient) string { return to.Name })...)
+		}
+	}
+	return nil
 }
 
 // directory is one platform's groups.

@@ -105,7 +105,7 @@ func TestMistakesInTheFileAreNamed(t *testing.T) {
 		start + "say: hi\n\texpect: {}":          "t.yaml:5:1: this line is indented with a tab",
 		start + "{say: hi, api: [{status: ok}]}": "t.yaml:4: status must be a number",
 		start + "{press: aprove}":                "t.yaml:4: press must be one of",
-		start + "{wait: soon}":                   "t.yaml:4: the value `soon` is not of the kind",
+		start + "{wait: soon}":                   "t.yaml:4: a duration has a unit",
 		start + "{say: hi, api: [{body: 1}]}":    "a method and a path",
 		start + "{say: hi}\n---\nenv: {}":        "second YAML document",
 	} {

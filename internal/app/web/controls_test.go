@@ -81,7 +81,7 @@ func TestNativeControlsLongMenusAndAnApprovalsChannel(t *testing.T) {
 	b.keys("159\r")
 	b.until(`!document.querySelector("dialog[open]")`)
 	b.press(".menu button", "Van 159")
-	b.see("#channels button", "1 unread")
+	b.see("#channels button", "2 unread")
 	b.press("#people button", "Dispatch 1")
 	b.press("#channels button", "C0DISPATCH")
 	b.see(".card pre bdi", "ليلى")

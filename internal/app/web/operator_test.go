@@ -146,7 +146,7 @@ func TestOperatorViewEscapesHidesSecretsAndChangesNothing(t *testing.T) {
 		"/ops/audit?q=" + url.QueryEscape(markup): unknown,
 		"/ops/confirmations/" + unknown:           "&lt;img src=x",
 		"/ops/confirmations/" + overdue:           ">Expired</span>",
-		"/ops/catalog":                            "when <code>args.amount &gt; 500",
+		"/ops/catalog":                            "<code>when args.amount &gt; 500",
 	} {
 		page := d.get(path)
 		if !strings.Contains(page, want) {

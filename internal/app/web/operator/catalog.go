@@ -5,9 +5,9 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/policy"
 	"github.com/countersign-bot/countersign/internal/redact"
 )
 
@@ -16,21 +16,13 @@ import (
 type (
 	toolRow struct {
 		Name, Title, Description, Effect, Method, API string
-		Hidden                                        bool
-		Roles                                         []string
+		MayAsk                                        []string
 		Rules                                         []ruleRow
+		Fallback, Override                            string
 	}
-	ruleRow struct {
-		When, Channel  string
-		Approvers      []string
-		Quorum         int
-		AllowRequester bool
-	}
-	apiRow struct{ Name, Origin, Auth string }
+	ruleRow struct{ Demand, Condition, Channel string }
+	apiRow  struct{ Name, Origin, Auth string }
 )
-
-// asWritten closes up the spaces that an expression's canonical form puts between all tokens.
-var asWritten = strings.NewReplacer("${{", "", "}}", "", " . ", ".", " ?. ", "?.", " ( ", "(", " )", ")", " ,", ",")
 
 func (v *view) catalog(*http.Request) (page, error) {
 	c := v.Catalog()
@@ -40,7 +32,7 @@ func (v *view) catalog(*http.Request) (page, error) {
 		Roles map[string][]catalog.Ref
 	}{Roles: c.Roles}
 	for _, tool := range c.Tools {
-		data.Tools = append(data.Tools, rowOf(tool, c.Secrets))
+		data.Tools = append(data.Tools, rowOf(c, tool))
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.APIs)) {
 		row := apiRow{Name: name, Auth: string(c.APIs[name].Auth.Type)}
@@ -52,16 +44,15 @@ func (v *view) catalog(*http.Request) (page, error) {
 	return page{name: "catalog.html", Title: "Catalog", Tab: "catalog", Data: data}, nil
 }
 
-func rowOf(tool *catalog.Tool, secrets []string) toolRow {
+func rowOf(c *catalog.Catalog, tool *catalog.Tool) toolRow {
+	described := policy.Describe(c, tool)
 	row := toolRow{
-		Name: tool.Name, Title: tool.Title, Description: redact.Text(tool.Description, secrets), Effect: string(tool.Effect),
-		Method: tool.Request.Method, API: tool.Request.API.Name, Hidden: !tool.Routable, Roles: tool.Allow.Roles,
+		Name: tool.Name, Title: tool.Title, Description: redact.Text(tool.Description, c.Secrets), Effect: string(tool.Effect),
+		Method: tool.Request.Method, API: tool.Request.API.Name,
+		MayAsk: described.WhoMayAsk(), Fallback: described.Fallback(), Override: redact.Text(described.WhoMayOverride(), c.Secrets),
 	}
-	for _, rule := range tool.Approval.Rules {
-		row.Rules = append(row.Rules, ruleRow{
-			When: asWritten.Replace(redact.Text(rule.When.Source(), secrets)), Channel: string(rule.Channel),
-			Approvers: rule.Approvers, Quorum: rule.Quorum, AllowRequester: rule.AllowRequester,
-		})
+	for _, rule := range described.Rules {
+		row.Rules = append(row.Rules, ruleRow{redact.Text(rule.Demand(), c.Secrets), redact.Text(rule.Condition(), c.Secrets), string(rule.Channel)})
 	}
 	return row
 }

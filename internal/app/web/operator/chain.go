@@ -5,10 +5,13 @@ import (
 	"context"
 	"encoding/json"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/policy"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
@@ -33,14 +36,36 @@ type detail struct {
 	Fields                 []core.Detail
 	Request                *core.Request
 	Changes                []string
-	Rules                  []struct {
-		Roles  []string
-		Quorum int
-	}
-	Attempts []struct {
+	Arguments              jsonvalue.Object
+	Rules                  []rule
+	Attempts               []struct {
 		Outcome    string
 		Status, MS int
 	}
+}
+
+type rule struct {
+	Roles         []string
+	People        []struct{ Name string }
+	Quorum, Stage int
+}
+
+// Demand is as in "2 from finance".
+func (r rule) Demand() string {
+	var voters []string
+	for _, person := range r.People {
+		voters = append(voters, person.Name)
+	}
+	return policy.Rule{Quorum: r.Quorum, Stage: r.Stage, Approvers: append(voters, r.Roles...)}.Demand()
+}
+
+// ArgumentTexts are the arguments as people read them.
+func (d detail) ArgumentTexts() map[string]string {
+	texts := map[string]string{}
+	for name, value := range d.Arguments {
+		texts[name] = jsonvalue.Text(value)
+	}
+	return texts
 }
 
 // Who is empty for the bot's own doing.
@@ -63,7 +88,7 @@ func (e event) incidentalAfter(previous event) bool {
 	case state.Superseded:
 		return previous.Kind != "edited"
 	case state.Cancelled:
-		return previous.Kind == "approved" && previous.Actor == e.Actor
+		return (previous.Kind == "approved" || previous.Kind == "overridden") && previous.Actor == e.Actor
 	default:
 		return false
 	}
@@ -90,7 +115,7 @@ func (c chain) State() string {
 func (c chain) Approvers() (approvals []event) {
 	for _, e := range c {
 		switch e.Kind {
-		case "approved":
+		case "approved", "overridden":
 			approvals = append(approvals, e)
 		case "vote_dropped":
 			approvals = slices.DeleteFunc(approvals, func(vote event) bool { return vote.Actor == e.Actor })
@@ -107,6 +132,7 @@ func (c chain) text() string {
 		for _, field := range e.Fields {
 			all = append(all, field.Value)
 		}
+		all = slices.AppendSeq(all, maps.Values(e.ArgumentTexts()))
 		if e.Request != nil {
 			all = append(all, e.Request.Method, e.Request.URL, e.Request.Body)
 		}

@@ -40,6 +40,8 @@ var kinds = map[string]struct{ words, tone string }{
 	"superseded":   {"Superseded", ""},
 	"requested":    {"Requested", ""},
 	"approved":     {"Approved", "waiting"},
+	"overridden":   {"Overridden", "warning"},
+	"escalated":    {"Escalated", "waiting"},
 	"vote_dropped": {"Approval dropped", "warning"},
 	"edited":       {"Edited", ""},
 	"revealed":     {"Secrets revealed", "warning"},

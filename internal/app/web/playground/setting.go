@@ -110,7 +110,7 @@ func channelsOf(c *catalog.Catalog) (open, approvals []catalog.Ref) {
 	open = slices.Clone(c.Allow.Channels)
 	for _, t := range c.Tools {
 		open = append(open, t.Allow.Channels...)
-		for _, rule := range t.Approval.Rules {
+		for _, rule := range c.RulesOf(t) {
 			if rule.Channel != "" {
 				approvals = append(approvals, rule.Channel)
 			}
@@ -158,11 +158,17 @@ func standInsFor(c *catalog.Catalog, roles []string) int {
 		if overlap(roles, t.Allow.Roles) || overlap(roles, c.Allow.Roles) {
 			askers = 1
 		}
-		for _, rule := range t.Approval.Rules {
-			if overlap(roles, rule.Approvers) {
-				voters = max(voters, rule.Quorum)
+		// Each stage takes people of its own.
+		byStage, all := map[int]int{}, 0
+		for _, rule := range c.RulesOf(t) {
+			if overlap(roles, rule.Approvers) || overlap(roles, rule.Escalate.To) {
+				byStage[rule.Stage] = max(byStage[rule.Stage], rule.Quorum)
 			}
 		}
+		for _, quorum := range byStage {
+			all += quorum
+		}
+		voters = max(voters, all)
 	}
 	return min(max(voters+askers, 1), mostStandIns)
 }

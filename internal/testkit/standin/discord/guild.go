@@ -37,14 +37,15 @@ type role struct {
 }
 
 type channel struct {
-	id, name string
-	kind     int
-	parent   *channel
-	with     *user // in a DM
-	denied   int64
-	archived bool
-	messages []*Message
-	watchers map[*watcher]bool
+	id, name   string
+	kind       int
+	parent     *channel
+	with       *user // in a DM
+	denied     int64
+	hiddenFrom []string
+	archived   bool
+	messages   []*Message
+	watchers   map[*watcher]bool
 }
 
 // AddChannel adds a text channel to the guild, unless it is there.
@@ -78,6 +79,13 @@ func (s *Server) Deny(channelID string, permissions int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.channels[channelID].denied = permissions
+}
+
+// Hide takes View Channel from some users in one channel.
+func (s *Server) Hide(channelID string, users ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.channels[channelID].hiddenFrom = users
 }
 
 // AddRole adds a role to the guild, or renames it.
@@ -121,7 +129,11 @@ func (c *channel) wire() object {
 	default:
 		// A text channel's parent is its category, which a bot must not take for a thread's.
 		out["guild_id"], out["name"], out["parent_id"] = GuildID, c.name, "900000000000000099"
-		out["permission_overwrites"] = []object{{"id": BotID, "type": 1, "allow": "0", "deny": strconv.FormatInt(c.denied, 10)}}
+		overwrites := []object{{"id": BotID, "type": 1, "allow": "0", "deny": strconv.FormatInt(c.denied, 10)}}
+		for _, id := range c.hiddenFrom {
+			overwrites = append(overwrites, object{"id": id, "type": 1, "allow": "0", "deny": strconv.FormatInt(ViewChannel, 10)})
+		}
+		out["permission_overwrites"] = overwrites
 	}
 	return out
 }

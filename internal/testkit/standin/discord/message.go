@@ -35,6 +35,8 @@ type Message struct {
 	Text string
 	// Links are the targets of masked links, which a reader does not see.
 	Links []string
+	// Mentions are the users and roles that the bot means it to notify.
+	Mentions []string
 	// Edits counts the changes since it was posted.
 	Edits   int
 	Deleted bool

@@ -154,7 +154,7 @@ func (s *Server) apply(d draft, m *Message) *refusal {
 		return refused
 	}
 	next.read()
-	pings, unfurls := s.pinged(d, next), previewed(next)
+	pings, unfurls := s.pinged(d, &next), previewed(next)
 	s.pings, s.unfurls, next.live = append(s.pings, pings...), append(s.unfurls, unfurls...), slices.Concat(pings, unfurls)
 	if m.ID != "" {
 		next.previous = new(*m)
@@ -166,8 +166,10 @@ func (s *Server) apply(d draft, m *Message) *refusal {
 var mentionPattern = regexp.MustCompile(`@everyone|@here|<@([!&]?)(\d+)>`)
 
 // pinged goes by the raw content: a backslash hides a mention, but does not silence it.
-func (s *Server) pinged(d draft, m Message) []string {
+// Those whom the bot has listed by id are meant, and go into m.Mentions.
+func (s *Server) pinged(d draft, m *Message) []string {
 	var pings []string
+	m.Mentions = nil
 	allowed := d.AllowedMentions
 	for _, mention := range mentionPattern.FindAllStringSubmatch(m.Content, -1) {
 		kind, id := "users", mention[2]
@@ -176,9 +178,10 @@ func (s *Server) pinged(d draft, m Message) []string {
 		} else if mention[1] == "&" {
 			kind = "roles"
 		}
-		if allowed == nil || allowed.Parse == nil || slices.Contains(*allowed.Parse, kind) ||
-			slices.Contains(allowed.Users, id) || slices.Contains(allowed.Roles, id) {
+		if allowed == nil || allowed.Parse == nil || slices.Contains(*allowed.Parse, kind) {
 			pings = append(pings, mention[0])
+		} else if kind == "users" && slices.Contains(allowed.Users, id) || kind == "roles" && slices.Contains(allowed.Roles, id) {
+			m.Mentions = append(m.Mentions, id)
 		}
 	}
 	if d.Reference != nil && m.ReplyTo != "" && (allowed == nil || allowed.RepliedUser) {

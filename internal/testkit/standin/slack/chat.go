@@ -34,6 +34,7 @@ func (s *Server) compose(m *Message, args node, maxText int) error {
 	case metadata != nil && (metadata.str("event_type") == "" || metadata.obj("event_payload") == nil):
 		return s.refuse("invalid_metadata_format", string(encode(metadata)))
 	}
+	m.Mentions = mentioned(args)
 	m.Text, m.blocks, m.Live = args.str("text"), blocks, s.inspect(args, m.unfurls)
 	if metadata != nil {
 		m.metadata = metadata

@@ -15,9 +15,25 @@ var (
 	address    = regexp.MustCompile(`https?://[^\s<>|]+`)
 )
 
-// inspect records and returns whom a message would notify, and what Slack would fetch for it.
+// mentioned lists the users and groups in a message's rich text. No value can make such an element, so these are meant.
+func mentioned(args node) (ids []string) {
+	for _, block := range args.list("blocks") {
+		block.walk(func(n node) {
+			if n.kind() == "user" || n.kind() == "usergroup" {
+				ids = append(ids, n.str(n.kind()+"_id"))
+			}
+		})
+	}
+	return ids
+}
+
+// inspect records and returns whom else a message would notify, and what Slack would fetch for it.
 func (s *Server) inspect(args node, unfurls bool) []string {
 	pingsBefore, unfurlsBefore := len(s.pings), len(s.unfurls)
+	text := args.str("text")
+	for _, id := range mentioned(args) {
+		text = strings.TrimPrefix(strings.TrimPrefix(text, "<@"+id+"> "), "<!subteam^"+id+"> ")
+	}
 	markup := func(text string, linksNames bool) {
 		s.pings = append(s.pings, markedPing.FindAllString(text, -1)...)
 		if linksNames {
@@ -27,7 +43,7 @@ func (s *Server) inspect(args node, unfurls bool) []string {
 			s.unfurls = append(s.unfurls, address.FindAllString(text, -1)...)
 		}
 	}
-	markup(args.str("text"), args.is("link_names", true) || args.str("parse") == "full")
+	markup(text, args.is("link_names", true) || args.str("parse") == "full")
 	for _, block := range args.list("blocks") {
 		block.walk(func(n node) {
 			switch n.kind() {
@@ -35,7 +51,7 @@ func (s *Server) inspect(args node, unfurls bool) []string {
 				markup(n.str("text"), !n.is("verbatim", true))
 			case "link":
 				markup(n.str("url"), false)
-			case "user", "usergroup", "broadcast":
+			case "broadcast":
 				s.pings = append(s.pings, string(encode(n)))
 			}
 		})

@@ -50,7 +50,9 @@ type Message struct {
 	Edits   int
 	Deleted bool
 
-	// Live lists what in it pings or unfurls.
+	// Mentions are the users and groups that it means to notify.
+	Mentions []string
+	// Live lists what else in it pings or unfurls.
 	Live []string
 
 	metadata node
@@ -150,6 +152,21 @@ func (s *Server) Posts(channel, thread string) []Message {
 		}
 	}
 	return posts
+}
+
+// AllPosts are the app's messages in a channel and all of its threads, oldest first.
+func (s *Server) AllPosts(channel string) (posts []Message) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for key, conversation := range s.conversations {
+		for _, m := range conversation.messages {
+			if key.channel == channel && m.User == BotUser && !m.Deleted {
+				posts = append(posts, *m)
+			}
+		}
+	}
+	slices.SortFunc(posts, func(a, b Message) int { return strings.Compare(a.TS, b.TS) })
+	return slices.CompactFunc(posts, func(a, b Message) bool { return a.TS == b.TS })
 }
 
 // Current returns a message as it stands now.

@@ -13,8 +13,8 @@ type Person struct {
 	server *Server
 	id     string
 	// The rest is under the server's lock.
-	name, team string
-	channels   map[string]bool
+	name, team, email string
+	channels          map[string]bool
 	// modals is a stack, whose last is on top.
 	modals  []node
 	home    node
@@ -51,6 +51,14 @@ func (p *Person) Named(name string) *Person {
 	return p
 }
 
+// At sets the address in the person's profile.
+func (p *Person) At(email string) *Person {
+	p.server.mu.Lock()
+	defer p.server.mu.Unlock()
+	p.email = email
+	return p
+}
+
 // ID is the person's user id.
 func (p *Person) ID() string { return p.id }
 
@@ -63,6 +71,17 @@ func (p *Person) Join(channels ...string) {
 	defer p.server.mu.Unlock()
 	for _, channel := range channels {
 		p.enter(channel)
+	}
+}
+
+// Leave takes the person out of channels. Leaving their own conversation with the app closes it.
+func (p *Person) Leave(channels ...string) {
+	p.server.mu.Lock()
+	defer p.server.mu.Unlock()
+	for _, id := range channels {
+		if delete(p.channels, id); id == p.DM() {
+			p.server.channels[id] = Channel{ID: id, WithoutBot: true}
+		}
 	}
 }
 

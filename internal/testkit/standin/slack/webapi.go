@@ -12,7 +12,7 @@ import (
 
 var knownScopes = []string{
 	"app_mentions:read", "channels:history", "channels:read", "chat:write", "commands", "groups:history", "groups:read",
-	"im:history", "im:write", "mpim:history", "usergroups:read", "users:read",
+	"im:history", "im:write", "mpim:history", "usergroups:read", "users:read", "users:read.email",
 }
 
 // refusal is one of Slack's error codes.
@@ -35,10 +35,12 @@ var methods = map[string]method{
 	"chat.update":           {"chat:write", (*Server).updateMessage},
 	"conversations.history": {"", (*Server).history},
 	"conversations.info":    {"", (*Server).channelInfo},
+	"conversations.members": {"", (*Server).channelMembers},
 	"conversations.open":    {"im:write", (*Server).openDM},
 	"conversations.replies": {"", (*Server).replies},
 	"usergroups.users.list": {"usergroups:read", (*Server).groupMembers},
 	"users.info":            {"users:read", (*Server).userInfo},
+	"users.lookupByEmail":   {"users:read.email", (*Server).userByEmail},
 	"views.open":            {"", (*Server).openView},
 	"views.publish":         {"", (*Server).publishView},
 	"views.update":          {"", (*Server).updateView},

@@ -94,10 +94,34 @@ func (s *Server) userInfo(args node) (node, error) {
 	if person == nil {
 		return nil, refusal("user_not_found")
 	}
-	return node{"user": node{
-		"id": person.id, "team_id": person.team, "name": strings.ToLower(person.name), "real_name": person.name,
-		"profile": node{"display_name": person.name, "real_name": person.name},
-	}}, nil
+	profile := node{"display_name": person.name, "real_name": person.name}
+	if person.email != "" && slices.Contains(s.options.Scopes, "users:read.email") {
+		profile["email"] = person.email
+	}
+	return node{"user": node{"id": person.id, "team_id": person.team, "name": strings.ToLower(person.name), "real_name": person.name, "profile": profile}}, nil
+}
+
+func (s *Server) userByEmail(args node) (node, error) {
+	for id, person := range s.people {
+		if person.email != "" && strings.EqualFold(person.email, args.str("email")) {
+			return s.userInfo(node{"user": id})
+		}
+	}
+	return nil, refusal("users_not_found")
+}
+
+func (s *Server) channelMembers(args node) (node, error) {
+	channel, err := s.visible(args.str("channel"))
+	if err := cmp.Or(err, s.require(channel.scope("read"))); err != nil {
+		return nil, err
+	}
+	members := []string{}
+	for id, person := range s.people {
+		if person.channels[channel.ID] {
+			members = append(members, id)
+		}
+	}
+	return node{"members": members}, nil
 }
 
 func (s *Server) groupMembers(args node) (node, error) {

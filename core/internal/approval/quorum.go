@@ -1,0 +1,167 @@
+package approval
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/state"
+)
+
+// Shortfall is approval that a record still needs.
+type Shortfall struct {
+	// Rule is nil where it is the requester's own, which belongs to no stage.
+	Rule  *Rule
+	Count int
+	index int
+}
+
+// Missing is empty once the votes are enough.
+func Missing(r Record) []Shortfall { return r.missing(r.status.Votes) }
+
+func (r Record) missing(votes []state.Vote) []Shortfall {
+	var missing []Shortfall
+	if (len(r.Rules) == 0 || r.Origin.Unaccepted) && !r.requesterVoted(votes) {
+		missing = append(missing, Shortfall{Count: 1})
+	}
+	overridden := slices.ContainsFunc(votes, overrides)
+	for i, rule := range r.RulesNow() {
+		// Accounts may have been linked since they voted, so it is people who are counted.
+		people := map[string]bool{}
+		for _, vote := range votes {
+			if slices.Contains(vote.Rules, i) && !r.spent(vote.By, rule.Stage(), votes) {
+				people[r.person(vote.By)] = true
+			}
+		}
+		if len(people) < rule.Quorum && (!overridden || !rule.OfTool()) {
+			missing = append(missing, Shortfall{&rule, rule.Quorum - len(people), i})
+		}
+	}
+	return missing
+}
+
+// spent reports whether a person cannot count in a stage, having voted in an earlier one or overridden another.
+func (r Record) spent(person state.Party, stage int, votes []state.Vote) bool {
+	inAnother := func(rule Rule) bool { return rule.OfTool() && rule.Stage() != stage }
+	return slices.ContainsFunc(votes, func(vote state.Vote) bool {
+		earlier := len(vote.Rules) > 0 && r.stageOf(vote) < stage
+		return r.samePerson(vote.By, person) && (earlier || overrides(vote) && slices.ContainsFunc(r.Rules, inAnother))
+	})
+}
+
+// stageOf is zero for a vote that counts for no rule.
+func (r Record) stageOf(vote state.Vote) int {
+	if len(vote.Rules) == 0 || vote.Rules[0] >= len(r.Rules) {
+		return 0
+	}
+	return r.Rules[vote.Rules[0]].Stage()
+}
+
+func (r Record) inStage(rules []int, stage int) (kept []int) {
+	for _, i := range rules {
+		if r.Rules[i].Stage() == stage {
+			kept = append(kept, i)
+		}
+	}
+	return kept
+}
+
+// openStage is the lowest that is not met, or zero.
+func openStage(missing []Shortfall) (stage int) {
+	for _, short := range missing {
+		if short.Rule != nil && (stage == 0 || short.Rule.Stage() < stage) {
+			stage = short.Rule.Stage()
+		}
+	}
+	return stage
+}
+
+// StageFor is the one in which a person has voted, or else would.
+func (r Record) StageFor(person state.Party) int {
+	vote, _ := r.voteOf(person)
+	return cmp.Or(r.stageOf(vote), openStage(Missing(r)), 1)
+}
+
+// awaited are the indexes of the rules whose turn it is.
+func (r Record) awaited() (rules []int) {
+	if r.status.Phase != state.Pending {
+		return nil
+	}
+	missing := Missing(r)
+	for _, short := range missing {
+		if short.Rule != nil {
+			rules = append(rules, short.index)
+		}
+	}
+	return r.inStage(rules, openStage(missing))
+}
+
+// openTo are the rules that a person's vote would count for now.
+func (r Record) openTo(who Rights) []int {
+	// Where only the requester's acceptance is missing, the last stage still takes votes.
+	stage := openStage(Missing(r))
+	if _, overridden := r.Overridden(); stage == 0 && !overridden && len(r.Rules) > 0 {
+		stage = slices.MaxFunc(r.Rules, func(a, b Rule) int { return a.Stage() - b.Stage() }).Stage()
+	}
+	open := r.inStage(who.Rules, stage)
+	// Nobody uses up their one stage on a rule that is met, if a later stage may need them.
+	needed := slices.ContainsFunc(r.awaited(), func(rule int) bool { return slices.Contains(open, rule) })
+	if r.spent(who.Who, stage, r.status.Votes) || !needed && r.hasStageAfter(who, stage) {
+		return nil
+	}
+	return open
+}
+
+func (r Record) hasStageAfter(who Rights, stage int) bool {
+	return slices.ContainsFunc(who.Rules, func(rule int) bool { return r.Rules[rule].Stage() > stage })
+}
+
+// Need is approval that a pending record waits for, in words.
+type Need struct {
+	Who messages.Message
+	// Why are the reasons of the rules that ask for it.
+	Why []string
+	// Stage is zero for the requester's own. Later means that it has not opened.
+	Stage int
+	Later bool
+
+	voters string
+	count  int
+}
+
+// Needs come in the order of their stages. Rules that ask the same people in one stage make one.
+func (r Record) Needs() (needs []Need) {
+	if r.status.Phase != state.Pending {
+		return nil
+	}
+	missing := Missing(r)
+	for _, short := range missing {
+		if short.Rule == nil {
+			needs = append(needs, Need{Who: messages.Text(r.Requester.DisplayName())})
+			continue
+		}
+		stage, voters := short.Rule.Stage(), short.Rule.voters()
+		at := slices.IndexFunc(needs, func(need Need) bool { return need.Stage == stage && need.voters == voters })
+		if at < 0 {
+			at, needs = len(needs), append(needs, Need{Stage: stage, Later: stage > openStage(missing), voters: voters})
+		}
+		need := &needs[at]
+		need.count = max(need.count, short.Count)
+		if need.Who = short.Rule.Describe(need.count); short.Rule.Why != "" && !slices.Contains(need.Why, short.Rule.Why) {
+			need.Why = append(need.Why, short.Rule.Why)
+		}
+	}
+	slices.SortStableFunc(needs, func(a, b Need) int { return cmp.Compare(a.Stage, b.Stage) })
+	return needs
+}
+
+// Waiting words who must still approve a pending record.
+func (r Record) Waiting() (who []messages.Message) {
+	for _, need := range r.Needs() {
+		if need.Later {
+			need.Who = messages.ThenVotes(need.Who)
+		}
+		who = append(who, need.Who)
+	}
+	return who
+}

@@ -1,0 +1,93 @@
+package approval
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/messages"
+)
+
+// Rule is an approval rule that holds for one card. It is a stored format.
+type Rule struct {
+	Roles          []string    `json:"roles"`
+	People         []Person    `json:"people,omitempty"`
+	Quorum         int         `json:"quorum"`
+	AllowRequester bool        `json:"allow_requester,omitempty"`
+	Channel        catalog.Ref `json:"channel,omitempty"`
+	// Number counts from 1, among the tool's rules or the top-level ones. It is zero for an agent's approvers.
+	Number  int  `json:"rule,omitempty"`
+	BotWide bool `json:"top_level,omitempty"`
+	// LaterStage is zero in the first stage. See [Rule.Stage].
+	LaterStage int                `json:"stage,omitempty"`
+	Escalate   catalog.Escalation `json:"escalate,omitzero"`
+
+	// These decide nothing.
+	Why    string         `json:"why,omitempty"`
+	Notify catalog.Notify `json:"notify,omitempty"`
+	Remind time.Duration  `json:"remind,omitempty"`
+}
+
+// Person is someone whom a rule's `people` gave.
+type Person struct {
+	Identity catalog.Ref `json:"identity"`
+	Name     string      `json:"name"`
+}
+
+// Stage counts from 1.
+func (r Rule) Stage() int { return max(r.LaterStage, 1) }
+
+// OfTool reports whether it is one of the tool's own, which are all that an override replaces.
+func (r Rule) OfTool() bool { return r.Number > 0 && !r.BotWide }
+
+// Escalated is the rule with its further roles.
+func (r Rule) Escalated() Rule {
+	r.Roles = slices.Clone(r.Roles)
+	for _, role := range r.Escalate.To {
+		if !slices.Contains(r.Roles, role) {
+			r.Roles = append(r.Roles, role)
+		}
+	}
+	return r
+}
+
+func (r Rule) same(other Rule) bool {
+	samePeople := slices.EqualFunc(r.People, other.People, func(a, b Person) bool { return a.Identity == b.Identity })
+	r.People, r.Why, r.Notify, r.Remind = other.People, other.Why, other.Notify, other.Remind
+	return samePeople && reflect.DeepEqual(r, other)
+}
+
+// voters is the same for rules that the same roles and people vote on.
+func (r Rule) voters() string {
+	names := slices.Clone(r.Roles)
+	for _, person := range r.People {
+		names = append(names, string(person.Identity))
+	}
+	slices.Sort(names)
+	return strings.Join(slices.Compact(names), "\n")
+}
+
+// Describe says "2 from finance", or only the name of the one person who can vote.
+func (r Rule) Describe(count int) messages.Message {
+	var who []messages.Message
+	for _, person := range r.People {
+		who = append(who, messages.Text(person.Name))
+	}
+	if len(who) == 1 && len(r.Roles) == 0 && count == 1 {
+		return who[0]
+	}
+	return messages.VotesFrom(count, messages.Or(append(who, messages.Texts(r.Roles)...)...))
+}
+
+// RulesNow are the record's rules, with the further roles of those that have been escalated.
+func (r Record) RulesNow() []Rule {
+	rules := slices.Clone(r.Rules)
+	for i, rule := range rules {
+		if slices.Contains(r.status.Escalated, i) {
+			rules[i] = rule.Escalated()
+		}
+	}
+	return rules
+}
