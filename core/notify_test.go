@@ -60,7 +60,7 @@ func TestPeopleAreToldOnceAndInTheirTurn(t *testing.T) {
 	}
 	sweeps.Wait()
 	f.wantTold("C_OPS U_MARA"+reminds, "C_OPS U_LEA: Nobody has approved this in time, so you may now. U_DANA asks: Grant kim")
-	f.sweepAfter(30 * time.Minute)
+	f.sweepAfter(31 * time.Minute)
 	f.wantTold("C_OPS U_MARA U_LEA" + reminds)
 
 	f.slack("U_LEA").approve(card)
