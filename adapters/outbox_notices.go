@@ -31,9 +31,12 @@ type burst struct {
 	Shared string             `json:"shared,omitempty"`
 	Place  state.Place        `json:"place,omitzero"`
 	Lines  []messages.Message `json:"lines,omitempty"`
-	// Latest is the key of the last notice, so that another attempt at it goes the same Way.
-	Latest string    `json:"latest"`
-	Way    noticeWay `json:"way"`
+	// Pinged are all whom it has notified.
+	Pinged []state.Recipient `json:"pinged,omitempty"`
+	// Latest is the key of the last notice, so that another attempt at it goes the same Way, To the same people.
+	To     []state.Recipient `json:"to,omitempty"`
+	Latest string            `json:"latest"`
+	Way    noticeWay         `json:"way"`
 }
 
 type noticeWay string
@@ -45,7 +48,7 @@ const (
 )
 
 func noticeLane(place state.Place, notice state.Notice) string {
-	return digest("notice", place.Channel, notice.To, notice.Asks, notice.Urgent)
+	return digest("notice", place.Channel, place.User, notice.Audience, notice.Asks, notice.Urgent)
 }
 
 // queueNotices hands each of a card's notices to the lane of its recipients.
@@ -80,13 +83,13 @@ func (o *outbox) deliverNotice(ctx context.Context, delivery state.Delivery) err
 		}
 		return o.postDirectCard(ctx, delivery, card)
 	}
-	b := burst{Way: asMessage, Began: o.clock.Now()}
+	b := burst{Way: asMessage, To: notice.To, Began: o.clock.Now()}
 	if !notice.Urgent {
 		if b, err = o.joinBurst(ctx, delivery); err != nil {
 			return err
 		}
 	}
-	switch b.Way {
+	switch notice.To = b.To; b.Way {
 	case asCard:
 		err = o.postDirectCard(ctx, delivery, card)
 	case asLine:
@@ -128,14 +131,18 @@ func (o *outbox) joinBurst(ctx context.Context, delivery state.Delivery) (b burs
 			return b, err
 		}
 	}
-	b.Last, b.Latest = now, notice.Key
-	if len(b.Own) < ownMessages {
+	newcomers := slices.DeleteFunc(slices.Clone(notice.To), func(to state.Recipient) bool { return slices.Contains(b.Pinged, to) })
+	b.Last, b.Latest, b.To, b.Pinged = now, notice.Key, notice.To, append(b.Pinged, newcomers...)
+	switch {
+	case len(b.Own) < ownMessages:
 		var posted postNote
 		b.Own, b.Way = append(b.Own, delivery.Card), asMessage
 		if err = o.notes.load(ctx, cardKey(delivery), &posted); notice.Asks && delivery.Place.User != "" && !posted.Done {
 			b.Way = asCard
 		}
-	} else {
+	case len(newcomers) > 0:
+		b.Folded, b.Way, b.To = append(b.Folded, delivery.Card), asMessage, newcomers
+	default:
 		if b.Shared == "" {
 			b.Shared, b.Place = notice.Key, delivery.Place
 		}

@@ -123,6 +123,20 @@ func TestWhereApproversAreTold(t *testing.T) {
 	}
 }
 
+func TestRequestFromElsewhereMentionsNobodyInAnotherRulesChannel(t *testing.T) {
+	f := policyFixture(t, "- stage: 2", "- stage: 2\n          channel: slack:channel:C_SEC", morePeople, "dana: [http:user:dana]")
+	f.user("dana").grant().card()
+	f.wantTold("@ U_MARA: dana asks for your approval: Grant kim")
+}
+
+func TestEscalationTellsNobodyWhoCouldVoteAlready(t *testing.T) {
+	f := policyFixture(t, "leads: [", "leads: [slack:user:U_MARA, ", "remind: 30m", "")
+	f.slack("U_DANA").grant().card()
+	f.told()
+	f.sweepAfter(2 * time.Hour)
+	f.wantTold("C_OPS U_LEA: Nobody has approved this in time, so you may now. U_DANA asks: Grant kim")
+}
+
 func TestGroupThatCannotBeWrittenToIsNamedToTheRequester(t *testing.T) {
 	f := policyFixture(t)
 	f.groups.down = true

@@ -125,6 +125,16 @@ func TestVoteIsNotSpentOnARuleThatIsMet(t *testing.T) {
 	f.slack("U_OLGA").approve(card).is(core.StatusCompleted)
 }
 
+func TestVoteIsNotSpentWhereALaterStageNeedsIt(t *testing.T) {
+	f := policyFixture(t, deployRules, "- {stage: 2, people: 'slack:user:U_SUE'}")
+	f.groups.profiles = []core.Profile{{User: "U_SUE"}}
+	card := f.slack("U_DANA").invoke("deploy", `{"size":9}`).card()
+	f.wantTold("C_OPS U_SOL S_SEC: U_DANA asks for your approval: Deploy")
+	f.slack("U_SUE").approve(card).fails(core.CodeForbidden).says("not your turn yet")
+	f.slack("U_SOL").approve(card)
+	f.slack("U_SUE").approve(card).is(core.StatusCompleted)
+}
+
 func TestDroppedVoteReopensItsStageAndDropsLaterOnes(t *testing.T) {
 	f := policyFixture(t, deployRules, "- {stage: 2, approvers: [oncall], quorum: 2}")
 	f.groups.set("S_SEC", "U_SAM")
@@ -179,6 +189,20 @@ func TestRefusalDoesNotQuoteAPrivateField(t *testing.T) {
 	wantNone(t, "the refusal", f.slack("U_DANA").grant().fails(core.CodeForbidden).Text, "hidden")
 }
 
+func TestCardGivesNoSecretAwayByItsRules(t *testing.T) {
+	f := policyFixture(t, "needs.account.manager", "needs.account.secret_boss", "- stage: 2", "- stage: 2\n          when: ${{ args.pin == '424242' }}")
+	f.account(`{"secret_boss": "omar"}`)
+	asked := f.slack("U_DANA").invoke("grant", `{"login":"kim","pin":"424242"}`)
+	_, details := f.audit(asked.waitsFor("••••", "then 1 from security"))
+	wantNone(t, "the result and the trail", string(jsonvalue.Encode(asked.Result))+details, "424242", "omar")
+	f.must(f.Reveal(t.Context(), core.ConfirmationRequest{Caller: f.slack("U_OLGA").caller, Confirmation: asked.Confirmation.ID})).says("424242")
+}
+
+func TestRuleSeesTheRolesOfUserAsAWhole(t *testing.T) {
+	f := policyFixture(t, topRules, `rules: [{when: '${{ "oncall" in (get(user, "roles") ?? []) }}', deny: Not on call.}]`)
+	f.slack("U_OLGA").invoke("deploy", `{"size":1}`).fails(core.CodeForbidden)
+}
+
 func TestManagerIsFoundAgainAtTheRecheck(t *testing.T) {
 	f := policyFixture(t)
 	card := f.slack("U_DANA").grant().card()
@@ -194,7 +218,7 @@ func TestManagerIsFoundAgainAtTheRecheck(t *testing.T) {
 func TestRequesterIsNoApproverByDataOrEscalation(t *testing.T) {
 	f := policyFixture(t, "leads: [", "leads: [slack:user:U_MARA, ")
 	mara := f.slack("U_MARA")
-	card := mara.grant().card()
+	card := mara.grant().waitsFor("1 from leads, once it is escalated", "then 1 from security")
 	mara.approve(card).fails(core.CodeForbidden)
 	f.sweepAfter(3 * time.Hour)
 	mara.approve(card).fails(core.CodeForbidden).says("your own request")
@@ -311,7 +335,14 @@ func TestOverrideReplacesOnlyTheToolsOwnRules(t *testing.T) {
 		f := policyFixture(t, topRules, `rules: [{approvers: [leads, oncall]}]`)
 		card := f.slack("U_DANA").grant().card()
 		f.slack("U_OLGA").approve(card)
-		f.slack("U_OLGA").override(card, "outage").waitsFor("1 from leads or oncall")
+		f.slack("U_OLGA").override(card, "outage").fails(core.CodeForbidden).says("someone else must override")
+	})
+	t.Run("nor once the night is over", func(t *testing.T) {
+		f := policyFixture(t, topRules, `rules: [{approvers: [leads]}]`, "{roles: [oncall]}", `{roles: [oncall], when: "${{ now().Hour() < 10 }}"}`)
+		card := f.slack("U_DANA").grant().card()
+		f.slack("U_OLGA").override(card, "outage")
+		f.wait(time.Hour)
+		f.slack("U_LEA").approve(card).waitsFor("mara", "then 1 from security")
 	})
 	t.Run("an agent's approvers", func(t *testing.T) {
 		f := policyFixture(t)

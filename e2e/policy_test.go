@@ -212,6 +212,22 @@ func TestTwentyCardsAreThreePings(t *testing.T) {
 	})
 }
 
+func TestBurstFromApproversThemselvesReachesEachOther(t *testing.T) {
+	inEachOffice(t, func(o *office) {
+		for range 5 {
+			o.mention(lead, "1", "ship a hotfix")
+		}
+		o.await("", "3 more requests wait")
+		for range 5 {
+			o.mention(onCall, "1", "ship a hotfix")
+		}
+		o.await("", "8 more requests wait")
+		if pings := o.pings(); len(pings) != 4 || pings[3] != o.id(lead) {
+			o.t.Errorf("pinged %q", pings)
+		}
+	})
+}
+
 func TestManagerIsFoundByTheirSlackProfile(t *testing.T) {
 	inEachOffice(t, func(o *office) {
 		workspace, isSlack := o.team.(slackChat)

@@ -115,11 +115,14 @@ tools:
     sensitive: [password]
     request: *post
   covered: {effect: destructive, request: *post, approval: {rules: [{when: false, approvers: leads}, {otherwise: true, approvers: leads}]}}
+  late: {request: *post, approval: {rules: [{people: [marra], escalate: {after: 2h, to: leads}}]}}
+  nested: {input: {type: object, properties: {db: {type: object, properties: {password: {type: string}}}}}, request: *post}
   meant: {effect: destructive, request: *post, approval: {requester_alone: true}}
 `)
 	_, said := p.bot(0, "check")
-	contains(t, said, "wipe is destructive", "when no rule of big holds", "people reads args", "apiKey looks like a credential", "code looks like a credential")
-	if count := strings.Count(said, "warning"); count != 5 {
+	contains(t, said, "wipe is destructive", "when no rule of big holds", "people reads args", "apiKey looks like a credential", "code looks like a credential",
+		"db looks like a credential", "before a rule of it is escalated", `no person "marra"`)
+	if count := strings.Count(said, "warning"); count != 8 {
 		t.Errorf("%d warnings:\n%s", count, said)
 	}
 }

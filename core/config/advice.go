@@ -1,8 +1,10 @@
 package config
 
 import (
+	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/countersign-bot/countersign/internal/catalog"
 )
@@ -30,19 +32,49 @@ var (
 )
 
 func (c *compiler) warnOfOpenCredentials(d *draft) {
-	properties := d.fields.get("input").find("properties").value
-	if !properties.is(kindMapping) {
-		return
-	}
-	for _, p := range properties.pairs {
-		name := p.key.text
-		says := func(key string, texts ...string) bool {
-			n := p.value.find(key).value
-			return n != nil && slices.Contains(texts, n.text)
-		}
-		looksSo := says("format", "password") || credentialName.MatchString(name) && !harmlessToken.MatchString(name)
-		if looksSo && !says("type", "boolean", "integer", "number") && d.filledBy[name] == "" && !slices.Contains(d.Sensitive, name) {
+	for _, p := range propertiesOf(d.fields.get("input")) {
+		if name := p.key.text; holdsCredential(p) && d.filledBy[name] == "" && !slices.Contains(d.Sensitive, name) {
 			c.warn(p.key.position, "%s looks like a credential, and would be shown to people and models and kept in the audit trail; list it under sensitive", name)
 		}
 	}
+}
+
+func propertiesOf(schema *node) []pair {
+	if properties := schema.find("properties").value; properties.is(kindMapping) {
+		return properties.pairs
+	}
+	return nil
+}
+
+func holdsCredential(property pair) bool {
+	says := func(key string, texts ...string) bool {
+		n := property.value.find(key).value
+		return n != nil && slices.Contains(texts, n.text)
+	}
+	looksSo := says("format", "password") || credentialName.MatchString(property.key.text) && !harmlessToken.MatchString(property.key.text)
+	return looksSo && !says("type", "boolean", "integer", "number") || slices.ContainsFunc(propertiesOf(property.value), holdsCredential)
+}
+
+func (c *compiler) warnOfLateEscalation(d *draft) {
+	if slices.ContainsFunc(d.Approval.Rules, func(rule catalog.Rule) bool { return rule.Escalate.After >= d.Approval.TTL }) {
+		c.warn(d.written.key.position, "a card of %s expires after %s, before a rule of it is escalated; raise approval.ttl", d.Name, d.Approval.TTL)
+	}
+}
+
+func (c *compiler) warnOfUnknownPeople(written *node) {
+	for _, n := range slices.Concat([]*node{written}, itemsOf(written)) {
+		if !n.is(kindText) || strings.ContainsAny(n.text, "$:@") {
+			continue
+		}
+		if _, listed := c.out.People[n.text]; !listed {
+			c.warn(n.position, "there is no person %q under people, so the request would be refused%s", n.text, c.didYouMean(n.text, maps.Keys(c.out.People)))
+		}
+	}
+}
+
+func itemsOf(n *node) []*node {
+	if n.is(kindList) {
+		return n.items
+	}
+	return nil
 }

@@ -24,6 +24,7 @@ func (c *compiler) approval(d *draft) {
 	d.Approval.Rules = c.rules(f, s.in("rules").with(expr.RootTool), c.out.Rules)
 	c.spend(d.written.key, perComparison.times(len(c.out.Rules)))
 	d.ReadsOfUser = d.ReadsOfUser.With(c.botRulesRead)
+	c.warnOfLateEscalation(d)
 	if !f.boolean("requester_alone", false) {
 		c.warnOfRequesterAlone(d)
 	}

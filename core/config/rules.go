@@ -2,6 +2,7 @@ package config
 
 import (
 	"slices"
+	"time"
 
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/expr"
@@ -78,6 +79,9 @@ func (c *compiler) rule(f fields, s scope) catalog.Rule {
 	if rule.Notify == catalog.NotifyNone && rule.Remind > 0 {
 		c.warn(f.pair("remind").key.position, "with notify: none, nobody is reminded")
 	}
+	if rule.Remind > 0 && rule.Remind < time.Second {
+		c.fail(f.get("remind").position, "remind must be at least 1s")
+	}
 	if voters, known := c.mostVoters(f.owner, rule); known && !f.has("people") && voters < rule.Quorum {
 		at, where := f.get("approvers"), "any one platform"
 		if f.has("quorum") {
@@ -110,6 +114,7 @@ func (c *compiler) rulePeople(n *node, s scope) *expr.Template {
 	if people.Uses(expr.RootArgs) {
 		c.warn(n.position, "people reads args, so the requester chooses who approves; read the approver from a lookup")
 	}
+	c.warnOfUnknownPeople(n)
 	c.out.RulesNamePeople = c.out.RulesNamePeople || people != nil
 	return people
 }

@@ -103,7 +103,8 @@ func (c *compiler) textTemplate(n *node, s scope) *expr.Template {
 		c.fail(n.within(fault.Offset), "%s", fault.Message)
 	}
 	if s.reads != nil {
-		*s.reads = s.reads.With(template.UserFields())
+		whole := s.roots&expr.RootTool != 0 && template.UsesWhole(expr.RootUser)
+		*s.reads = s.reads.With(template.UserFields()).With(expr.UserFields{Email: whole, Roles: whole})
 	}
 	return template
 }

@@ -47,6 +47,12 @@ tools:
           when: ${{ args.login != "slow" }}
           why: every administrator
 
+  hotfix:
+    description: Ship a hotfix.
+    request: {api: directory, method: POST, path: /hotfixes}
+    approval:
+      rules: [{approvers: [leads, oncall]}]
+
   release:
     description: Release to production.
     request: {api: directory, method: POST, path: /releases}

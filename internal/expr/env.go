@@ -35,7 +35,7 @@ type User struct {
 	Roles []string
 }
 
-// byName has what `user` as a whole leaves out, so that a request which sends it whole stays as it was released.
+// byName has what `user` as a whole leaves out, except in a rule, so that a request which sends it whole stays as it was released.
 func (u User) byName() map[string]any {
 	fields := map[string]any{"id": u.ID, "name": u.Name, "platform": u.Platform, "email": nil}
 	if u.Email != "" {

@@ -24,6 +24,16 @@ func (e *Env) Hiding(public *Env) *Env {
 // Hides reports whether the environment came from Hiding.
 func (e *Env) Hides() bool { return e != nil && e.public != nil }
 
+// ReadsSecret reports whether the template refers to anything that the environment hides.
+func (t *Template) ReadsSecret(env *Env) bool {
+	for ref := range t.references(^Root(0)) {
+		if env.Hides() && (&machine{env: env}).differs(ref) {
+			return true
+		}
+	}
+	return false
+}
+
 // show is run, with secrets hidden if the Env asks for that.
 func (m *machine) show(e *expression) (value any, hidden bool) {
 	value = m.run(e)
@@ -40,7 +50,7 @@ func (m *machine) show(e *expression) (value any, hidden bool) {
 }
 
 func (m *machine) differs(ref *reference) bool {
-	return ref.root != RootTool && !reflect.DeepEqual(ref.read(m.env), ref.read(m.env.public))
+	return ref.root&(RootTool|RootUser) == 0 && !reflect.DeepEqual(ref.read(m.env), ref.read(m.env.public))
 }
 
 // conceal shows a result only if it can be had from the public values without

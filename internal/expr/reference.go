@@ -57,7 +57,7 @@ func (r *reference) String() string {
 
 func (r *reference) read(env *Env) any {
 	value := env.root(r.root)
-	if r.root == RootUser && len(r.path) > 0 {
+	if r.root == RootUser && (len(r.path) > 0 || env.Tool.Name != "") {
 		value = env.User.byName()
 	}
 	for _, step := range r.path {

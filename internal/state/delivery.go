@@ -38,8 +38,10 @@ type Notice struct {
 	Key string `json:"key"`
 	// To are those whom it pings, on the card's platform. The engine takes them only from the configuration,
 	// a rule's people and the requester.
-	To   []Recipient      `json:"to,omitempty"`
-	Says messages.Message `json:"says"`
+	To []Recipient `json:"to,omitempty"`
+	// Audience is the same for notices to one rule's people, whichever of them a card leaves out.
+	Audience string           `json:"audience,omitempty"`
+	Says     messages.Message `json:"says"`
 	// Asks means that it asks for a vote, and so is needless once the card is decided.
 	Asks bool `json:"asks,omitempty"`
 	// Again marks a reminder.

@@ -97,6 +97,9 @@ func (c *Checker) peopleOf(ctx context.Context, rule catalog.Rule, tool *catalog
 		case len(matches) > 1:
 			return nil, refusal.New(refusal.Forbidden, messages.PersonAmbiguous(name, quoted))
 		default:
+			if rule.People.ReadsSecret(env.shown) {
+				matches[0].Name = expr.Mask
+			}
 			found[c.catalog.Person(matches[0].Identity)] = matches[0]
 		}
 	}

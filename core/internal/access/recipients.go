@@ -25,7 +25,7 @@ func (c *Checker) Recipients(ctx context.Context, r approval.Record, rule approv
 			to = append(to, state.Recipient{ID: id, Group: true, Name: member.name})
 		}
 		for _, identity := range identities {
-			if account, has := c.catalog.AccountOn(identity, r.VotesOn); has && r.Admits(rule, identity) {
+			if account, has := c.catalog.AccountOn(identity, r.VotesOn); has && c.mayVote(ctx, r, rule, identity) {
 				_, _, user := account.Split()
 				name := user
 				if kind == "user" {

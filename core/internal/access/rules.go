@@ -82,7 +82,10 @@ func ruleInDoubt(rule catalog.Rule, tool *catalog.Tool, cause error) error {
 
 // why decides nothing, so words that cannot be worked out give way to those of the condition.
 func why(rule catalog.Rule, shown *expr.Env) string {
-	words := rule.When.Words().String()
+	var words string
+	if !rule.When.ReadsSecret(shown) { // That it holds would give the secret away.
+		words = rule.When.Words().String()
+	}
 	if rule.Why != nil {
 		if own, err := rule.Why.Display(shown); err == nil {
 			words = own

@@ -41,7 +41,7 @@ func (c *Checker) Rights(ctx context.Context, r approval.Record, who Member, fre
 			doubt = cmp.Or(doubt, err)
 		}
 		rights.Approver = rights.Approver || in
-		if in && r.Admits(rule, who.Ref()) {
+		if in && c.mayVote(ctx, r, rule, who.Ref()) {
 			rights.Rules = append(rights.Rules, i)
 		}
 	}
@@ -55,6 +55,17 @@ func (c *Checker) Rights(ctx context.Context, r approval.Record, who Member, fre
 		return c.BareRights(who.Party), err
 	}
 	return rights, nil
+}
+
+// mayVote is for someone whom a rule names. Nobody spends their one stage where a later one could not be met without them.
+func (c *Checker) mayVote(ctx context.Context, r approval.Record, rule approval.Rule, identity catalog.Ref) bool {
+	return r.Admits(rule, identity) && !slices.ContainsFunc(r.Rules, func(later approval.Rule) bool {
+		if later.Stage() <= rule.Stage() || r.StageVotedIn(identity) > 0 {
+			return false
+		}
+		voters := c.possibleVoters(ctx, r, later.Escalated())
+		return voters[c.catalog.Person(identity)] && len(voters) <= later.Quorum
+	})
 }
 
 // MayOverride reports whether someone is in a record's overriding roles.
@@ -105,7 +116,8 @@ func (c *Checker) possibleVoters(ctx context.Context, r approval.Record, rule ap
 			return nil
 		}
 		for _, identity := range identities {
-			if c.catalog.HasAccountOn(identity, r.VotesOn) && r.Admits(rule, identity) {
+			voted := r.StageVotedIn(identity)
+			if c.catalog.HasAccountOn(identity, r.VotesOn) && r.Admits(rule, identity) && (voted == 0 || voted == rule.Stage()) {
 				people[c.catalog.Person(identity)] = true
 			}
 		}

@@ -126,7 +126,10 @@ func (r Record) checkPerson(action Action, who Rights) error {
 	case action == Override:
 		if !who.Overrider && len(r.Overriders) > 0 {
 			why = messages.OnlyRolesOverride(messages.Or(messages.Texts(r.Overriders)...))
+		} else if r.overrideWouldCostVote(who.Who) {
+			why = messages.OverrideIsSecondStage
 		}
+	case action == Reveal && who.Overrider:
 	case action == Settle:
 		// A requester who could only accept an edit is no approver.
 		if len(who.Rules) == 0 && !who.Overrider && (len(r.Rules) > 0 || !r.needsAsRequester(who.Who)) {

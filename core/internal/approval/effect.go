@@ -47,7 +47,9 @@ type (
 	// TellApprovers notifies those who can vote under the rules, since a card that changes notifies nobody.
 	TellApprovers struct {
 		Rules []Rule
-		Says  messages.Message
+		// Except are rules whose people know already.
+		Except []Rule
+		Says   messages.Message
 		// Again marks a reminder.
 		Again bool
 		// Overridden asks for no vote. It is also for those who have voted, whatever the rule's `notify`.

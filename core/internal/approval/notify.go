@@ -63,16 +63,17 @@ func (t *transition) remind() {
 }
 
 func (t *transition) escalate() {
-	var next []Rule
+	var first, next []Rule
 	for _, i := range t.takeDue(Escalation) {
 		rule := t.Rules[i]
+		first = append(first, rule)
 		t.status.Escalated = append(t.status.Escalated, i)
 		t.audit(auditEscalated, nil, AuditDetail{Rules: []Rule{rule.Escalated()}})
 		rule.Roles, rule.People = rule.Escalate.To, nil
 		next = append(next, rule)
 	}
 	if next != nil {
-		t.emit(TellApprovers{Rules: next, Says: messages.EscalatedToYou(t.askerName(), t.Summary)})
+		t.emit(TellApprovers{Rules: next, Except: first, Says: messages.EscalatedToYou(t.askerName(), t.Summary)})
 	}
 }
 

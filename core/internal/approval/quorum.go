@@ -49,6 +49,13 @@ func (r Record) spent(person state.Party, stage int, votes []state.Vote) bool {
 	})
 }
 
+// overrideWouldCostVote reports whether a person has met a rule that an override leaves, in a stage other than those that it replaces.
+func (r Record) overrideWouldCostVote(person state.Party) bool {
+	vote, _ := r.voteOf(person)
+	remains := slices.ContainsFunc(vote.Rules, func(rule int) bool { return !r.Rules[rule].OfTool() })
+	return remains && r.spent(person, r.stageOf(vote), []state.Vote{{By: person, Override: "any"}})
+}
+
 // stageOf is zero for a vote that counts for no rule.
 func (r Record) stageOf(vote state.Vote) int {
 	if len(vote.Rules) == 0 || vote.Rules[0] >= len(r.Rules) {
@@ -140,7 +147,10 @@ func (r Record) Needs() (needs []Need) {
 			needs = append(needs, Need{Who: messages.Text(r.Requester.DisplayName())})
 			continue
 		}
-		stage, voters := short.Rule.Stage(), short.Rule.voters()
+		short.Rule.People = slices.DeleteFunc(slices.Clone(short.Rule.People), func(person Person) bool {
+			return len(short.Rule.Escalated().Roles) > 0 && !r.Admits(*short.Rule, person.Identity)
+		})
+		stage, voters := short.Rule.Stage(), short.Rule.Voters()
 		at := slices.IndexFunc(needs, func(need Need) bool { return need.Stage == stage && need.voters == voters })
 		if at < 0 {
 			at, needs = len(needs), append(needs, Need{Stage: stage, Later: stage > openStage(missing), voters: voters})

@@ -59,8 +59,8 @@ func (r Rule) same(other Rule) bool {
 	return samePeople && reflect.DeepEqual(r, other)
 }
 
-// voters is the same for rules that the same roles and people vote on.
-func (r Rule) voters() string {
+// Voters is the same for rules that the same roles and people vote on.
+func (r Rule) Voters() string {
 	names := slices.Clone(r.Roles)
 	for _, person := range r.People {
 		names = append(names, string(person.Identity))
@@ -74,6 +74,9 @@ func (r Rule) Describe(count int) messages.Message {
 	var who []messages.Message
 	for _, person := range r.People {
 		who = append(who, messages.Text(person.Name))
+	}
+	if len(who)+len(r.Roles) == 0 {
+		return messages.OnceEscalated(messages.VotesFrom(count, messages.Or(messages.Texts(r.Escalate.To)...)))
 	}
 	if len(who) == 1 && len(r.Roles) == 0 && count == 1 {
 		return who[0]

@@ -194,11 +194,14 @@ func (r Record) voteOf(party state.Party) (state.Vote, bool) {
 	return state.Vote{}, false
 }
 
-// HasApproved reports whether the person behind an identity has a vote that counts for a rule.
-func (r Record) HasApproved(identity catalog.Ref) bool {
-	return slices.ContainsFunc(r.status.Votes, func(vote state.Vote) bool {
-		return len(vote.Rules) > 0 && r.person(vote.By) == r.People.Person(identity)
-	})
+// StageVotedIn is zero unless the person behind an identity has a vote that counts for a rule.
+func (r Record) StageVotedIn(identity catalog.Ref) int {
+	for _, vote := range r.status.Votes {
+		if r.person(vote.By) == r.People.Person(identity) {
+			return r.stageOf(vote)
+		}
+	}
+	return 0
 }
 
 // Overridden is the vote that stands in for the tool's own rules, if there is one.

@@ -69,14 +69,18 @@ func (m *Manager) vote(ctx context.Context, c *Card, action approval.Action, vot
 	if vote.By, err = m.checkCurrent(ctx, c, action, access.Fresh); err != nil {
 		return reply.Reply{}, err
 	}
-	if action == approval.Override {
-		if err := m.Access.CheckOverrideOpen(ctx, m.Member(c.Requester), m.ToolOf(c), c.Context, m.Now()); err != nil {
-			return reply.Reply{}, err
-		}
+	// An override that has waited for other votes lapses once its condition no longer holds.
+	var closed error
+	if _, overridden := c.Overridden(); overridden || action == approval.Override {
+		closed = m.Access.CheckOverrideOpen(ctx, m.Member(c.Requester), m.ToolOf(c), c.Context, m.Now())
 	}
+	if refused, ok := refusal.As(closed); closed != nil && (action == approval.Override || !ok || refused.Code.Temporary()) {
+		return reply.Reply{}, closed
+	}
+	vote.By.Overrider = vote.By.Overrider && closed == nil
 	effects, err := m.apply(ctx, c, vote)
 	if check, asked := approval.Find[approval.CheckVoters](effects); asked {
-		if vote.Earlier, err = m.rightsOf(ctx, c, check.Voters); err == nil {
+		if vote.Earlier, err = m.rightsOf(ctx, c, check.Voters, closed == nil); err == nil {
 			effects, err = m.apply(ctx, c, vote)
 		}
 	}
@@ -91,13 +95,14 @@ func (m *Manager) vote(ctx context.Context, c *Card, action approval.Action, vot
 	return shown, err
 }
 
-func (m *Manager) rightsOf(ctx context.Context, c *Card, voters []state.Party) ([]approval.Rights, error) {
+func (m *Manager) rightsOf(ctx context.Context, c *Card, voters []state.Party, overrideOpen bool) ([]approval.Rights, error) {
 	all := make([]approval.Rights, len(voters))
 	for i, voter := range voters {
 		var err error
 		if all[i], err = m.Access.Rights(ctx, c.Record, access.Member{Party: voter}, access.Fresh); err != nil {
 			return nil, err
 		}
+		all[i].Overrider = all[i].Overrider && overrideOpen
 	}
 	return all, nil
 }

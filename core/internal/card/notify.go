@@ -28,12 +28,17 @@ func (s *Set) tellApprovers(ctx context.Context, c *Card, tell approval.TellAppr
 	}
 	var unreached []messages.Message
 	told := map[state.Recipient]bool{}
+	for _, rule := range tell.Except {
+		for _, to := range s.Access.Recipients(ctx, c.Record, rule, false) {
+			told[state.Recipient{ID: to.ID, Group: to.Group}] = true
+		}
+	}
 	for _, rule := range tell.Rules {
 		if rule.Notify == catalog.NotifyNone && !tell.Overridden {
 			continue
 		}
 		channel := channelOf(c, rule)
-		direct := channel < 0 || rule.Notify == catalog.NotifyDirect || rule.Notify != catalog.NotifyMention && rule.Channel == "" && c.Requester.Direct
+		direct := channel < 0 || rule.Notify == catalog.NotifyDirect || rule.Notify != catalog.NotifyMention && rule.Channel == "" && !askedInChannel(c)
 		var mentioned []state.Recipient
 		written := 0
 		for _, to := range s.Access.Recipients(ctx, c.Record, rule, direct) {
@@ -48,7 +53,7 @@ func (s *Set) tellApprovers(ctx context.Context, c *Card, tell approval.TellAppr
 				if _, err := s.apply(ctx, c, approval.SentDirectly{Place: place}); err != nil {
 					return err
 				}
-				s.notify(c, slices.Index(c.Places(), place), noticeOf(tell, to))
+				s.notify(c, slices.Index(c.Places(), place), noticeOf(tell, to.ID, to))
 			case channel >= 0:
 				mentioned = append(mentioned, to)
 			default:
@@ -56,7 +61,7 @@ func (s *Set) tellApprovers(ctx context.Context, c *Card, tell approval.TellAppr
 			}
 		}
 		for some := range slices.Chunk(mentioned, maxMentions) {
-			s.notify(c, channel, noticeOf(tell, some...))
+			s.notify(c, channel, noticeOf(tell, rule.Voters(), some...))
 		}
 	}
 	if own, shown := requestersCopy(c); shown && len(unreached) > 0 && !tell.Again && !tell.Overridden {
@@ -66,18 +71,24 @@ func (s *Set) tellApprovers(ctx context.Context, c *Card, tell approval.TellAppr
 	return nil
 }
 
-func noticeOf(tell approval.TellApprovers, to ...state.Recipient) state.Notice {
-	return state.Notice{To: to, Says: tell.Says, Asks: !tell.Overridden, Again: tell.Again, Urgent: tell.Overridden}
+func noticeOf(tell approval.TellApprovers, audience string, to ...state.Recipient) state.Notice {
+	return state.Notice{To: to, Audience: audience, Says: tell.Says, Asks: !tell.Overridden, Again: tell.Again, Urgent: tell.Overridden}
 }
 
 // needsNoTelling is someone who has the card before them, or has had their say.
 func (s *Set) needsNoTelling(c *Card, to state.Recipient, tell approval.TellApprovers) bool {
 	identity := catalog.UserRef(c.VotesOn, to.ID)
-	return !to.Group && (s.isCaller(identity) && s.Caller.Agent == "" && !tell.Again || c.HasApproved(identity) && !tell.Overridden)
+	return !to.Group && (s.isCaller(identity) && s.Caller.Agent == "" && !tell.Again || c.StageVotedIn(identity) > 0 && !tell.Overridden)
 }
 
 func (s *Set) isCaller(identity catalog.Ref) bool {
 	return s.Caller.User != "" && s.Catalog.Person(s.Caller.Ref()) == s.Catalog.Person(identity)
+}
+
+// askedInChannel reports whether a request was made where its approvers vote and may see it. An agent asks in its channel.
+func askedInChannel(c *Card) bool {
+	own, shown := requestersCopy(c)
+	return c.Requester.Agent != "" || shown && own.Platform == c.VotesOn && !c.Requester.Direct
 }
 
 // channelOf is the copy of a card beside which a rule's approvers can be mentioned, or -1.
@@ -115,7 +126,7 @@ func (s *Set) tellRequester(c *Card, tell approval.TellRequester) {
 		notice := state.Notice{Says: tell.Says, Urgent: tell.Unknown}
 		if account, has := s.Catalog.AccountOn(requester, place.Platform); has && pending {
 			_, _, user := account.Split()
-			notice.To, pending = []state.Recipient{{ID: user, Name: cmp.Or(c.Requester.Name, user)}}, false
+			notice.To, notice.Audience, pending = []state.Recipient{{ID: user, Name: cmp.Or(c.Requester.Name, user)}}, user, false
 		}
 		if notice.To != nil || tell.Unknown {
 			s.notify(c, i, notice)
