@@ -181,6 +181,9 @@ func restore(t *testing.T, folder string) string {
 	check(t, err)
 	_, err = conn.Exec(t.Context(), read(t, filepath.Join(folder, "database.sql")))
 	check(t, err)
+	// The dump stands for a database that is upgraded where it is, which is no restore.
+	_, err = conn.Exec(t.Context(), `DO $$ BEGIN UPDATE public.bot SET location = ''; EXCEPTION WHEN undefined_table THEN END $$`)
+	check(t, err)
 	check(t, conn.Close(t.Context()))
 	return url
 }
