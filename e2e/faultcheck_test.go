@@ -43,8 +43,8 @@ func (s *storm) verify(ctx context.Context, operations []*operation) {
 		s.t.Errorf("bot audit verify: %v\n%s", err, output)
 	}
 	_, writes := s.api.counts()
-	s.t.Logf("%d operations, %d kills, %d restarts of Postgres, %d API faults: %d writes, and the confirmations %v",
-		len(operations), s.kills.Load(), s.restarts.Load(), s.apiFaults.Load(), writes, phases)
+	s.t.Logf("%d operations, %d kills, %d restarts of Postgres, %d API faults, %d sessions on Discord: %d writes, and the confirmations %v",
+		len(operations), s.kills.Load(), s.restarts.Load(), s.apiFaults.Load(), s.discord.Gateway().Identifies, writes, phases)
 	if phases["succeeded"] < len(operations)/4 || phases["unknown"] == 0 {
 		s.t.Error("too little happened to prove anything")
 	}

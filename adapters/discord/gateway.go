@@ -155,8 +155,10 @@ func (g *gateway) run(s *session, l *link) time.Duration {
 	opened := time.Now()
 	g.handover.save(l.ctx, s)
 	g.in.health.setConnection(nil)
-	for retry.System.Wait(l.ctx, g.patience.save) {
-		g.handover.save(l.ctx, s)
+	for look := 1; retry.System.Wait(l.ctx, g.patience.save/looksPerSave); look++ {
+		if look%looksPerSave == 0 || s.reached().Sequence-s.lastSaved().Sequence >= longestReplay {
+			g.handover.save(l.ctx, s)
+		}
 	}
 	return max(time.Since(opened), 1)
 }

@@ -9,6 +9,8 @@ const (
 	saveTimeout = 2 * time.Second
 	// A position that stands still is saved again, to outlast retention and a change of keys.
 	resaveEvery = 5 * time.Minute
+	// A busy session is saved early, since Discord ends one that has too much to replay.
+	looksPerSave, longestReplay = 10, 50
 )
 
 // handover passes a session from one holder of the gateway to the next, through the store.
