@@ -64,8 +64,9 @@ type Event struct {
 
 // Sender is the person behind an event. The fields are those of [core.Caller].
 type Sender struct {
-	User string `json:"user"`
-	Name string `json:"name,omitempty"`
+	User     string `json:"user"`
+	Name     string `json:"name,omitempty"`
+	Timezone string `json:"timezone,omitempty"`
 	// Groups is nil unless the event lists all of the person's groups.
 	Groups   []string `json:"groups"`
 	External bool     `json:"external,omitempty"`

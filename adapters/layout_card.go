@@ -21,7 +21,7 @@ func (l layout) snapshot(c *core.Confirmation) Message { return l.cardIn(l.limit
 // cardIn gives the state and the people their room first, so that a long request never hides them.
 func (l layout) cardIn(blocks int, c *core.Confirmation, snapshot bool) Message {
 	space := room{l.limits.Card, blocks}
-	foot := []Block{statusBlock(c), l.people(c)}
+	foot := []Block{l.status(c), l.people(c)}
 	content, rest := l.fill(space, append(proposalBlocks(c), foot...))
 	if len(rest) > 0 {
 		for i := range foot {
@@ -43,7 +43,7 @@ func (l layout) cardIn(blocks int, c *core.Confirmation, snapshot bool) Message 
 
 // wholeCard is everything on a card, in as many messages as it needs.
 func (l layout) wholeCard(c *core.Confirmation) []Message {
-	return l.split(append(proposalBlocks(c), statusBlock(c), l.people(c))...)
+	return l.split(append(proposalBlocks(c), l.status(c), l.people(c))...)
 }
 
 // proposalBlocks is the part of a card that never changes.
@@ -81,6 +81,8 @@ func stateLabel(c *core.Confirmation) (messages.Message, Tone) {
 			return messages.CardPending, ToneDanger
 		}
 		return messages.CardPending, ToneWaiting
+	case core.StateScheduled:
+		return messages.CardScheduled, ToneWaiting
 	case core.StateExecuting:
 		return messages.CardExecuting, ToneWaiting
 	case core.StateAccepted:
@@ -103,8 +105,8 @@ func stateLabel(c *core.Confirmation) (messages.Message, Tone) {
 	return messages.Text(string(c.State)), ToneNeutral
 }
 
-// statusBlock says where a confirmation stands, and why.
-func statusBlock(c *core.Confirmation) Block {
+// status says where a confirmation stands, and why.
+func (l layout) status(c *core.Confirmation) Block {
 	status := slot
 	// Whoever settled an outcome is named in its reason.
 	if c.DecidedBy != nil {
@@ -117,6 +119,9 @@ func statusBlock(c *core.Confirmation) Block {
 	}
 	label, _ := stateLabel(c)
 	block := Block{Kind: BlockParagraph, Spans: withSpan(status, bold(label))}
+	if !c.SendAt.IsZero() && (c.State == core.StatePending || c.State == core.StateScheduled) {
+		block.addLine(withSpan(messages.CardSendAt(slot), l.timeSpan(c.SendAt))...)
+	}
 	for _, line := range display.Progress(c) {
 		block.addLine(Span{Text: visibleText(line.String())})
 	}
@@ -139,7 +144,9 @@ func (l layout) people(c *core.Confirmation) Block {
 		}
 		block.addLine(withSpan(messages.CardExpiresAt(slot), l.timeSpan(c.ExpiresAt))...)
 	case core.StateExpired:
-		block.addLine(withSpan(messages.CardExpiredAt(slot), l.timeSpan(c.ExpiresAt))...)
+		if c.SendAt.IsZero() {
+			block.addLine(withSpan(messages.CardExpiredAt(slot), l.timeSpan(c.ExpiresAt))...)
+		}
 	}
 	var names []string
 	for _, approver := range display.Approvers(c) {

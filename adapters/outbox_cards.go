@@ -102,7 +102,7 @@ func (o *outbox) refreshPressedCard(ctx context.Context, r reply) error {
 	case err != nil || result.Confirmation == nil:
 		return err
 	case j.Call == callSure:
-		return o.updateIfPossible(ctx, j.pressedRef(), o.layout.message(summaryBlock(result.Confirmation), statusBlock(result.Confirmation)))
+		return o.updateIfPossible(ctx, j.pressedRef(), o.layout.message(summaryBlock(result.Confirmation), o.layout.status(result.Confirmation)))
 	}
 	return o.updateIfPossible(ctx, j.pressedRef(), o.layout.snapshot(result.Confirmation))
 }

@@ -35,6 +35,9 @@ type Caller struct {
 	// Direct means that the conversation is the person's own with the bot, where no approver would see a card.
 	Direct bool
 
+	// Timezone is the person's, as in "Europe/Berlin", for the times that they type. If it is empty or unknown, the assistant's is used.
+	Timezone string
+
 	// Groups, if not nil, are all of the person's groups or roles on the platform
 	// at this moment, so that the [Directory] need not be asked.
 	Groups []string

@@ -10,7 +10,9 @@ type State string
 
 // The states of a confirmation.
 const (
-	StatePending   State = "pending"
+	StatePending State = "pending"
+	// StateScheduled is approved, and is sent at its SendAt.
+	StateScheduled State = "scheduled"
 	StateExecuting State = "executing"
 	// StateAccepted is a write that the API took on, and whose end is being awaited.
 	StateAccepted  State = "accepted"
@@ -93,6 +95,8 @@ type Confirmation struct {
 	Successor string    `json:"successor,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
 	ExpiresAt time.Time `json:"expires_at"`
+	// SendAt is zero for a write that is sent as soon as it is approved.
+	SendAt time.Time `json:"send_at,omitzero"`
 }
 
 // Need is approval that a pending confirmation waits for.

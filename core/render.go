@@ -61,7 +61,7 @@ func confirmationOf(r approval.Record, actions []approval.Action) Confirmation {
 		Request: requestOf(r.Visible()), Masked: r.Masked, Editable: r.Editable, Hash: r.Hash,
 		RequestedBy: personOf(r.Requester), Agent: r.Requester.Agent, ApprovedBy: []string{},
 		Waiting: convert(r.Waiting(), messages.Message.String), VotesOn: r.VotesOn, Actions: []Action{},
-		Note: r.Note().String(), Reason: r.Reason().String(), Successor: string(r.Successor()), CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt,
+		Note: r.Note().String(), Reason: r.Reason().String(), Successor: string(r.Successor()), CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt, SendAt: r.SendAt(),
 	}
 	c.Arguments = r.ArgumentValues()
 	for _, argument := range r.Arguments {

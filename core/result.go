@@ -15,10 +15,12 @@ const (
 	StatusNeedsInput        Status = "needs_input"
 	StatusNeedsSelection    Status = "needs_selection"
 	StatusNeedsConfirmation Status = "needs_confirmation"
-	StatusRejected          Status = "rejected"
-	StatusCancelled         Status = "cancelled"
-	StatusFailed            Status = "failed"
-	StatusUnknown           Status = "unknown"
+	// StatusScheduled is a write that is approved, and waits for its time.
+	StatusScheduled Status = "scheduled"
+	StatusRejected  Status = "rejected"
+	StatusCancelled Status = "cancelled"
+	StatusFailed    Status = "failed"
+	StatusUnknown   Status = "unknown"
 )
 
 // Result is the answer to a call. What does not apply is left empty.

@@ -25,7 +25,7 @@ const (
 var errCardGone = errors.New("the confirmation is no longer stored")
 
 // claimAndSend is the only way that a write leaves. The commit consumes the approval:
-// it succeeds for one caller, and only while the card is pending, unchanged and unexpired.
+// it succeeds for one caller, and only while the card is unchanged and, unless it was scheduled, unexpired.
 func (in *invocation) claimAndSend(ctx context.Context, t *card.Manager) (Result, error) {
 	write := t.Write
 	// From here on, a caller that goes away must not leave the outcome unknown.
@@ -34,8 +34,8 @@ func (in *invocation) claimAndSend(ctx context.Context, t *card.Manager) (Result
 	defer cancel()
 
 	claim := in.changeWithReceipt(receipt{Sending: write.Card.ID}, insertReceipt)
-	if write.Consumes {
-		claim.Consumes, claim.Epoch = write.Card.ID, t.Loaded.Epoch
+	if claim.Claims, claim.Epoch = true, t.Loaded.Epoch; write.Consumes {
+		claim.Consumes = write.Card.ID
 	}
 	t.Session = nil // The outcome drops whatever the recheck learned.
 	if err := in.commit(inTime, t, claim); err != nil {

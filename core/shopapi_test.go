@@ -38,6 +38,7 @@ type shopAPI struct {
 	readStatus, writeStatus int
 	// onWrite runs when a write has arrived, before it is answered.
 	onWrite func()
+	onRead  func()
 }
 
 func newShopAPI(t tester) *shopAPI {
@@ -93,7 +94,9 @@ func (a *shopAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (a *shopAPI) serveRead(w http.ResponseWriter, r *http.Request) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.reads++
+	if a.reads++; a.onRead != nil {
+		a.onRead()
+	}
 	if a.readStatus != 0 {
 		w.WriteHeader(a.readStatus)
 		return

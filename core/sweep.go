@@ -44,7 +44,7 @@ func (e *Engine) Run(ctx context.Context) error {
 	return sweeps.Wait()
 }
 
-// Sweep does one round of [Engine.Run]'s work: it reminds, escalates and expires, ends the cards of
+// Sweep does one round of [Engine.Run]'s work: it sends what is scheduled, reminds, escalates and expires, ends the cards of
 // reconfigured tools, calls abandoned sends unknown, makes the status reads that are due,
 // checkpoints the audit trail, and applies retention.
 func (e *Engine) Sweep(ctx context.Context) error {
@@ -82,7 +82,7 @@ func (e *Engine) prune(ctx context.Context) error {
 	return e.applyRetention(ctx)
 }
 
-// handleDue fires one confirmation's timer, and makes the status read that this may call for.
+// handleDue fires one confirmation's timer, and makes the send or the status read that this may call for.
 func (in *invocation) handleDue(ctx context.Context, id state.ConfirmationID) error {
 	defer in.API.Close(context.WithoutCancel(ctx))
 	query := state.Query{Confirmation: id}
@@ -92,6 +92,10 @@ func (in *invocation) handleDue(ctx context.Context, id state.ConfirmationID) er
 	}
 	c, read, err := t.FireTimer(ctx)
 	if err != nil {
+		return err
+	}
+	if t.Write != nil {
+		_, err := in.claimAndSend(ctx, t)
 		return err
 	}
 	if err := in.commit(ctx, t, state.Change{}); err != nil || read == nil {

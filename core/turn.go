@@ -37,7 +37,7 @@ type work func(ctx context.Context, t *card.Manager) (reply.Reply, error)
 func (e *Engine) invoke(name string, caller Caller) *invocation {
 	config, recorder := e.config.Load(), trace.New(name, e.log, e.services.Clock)
 	return &invocation{engine: e, caller: caller, Call: &turn.Call{
-		Services: &e.services, Config: config, Trace: recorder, HostContext: caller.Context, Queued: caller.ReplyTo != "",
+		Services: &e.services, Config: config, Trace: recorder, HostContext: caller.Context, Timezone: caller.Timezone, Queued: caller.ReplyTo != "",
 		API: &apicall.Client{
 			Catalog: config.Catalog, Requests: config.Requests, Tokens: e.tokens, Limiter: e.services.Limiter,
 			Circuits: apicall.Circuits{Store: e.store}, Trace: recorder,

@@ -242,3 +242,32 @@ func TestManagerIsFoundByTheirSlackProfile(t *testing.T) {
 		o.await("", "Approved by Ida")
 	})
 }
+
+func TestScheduledWriteOutlivesItsProcess(t *testing.T) {
+	inEachOffice(t, func(o *office) {
+		schedule := func(when string) {
+			talk := o.mention(requester, "1", "restart the server")
+			must(talk.wait(patient(o.t), saying("When")))(o.t)
+			talk.say(when)
+			check(o.t, must(talk.wait(patient(o.t), pending))(o.t).press(patient(o.t), "Approve"))
+		}
+		schedule("1 June 2099 22:00")
+		card := o.await("", "Approved, and scheduled")
+		// Slack gives the person's zone, and Discord does not.
+		want := map[bool]string{true: "2099-06-01T22:00:00+09:00", false: "2099-06-01T22:00:00Z"}[o.id("") == "U"]
+		if !strings.Contains(card.text, want) || !strings.Contains(card.text, "To be sent") {
+			o.t.Errorf("the card says %q, want %s", card.text, want)
+		}
+		o.press(card, requester, "Withdraw")
+		o.await("", "Withdrawn")
+
+		schedule(time.Now().Add(8 * time.Second).Format(time.RFC3339))
+		pgtest.Await(o.t, o.url, `SELECT count(*) = 2 FROM confirmation_statuses WHERE phase <> 'pending'`)
+		o.bot.stop()
+		o.bot.start()
+		o.await("", "Done")
+		if o.writes.Load() != 1 {
+			o.t.Errorf("%d writes", o.writes.Load())
+		}
+	})
+}

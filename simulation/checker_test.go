@@ -145,7 +145,9 @@ func (f stored) judge(c *checker) {
 		c.report(untrue, "%s was done, and then %s", f.card, f.state)
 	}
 	if f.state == "executing" && before != "executing" {
-		if before != "pending" || f.overdue {
+		if before == "scheduled" {
+			c.judgeSendTime(k)
+		} else if before != "pending" || f.overdue {
 			c.report(unapproved, "%s was claimed when it was %s, overdue: %t", f.card, before, f.overdue)
 		}
 		if c.anyTry(k.ticket(), func(other *card) bool { return c.state(other.id) == "succeeded" }) {
@@ -158,6 +160,15 @@ func (f stored) judge(c *checker) {
 		answered{f.event}.judge(c)
 	}
 	c.commits = append(c.commits, commit{f, c.now})
+}
+
+// judgeSendTime counts from a ticket's first card, since another try keeps its time.
+func (c *checker) judgeSendTime(k *card) {
+	c.seen["scheduled writes"]++
+	const wait = 10 * time.Second // Half of the tool's, for a card that was slow to be stored.
+	if !c.anyTry(k.ticket(), func(try *card) bool { return c.now.Sub(try.made) >= wait || c.lastJump.After(try.made.Add(-wait)) }) {
+		c.report(unapproved, "%s was claimed before its time", k.id)
+	}
 }
 
 func (f written) judge(c *checker) {

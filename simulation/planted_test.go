@@ -33,6 +33,9 @@ var plantedBugs = map[string]struct{ kind, file, right, wrong string }{
 	"one person meets two stages": {
 		unapproved, "core/internal/approval/quorum.go", "votes []state.Vote) bool {\n\tinAnother", "votes []state.Vote) bool {\n\treturn false\n\tinAnother",
 	},
+	"a scheduled write is forgotten": {
+		stuck, "core/internal/approval/schedule.go", "t.setTimer(SendTime, 0, t.SendAt())", "",
+	},
 	"anyone may override": {
 		unapproved, "core/internal/access/vote.go", "return c.inAnyRole(ctx, who, r.Overriders, freshness)", "return true, nil",
 	},

@@ -91,7 +91,7 @@ func TestSimulation(t *testing.T) {
 		}
 	}
 	t.Log(seen)
-	for _, what := range []string{"writes with a quorum", "writes in stages", "overrides", "reminders", "escalations", "accepted", "failed", "expired", "superseded", "crashes", "restores", "clock jumps"} {
+	for _, what := range []string{"writes with a quorum", "writes in stages", "overrides", "scheduled writes", "reminders", "escalations", "accepted", "failed", "expired", "superseded", "crashes", "restores", "clock jumps"} {
 		if seen[what] == 0 && *seedCount >= 20 {
 			t.Errorf("no run had any %s, so they prove too little", what)
 		}

@@ -19,6 +19,7 @@ var headings = map[core.State]struct {
 	look  style
 }{
 	core.StatePending:    {messages.ConsolePending, waiting},
+	core.StateScheduled:  {messages.ConsoleScheduled, waiting},
 	core.StateExecuting:  {messages.ConsoleExecuting, waiting},
 	core.StateAccepted:   {messages.ConsoleAccepted, waiting},
 	core.StateSucceeded:  {messages.ConsoleSucceeded, success},
@@ -120,11 +121,14 @@ func status(card *core.Confirmation) messages.Message {
 		needed = messages.ConsoleWaitingFor(messages.And(messages.Texts(card.Waiting)...), card.ExpiresAt.Local().Format("Mon 2 Jan 15:04 MST"))
 	}
 	asked := messages.ConsoleAskedBy(cmp.Or(card.Agent, card.RequestedBy.Name))
-	var progress messages.Message
+	var progress, sendAt messages.Message
+	if !card.SendAt.IsZero() && (card.State == core.StatePending || card.State == core.StateScheduled) {
+		sendAt = messages.CardSendAt(messages.Text(card.SendAt.Local().Format("Mon 2 Jan 2006 15:04 MST")))
+	}
 	if card.Override != nil || slices.ContainsFunc(card.Needs, func(need core.Need) bool { return len(need.Why) > 0 }) {
 		progress = messages.Lines(display.Progress(card)...)
 	}
-	return messages.Lines(messages.Sentences(asked, approved, rejected), needed, progress, messages.Text(card.Note))
+	return messages.Lines(messages.Sentences(asked, approved, rejected), sendAt, needed, progress, messages.Text(card.Note))
 }
 
 // actionControls are what to type for each action, in the order in which they are shown.
@@ -152,7 +156,7 @@ func buttons(card *core.Confirmation) string {
 		}
 	}
 	// A printed card cannot update itself, so one that is about to change says how to look again.
-	if card.State == core.StateExecuting || card.State == core.StateAccepted {
+	if card.State == core.StateScheduled || card.State == core.StateExecuting || card.State == core.StateAccepted {
 		offered = append(offered, " /show")
 	}
 	return strings.Join(offered, " ")

@@ -36,6 +36,7 @@ type confirmation struct {
 	Waiting    []string      `json:"waiting,omitempty"`
 	Actions    []core.Action `json:"actions"`
 	ExpiresAt  time.Time     `json:"expires_at"`
+	SendAt     time.Time     `json:"send_at,omitzero"`
 }
 
 func toolResult(result core.Result) (*sdk.CallToolResult, error) {
@@ -45,7 +46,7 @@ func toolResult(result core.Result) (*sdk.CallToolResult, error) {
 	}
 	switch card := result.Confirmation; {
 	case card != nil:
-		out.Confirmation = &confirmation{card.ID, card.State, card.Summary, card.ApprovedBy, card.Waiting, card.Actions, card.ExpiresAt}
+		out.Confirmation = &confirmation{card.ID, card.State, card.Summary, card.ApprovedBy, card.Waiting, card.Actions, card.ExpiresAt, card.SendAt}
 		out.Text = cardText(card).String()
 		if card.State == core.StateExecuting {
 			out.Status = core.StatusNeedsConfirmation

@@ -47,7 +47,7 @@ func (app identity) standingOf(ownTeam string, shared bool, teams ...string) sta
 	return member
 }
 
-// Resolve adds the sender's name and settles whether they are external. Where
+// Resolve adds the sender's name and time zone, and settles whether they are external. Where
 // Slack cannot say, the event goes on as its payload left it.
 func (a *Adapter) Resolve(ctx context.Context, event adapters.Event) (adapters.Event, error) {
 	self, err := a.identify(ctx)
@@ -56,6 +56,7 @@ func (a *Adapter) Resolve(ctx context.Context, event adapters.Event) (adapters.E
 	}
 	if person := a.person(ctx, event.From.User); person != nil {
 		event.From.Name = cmp.Or(person.Profile.DisplayName, person.RealName, person.Name, event.From.Name)
+		event.From.Timezone = person.TZ
 		if person.TeamID != "" && (!event.From.External || readOrigin(event.Interaction).Doubtful) {
 			event.From.External = person.IsStranger || !self.owns(person.TeamID) && !self.owns(person.Enterprise.EnterpriseID)
 		}

@@ -30,6 +30,14 @@ func (c *compiler) approval(d *draft) {
 	}
 }
 
+func (c *compiler) schedule(d *draft) {
+	if !d.fields.has("send_at") {
+		d.fields.forbid("is only for a tool with send_at", "late")
+		return
+	}
+	d.SendAt, d.Late = d.fields.computed("send_at", d.scope, "args.at"), d.fields.positiveDuration("late", 15*time.Minute)
+}
+
 // acceptedHeaders is the name under `headers` of those that came with a 202.
 const acceptedHeaders = "response"
 

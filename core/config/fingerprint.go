@@ -43,6 +43,8 @@ func fingerprint(tool *catalog.Tool, bot botDocuments) string {
 		"needs":     needs,
 		"allow":     allowDocument(tool.Allow),
 		"bot_allow": bot.allow,
+		"send_at":   sourceOf(tool.SendAt),
+		"late_ms":   int(tool.Late.Milliseconds()),
 		"bot_rules": bot.rules,
 		"approval":  approvalDocument(tool.Approval),
 	})))

@@ -59,7 +59,7 @@ var (
 	circuitSection = newSection("circuit", "circuit", "failures reset")
 
 	toolSection = newSection("tool", "a tool", `title description hints keywords effect routable allow input sensitive
-		needs request paginate response next approval settle follow`)
+		needs request paginate response next approval send_at late settle follow`)
 	toolAllowSection = newSection("toolAllow", "a tool's allow", "roles channels")
 	lookupSection    = newSection("lookup", "a named lookup", "tool args choose fills ttl remember refresh_on")
 	needSection      = newSection("need", "a lookup", "use tool args choose fills ttl remember refresh_on").like("{use: NAME} or {tool: NAME}")

@@ -138,9 +138,10 @@ func (c *compiler) complete(d *draft) {
 	c.request(d)
 	c.response(d)
 	if d.Effect == catalog.Read {
-		d.fields.forbid("is only for a write, and this tool is a read; set effect: write if it changes anything", "approval", "settle", "follow")
+		d.fields.forbid("is only for a write, and this tool is a read; set effect: write if it changes anything", "approval", "send_at", "late", "settle", "follow")
 	} else {
 		c.approval(d)
+		c.schedule(d)
 		d.Settle = c.statusRead(d, "settle", settleSection)
 		d.Follow = c.statusRead(d, "follow", followSection)
 	}

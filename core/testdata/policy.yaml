@@ -64,3 +64,13 @@ tools:
       rules:
         - {when: "${{ args.size > 5 }}", approvers: [security]}
         # more deploy rules
+
+  restart:
+    description: Restart.
+    input: {type: object, properties: {at: {type: string, format: date-time, title: When}}, required: [at]}
+    needs:
+      account: {tool: get_account, ttl: 0s}
+    send_at: ${{ args.at }}
+    request: {api: shop, method: POST, path: /restarts, body: {for: "${{ needs.account.manager }}"}}
+    approval:
+      rules: [{approvers: [security]}]

@@ -47,6 +47,12 @@ tools:
           when: ${{ args.login != "slow" }}
           why: every administrator
 
+  restart:
+    description: Restart the server.
+    input: {type: object, properties: {at: {type: string, format: date-time, title: When}}, required: [at]}
+    send_at: ${{ args.at }}
+    request: {api: directory, method: POST, path: /restarts}
+
   hotfix:
     description: Ship a hotfix.
     request: {api: directory, method: POST, path: /hotfixes}

@@ -44,8 +44,11 @@ type Tool struct {
 	Response Response
 	Next     *Next
 	Approval Approval
-	Settle   *StatusRead
-	Follow   *StatusRead
+	// SendAt gives the time of sending, or nothing for at once. After Late more, it is not sent.
+	SendAt *expr.Template
+	Late   time.Duration
+	Settle *StatusRead
+	Follow *StatusRead
 	// ReadsOfUser is what its expressions, and the top-level rules, need looked up.
 	ReadsOfUser expr.UserFields
 	// Fingerprint covers what decides the request and who may ask and approve.

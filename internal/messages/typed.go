@@ -17,6 +17,7 @@ var (
 	TypedUnclearYear = typedDoubt("typed.unclear_year", "needs its year in four digits, as in 2027-04-23.")
 	TypedNoSuchDay   = typedDoubt("typed.no_such_day", "is not a day in the calendar.")
 	TypedNoTime      = typedDoubt("typed.no_time", "needs a time of day too, as in 2027-04-23 14:30.")
+	TypedRangeOrZone = typedDoubt("typed.range_or_zone", "could be a range or a time with its zone. Give one time, as in 10:00 or 10:00 UTC-05:00.")
 	TypedUnclearHour = typedDoubt("typed.unclear_hour", "needs minutes, or am or pm, as in 14:30 or 2pm.")
 	TypedClockChange = typedDoubt("typed.clock_change", "is a time that is skipped or repeated when the clocks change: "+
 		"add its offset, as in 02:30+02:00.")

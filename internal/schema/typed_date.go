@@ -12,7 +12,7 @@ import (
 
 var (
 	relativeDays = map[string]int{
-		"today": 0, "tomorrow": 1, "yesterday": -1,
+		"today": 0, "tonight": 0, "tomorrow": 1, "yesterday": -1,
 		"اليوم": 0, "غدا": 1, "بكرة": 1, "أمس": -1, "امس": -1,
 	}
 	yearFirst  = regexp.MustCompile(`^(\d{4})[-/.年] ?(\d{1,2})[-/.月] ?(\d{1,2})日?$`)
@@ -20,6 +20,9 @@ var (
 	dayMonth   = regexp.MustCompile(`^(\d{1,2})(?:st|nd|rd|th|\.)?[ -]?(?:of )?(\pL+)\.?(?:,?[ -](\d{4}|\d{2}))?$`)
 	monthDay   = regexp.MustCompile(`^(\pL+)\.? (\d{1,2})(?:st|nd|rd|th)?(?:,? (\d{4}|\d{2}))?$`)
 	dateAtTime = regexp.MustCompile(`^(.+?)(?:t|,? (?:at )?)(\d{1,2})(?::(\d{2})(?::(\d{2}))?)? ?([ap]m)? ?(z|utc|gmt|(?:utc|gmt)?[+-]\d{2}:?\d{2})?$`)
+
+	timeAlone = regexp.MustCompile(`^(?:at )?\d{1,2}(?::\d{2}| ?[ap]m|:\d{2} ?[ap]m)(?: ?(?:utc|gmt|z))?$`)
+	fromNow   = regexp.MustCompile(`^in (an?|\d{1,4}) ?(m|mins?|minutes?|h|hrs?|hours?|d|days?|weeks?)$`)
 
 	arabicMonths = strings.Fields("يناير فبراير مارس ابريل مايو يونيو يوليو اغسطس سبتمبر اكتوبر نوفمبر ديسمبر")
 )
@@ -92,10 +95,17 @@ func readDateTime(text string, now time.Time) reading {
 	if text == "now" {
 		return readAs(now.Format(time.RFC3339))
 	}
+	if m := fromNow.FindStringSubmatch(text); m != nil {
+		return readAs(after(now, m[1], m[2]).Format(time.RFC3339))
+	}
 	if day, why := parseDay(text, now); why != nil {
 		return reading{doubt: why}
 	} else if !day.IsZero() {
 		return reading{doubt: messages.TypedNoTime}
+	}
+	// A time of day alone is today's.
+	if timeAlone.MatchString(text) {
+		text = "today " + strings.TrimPrefix(text, "at ")
 	}
 	m := dateAtTime.FindStringSubmatch(text)
 	if m == nil {
@@ -112,7 +122,31 @@ func readDateTime(text string, now time.Time) reading {
 	if !ok {
 		return reading{}
 	}
+	if m[1] == "tonight" && clock < 12*time.Hour { // It may mean the evening, or the small hours of tomorrow.
+		return reading{doubt: messages.TypedUnclearHour}
+	}
+	// Without UTC before it, an offset to the west is written as the end of a range is.
+	if strings.HasPrefix(m[6], "-") && m[4] == "" && strings.Contains(m[6], ":") {
+		return reading{doubt: messages.TypedRangeOrZone}
+	}
 	return inZone(day.Add(clock), m[6], now.Location())
+}
+
+// after counts days on the calendar, so that a change of the clocks does not move the hour.
+func after(now time.Time, written, unit string) time.Time {
+	count := 1
+	if written[0] != 'a' {
+		count = atoi(written)
+	}
+	switch unit[0] {
+	case 'm':
+		return now.Add(time.Duration(count) * time.Minute)
+	case 'h':
+		return now.Add(time.Duration(count) * time.Hour)
+	case 'w':
+		count *= 7
+	}
+	return now.AddDate(0, 0, count)
 }
 
 func parseClock(hour, minute, second, half string) (time.Duration, bool) {

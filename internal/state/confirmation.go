@@ -15,6 +15,7 @@ type Phase string
 // The phases of a confirmation.
 const (
 	Pending    Phase = "pending"
+	Scheduled  Phase = "scheduled"
 	Executing  Phase = "executing"
 	Accepted   Phase = "accepted"
 	Succeeded  Phase = "succeeded"
@@ -34,8 +35,11 @@ const (
 
 // Finished reports that nothing is awaited any more. Only a late 2xx can still change such a phase.
 func (p Phase) Finished() bool {
-	return p != Pending && p != Executing && p != Accepted && p != Unknown
+	return !p.Unsent() && p != Executing && p != Accepted && p != Unknown
 }
+
+// Unsent reports that the confirmation is not over, and nothing has left yet.
+func (p Phase) Unsent() bool { return p == Pending || p == Scheduled }
 
 // EndedUnsent reports that the confirmation is over, and nothing left.
 func (p Phase) EndedUnsent() bool {

@@ -52,7 +52,7 @@ type Records interface {
 	SetPosted(ctx context.Context, key, note string) error
 
 	// MarkRestored starts a new epoch, for a restore that the store cannot see. As with one that
-	// it can, every pending confirmation becomes due.
+	// it can, every unsent confirmation becomes due.
 	MarkRestored(ctx context.Context) error
 
 	// Prune deletes a bounded batch of expired facts, old receipts, job ids,
@@ -102,13 +102,14 @@ type Change struct {
 	// replaced.
 	Confirmations []Confirmation
 	// Consumes names the one among them whose approval this commit uses up. The commit
-	// also conflicts once that one's ExpiresAt has passed, on the store's clock, and unless Epoch
-	// is still the store's.
+	// also conflicts once that one's ExpiresAt has passed, on the store's clock.
 	Consumes ConfirmationID
-	Epoch    Epoch
-	Audit    []AuditEvent
-	Receipt  *Receipt
-	Jobs     []Job
+	// Claims means that a request leaves after the commit, which then conflicts unless Epoch is still the store's.
+	Claims  bool
+	Epoch   Epoch
+	Audit   []AuditEvent
+	Receipt *Receipt
+	Jobs    []Job
 }
 
 // Filter selects confirmations. Empty fields match all.

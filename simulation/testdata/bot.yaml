@@ -55,6 +55,8 @@ tools:
     description: Pay a ticket out.
     input: *input
     request: {api: shop, method: POST, path: /payouts, body: *body}
+    send_at: '${{ args.ticket endsWith "0" || args.ticket endsWith "5" ? now() + duration("20s") : nil }}'
+    late: 20s
     approval:
       ttl: 1m
       rules:

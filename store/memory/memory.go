@@ -119,10 +119,11 @@ func (s *store) MarkRestored(ctx context.Context) error {
 	}
 	defer s.mu.Unlock()
 	s.restores++
-	for id := range s.pending {
-		stored := s.confirmations[id]
-		stored.value.Status.Due = s.now()
-		s.confirmations[id] = stored
+	for id, stored := range s.confirmations {
+		if stored.value.Status.Phase.Unsent() {
+			stored.value.Status.Due = s.now()
+			s.confirmations[id] = stored
+		}
 	}
 	return nil
 }

@@ -87,7 +87,7 @@ func (s *store) Commit(ctx context.Context, change state.Change) error {
 }
 
 func (s *store) conflicts(change state.Change, now time.Time) bool {
-	if change.Consumes != "" && change.Epoch != s.epoch() {
+	if change.Claims && change.Epoch != s.epoch() {
 		return true
 	}
 	if session := change.Session; session != nil && s.sessions[session.ID].value.Version != session.Version {

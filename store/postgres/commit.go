@@ -47,7 +47,7 @@ const (
 // Commit takes its locks in one order: session, facts, confirmations, receipt, lanes.
 func (s *store) Commit(ctx context.Context, change state.Change) error {
 	batch := &pgx.Batch{}
-	if change.Consumes != "" {
+	if change.Claims {
 		s.requireEpoch(batch, change.Epoch)
 	}
 	writeSession(batch, change.Session)

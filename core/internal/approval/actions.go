@@ -90,6 +90,8 @@ func (r Record) checkPhase(action Action) error {
 		return r.CheckRepeatable()
 	case action == Settle && (phase == state.Unknown || phase == state.Accepted), action != Settle && phase == state.Pending:
 		return nil
+	case phase == state.Scheduled && (action == Reject || action == Withdraw || action == Reveal):
+		return nil
 	}
 	return r.Stale()
 }
@@ -187,6 +189,7 @@ func (r Record) whoMayVote(refused Rights) messages.Message {
 
 var staleBecause = map[state.Phase]messages.Message{
 	state.Pending:    messages.StalePending,
+	state.Scheduled:  messages.StaleScheduled,
 	state.Executing:  messages.StaleExecuting,
 	state.Accepted:   messages.StaleAccepted,
 	state.Succeeded:  messages.StaleSucceeded,

@@ -3,12 +3,13 @@
 //
 // It does no I/O and reads no clock: whatever had to be looked up is in the event. A record's
 // state and timers are unexported, so nothing else can change them. It promises that a [Send]
-// comes only from the deciding vote on a pending, unexpired record whose write is unchanged,
-// or from the success of the step before, and at most once for each step.
+// comes only from the deciding vote on a pending, unexpired record whose write is unchanged, at once or
+// at its scheduled time, or from the success of the step before, and at most once for each step.
 //
 //	vote.go     votes, overrides and the recheck
 //	quorum.go   stages, and what is still missing
 //	notify.go   who is told, reminders and escalation
+//	schedule.go a write that is approved now and sent later
 //	end.go      the ways to end unsent
 //	send.go     each request's claim and outcome
 //	timer.go    expiry, deadlines and status reads
@@ -87,7 +88,7 @@ func New(r Record, epoch state.Epoch, places []state.Place, channel catalog.Ref)
 	t.audit(auditRequested, &r.Requester, AuditDetail{
 		Channel: string(channel), Words: r.Operation.Words, Summary: r.Summary, Fields: r.Details, Arguments: r.ArgumentValues(),
 		Request: new(r.Visible()),
-		Rules:   r.Rules, Hash: r.Hash, ExpiresAt: r.ExpiresAt, Predecessor: r.Origin.Predecessor, Changes: r.Origin.Notices,
+		Rules:   r.Rules, Hash: r.Hash, ExpiresAt: r.ExpiresAt, SendAt: r.SendAt(), Predecessor: r.Origin.Predecessor, Changes: r.Origin.Notices,
 	})
 	t.tellEarlierTries(true)
 	t.followStages(nil)

@@ -16,7 +16,7 @@ type Effect interface{ effect() }
 type (
 	// CheckVoters asks for the rights that the earlier voters have now, for [Voted.Earlier].
 	CheckVoters struct{ Voters []state.Party }
-	// Recheck asks for the write to be prepared again from fresh facts, for [Rechecked] or [Voided].
+	// Recheck asks for the write to be prepared again from fresh facts, for [Rechecked], [SendTimeCame] or [Voided].
 	Recheck struct{}
 	// ProposeSuccessor asks for a new card from the fresh facts, for [Voided].
 	ProposeSuccessor struct{ Origin Origin }
@@ -137,6 +137,7 @@ type AuditDetail struct {
 	Rules       []Rule                     `json:"rules,omitempty"`
 	Hash        string                     `json:"hash,omitempty"`
 	ExpiresAt   time.Time                  `json:"expires_at,omitzero"`
+	SendAt      time.Time                  `json:"send_at,omitzero"`
 	Predecessor state.ConfirmationID       `json:"predecessor,omitempty"`
 	Successor   state.ConfirmationID       `json:"successor,omitempty"`
 	Changes     []string                   `json:"changes,omitempty"`

@@ -85,12 +85,14 @@ const (
 	FactsChanged
 	EarlierTryDone
 	OtherTryStands
+	// Denied is a `deny` rule that holds at a scheduled write's time.
+	Denied
 )
 
 // Voided ends a card that nobody decided against.
 type Voided struct {
 	Reason VoidReason
-	// Detail says which record is gone, or why changed facts could not make a Successor.
+	// Detail is a denial's text, or says which record is gone, or why changed facts could not make a Successor.
 	Detail    messages.Message
 	Successor state.ConfirmationID
 	// FoundBy is whose call brought it to light, if anyone's.
@@ -101,11 +103,11 @@ type Voided struct {
 }
 
 func (e Voided) apply(t *transition) error {
-	if err := t.requirePending(); err != nil {
-		return err
+	if t.expireIfOverdue(); !t.status.Phase.Unsent() {
+		return t.Stale()
 	}
 	phase, actor := state.Superseded, e.FoundBy
-	if e.Reason == RequesterBarred {
+	if e.Reason == RequesterBarred || e.Reason == Denied {
 		phase = state.Cancelled
 	}
 	if e.Approving {
@@ -125,7 +127,7 @@ func (e Voided) note(requester state.Party) messages.Message {
 		return messages.VoidedByContext
 	case RequesterBarred:
 		return messages.VoidedByAccess(requester.DisplayName())
-	case RecordGone:
+	case RecordGone, Denied:
 		return messages.Sentences(e.Detail, messages.NothingSent)
 	case OtherTryStands:
 		return messages.Sentences(messages.AlreadyRetried, messages.NothingSent)

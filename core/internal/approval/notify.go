@@ -106,12 +106,15 @@ func (t *transition) tellRequester(before state.Phase) {
 		says = messages.Lines(messages.ToldExpired(summary), t.Note())
 	case phase.EndedUnsent():
 		says = messages.Lines(messages.ToldClosed(summary), t.Note())
-	case before == state.Executing:
+	case before == state.Executing || phase == state.Scheduled:
 		var names []messages.Message
 		for _, vote := range t.status.Votes {
 			names = append(names, messages.Text(vote.By.DisplayName()))
 		}
 		says = messages.Lines(messages.ToldApproved(messages.And(names...), summary), t.Note())
+		if phase == state.Scheduled {
+			says = messages.Lines(says, messages.WillBeSentOnTime)
+		}
 	default:
 		says = messages.Labelled(summary, t.Note())
 	}

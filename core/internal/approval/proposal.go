@@ -55,6 +55,7 @@ type PreparedWrite struct {
 	Rules     []Rule     `json:"rules,omitempty"`
 	// Overriders are the roles that may send without the votes of the tool's own rules.
 	Overriders []string `json:"overriders,omitempty"`
+	Schedule   Schedule `json:"schedule,omitzero"`
 	// VotesOn is the one platform that takes its votes.
 	VotesOn string `json:"votes_on"`
 }
@@ -91,7 +92,7 @@ func (w PreparedWrite) requests() []request.Prepared {
 // same decides whether an approval of w holds for other.
 func (w PreparedWrite) same(other PreparedWrite) bool {
 	return w.Summary == other.Summary && slices.Equal(w.Details, other.Details) && w.Visible().Equal(other.Visible()) &&
-		w.sameRequests(other) && w.sameRules(other) && w.sameArguments(other)
+		w.sameRequests(other) && w.sameRules(other) && w.sameArguments(other) && w.Schedule.At.Equal(other.Schedule.At)
 }
 
 // sameArguments lets pass a card of a release that showed none.
@@ -134,6 +135,9 @@ func (w PreparedWrite) Changes(later PreparedWrite) []messages.Message {
 		if len(changes) == 0 { // Otherwise it is the same change again.
 			compare(messages.Text(argument.Title), w.Arguments[i].Text(), argument.Text())
 		}
+	}
+	if !w.Schedule.At.Equal(later.Schedule.At) {
+		changes = append(changes, messages.Changed(messages.PartTime))
 	}
 	if !w.sameRules(later) {
 		changes = append(changes, messages.RulesChanged)

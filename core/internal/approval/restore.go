@@ -17,6 +17,7 @@ func (e Restored) apply(t *transition) error {
 	t.changedQuietly()
 	// Even an overdue record may have been approved in time.
 	t.clearTimer(Expiry, 0)
+	t.clearTimer(SendTime, 0)
 	for i := range t.steps {
 		if t.stepIn(i, state.Waiting) {
 			t.clearTimer(NextStep, i)

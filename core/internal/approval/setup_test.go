@@ -114,6 +114,17 @@ func (s *story) approved() *story {
 	return s.then(Voted{By: fay}, deciding(s.PreparedWrite))
 }
 
+// later is due after ttl, and late after half as long again.
+func later(body string) PreparedWrite {
+	w := write(body)
+	w.Schedule = Schedule{At: start.Add(ttl), Late: ttl / 2}
+	return w
+}
+
+func (s *story) scheduled() *story {
+	return pending(s.t, func(r *Record) { r.PreparedWrite = later("5") }).approved()
+}
+
 func answer(step int, outcome request.Outcome) Answered {
 	return Answered{Step: step, Outcome: outcome, Reads: reads, Check: &StatusCheck{}}
 }

@@ -78,7 +78,7 @@ func onlyStep(status state.Status) state.Step {
 	// Schema 0002 did not note that an accepted write which a person marked as not done is in doubt.
 	marked := status.Phase == state.Failed && status.DecidedBy != nil
 	s := state.Step{Phase: status.Phase, WasUnknown: status.WasUnknown || marked, Watch: status.Watch}
-	if status.Phase == state.Pending || status.Phase.EndedUnsent() {
+	if status.Phase.Unsent() || status.Phase.EndedUnsent() {
 		s.Phase = state.Waiting
 	}
 	return s
@@ -89,6 +89,8 @@ func onlyTimer(status state.Status) state.Timer {
 	switch status.Phase {
 	case state.Pending:
 		return state.Timer{Kind: Expiry, At: status.Due}
+	case state.Scheduled:
+		return state.Timer{Kind: SendTime, At: status.Due}
 	case state.Executing:
 		return state.Timer{Kind: SendDeadline, At: status.Due}
 	}

@@ -19,6 +19,7 @@ import (
 var states = map[string]func(*story) *story{
 	"pending":   func(s *story) *story { return s.then(Voted{By: fay}) },
 	"overdue":   func(s *story) *story { return s.then(Voted{By: fay}).wait(ttl) },
+	"scheduled": (*story).scheduled,
 	"executing": (*story).approved,
 	"accepted":  func(s *story) *story { return s.approved().then(accepted) },
 	"succeeded": func(s *story) *story { return s.approved().then(answer(0, request.Done)) },
@@ -39,7 +40,7 @@ const (
 	forbidden = "forbidden!"
 	nothing   = ""
 	tooLate   = "stale! →expired Redraw #expired TellRequester"
-	unsent    = "pending overdue rejected cancelled expired superseded"
+	unsent    = "pending overdue scheduled rejected cancelled expired superseded"
 )
 
 var table = []struct {
@@ -68,23 +69,31 @@ var table = []struct {
 	{name: "a recheck with a bystander's vote", event: Rechecked{Vote: Voted{By: eve, Earlier: []Rights{fay}}, Write: write("5")},
 		want: in{"pending": forbidden, "overdue": tooLate, "*": stale}},
 
-	{name: "an approver rejects", event: Rejected{By: finn}, want: in{"pending": "→rejected Redraw #rejected TellRequester", "overdue": tooLate, "*": stale}},
-	{name: "a bystander rejects", event: Rejected{By: eve}, want: in{"pending": forbidden, "overdue": tooLate, "*": stale}},
-	{name: "the requester withdraws", event: Withdrawn{dana.Who}, want: in{"pending": "→cancelled Redraw #cancelled TellRequester", "overdue": tooLate, "*": stale}},
-	{name: "an approver withdraws", event: Withdrawn{fay.Who}, want: in{"pending": forbidden, "overdue": tooLate, "*": stale}},
+	{name: "its time, too early", event: SendTimeCame{Voters: []Rights{fay, finn}, Write: later("5")}, want: in{"*": stale}},
+	{name: "its time", event: SendTimeCame{Voters: []Rights{fay, finn}, Write: later("5")}, after: ttl, want: in{"scheduled": "→executing Redraw #executing Send", "*": stale}},
+	{name: "its time, and a change", event: SendTimeCame{Voters: []Rights{fay, finn}, Write: later("6")}, after: ttl, want: in{"scheduled": "ProposeSuccessor", "*": stale}},
+	{name: "its time, and a voter gone", event: SendTimeCame{Voters: []Rights{fay, {Who: finn.Who}}, Write: later("5")}, after: ttl,
+		want: in{"scheduled": "ProposeSuccessor", "*": stale}},
+	{name: "its time, too late", event: SendTimeCame{Voters: []Rights{fay, finn}, Write: later("5")}, after: 2 * ttl, want: in{"scheduled": tooLate, "*": stale}},
+	{name: "put off", event: Postponed{messages.RecheckFailed}, want: in{"scheduled": "Redraw", "*": stale}},
+
+	{name: "an approver rejects", event: Rejected{By: finn}, want: in{"pending scheduled": "→rejected Redraw #rejected TellRequester", "overdue": tooLate, "*": stale}},
+	{name: "a bystander rejects", event: Rejected{By: eve}, want: in{"pending scheduled": forbidden, "overdue": tooLate, "*": stale}},
+	{name: "the requester withdraws", event: Withdrawn{dana.Who}, want: in{"pending scheduled": "→cancelled Redraw #cancelled TellRequester", "overdue": tooLate, "*": stale}},
+	{name: "an approver withdraws", event: Withdrawn{fay.Who}, want: in{"pending scheduled": forbidden, "overdue": tooLate, "*": stale}},
 	{name: "an approver edits", event: Edited{By: fay, Successor: "second"},
 		want: in{"pending": "→superseded Redraw #edited #superseded TellRequester", "overdue": tooLate, "*": stale}},
 	{name: "a bystander edits", event: Edited{By: eve}, want: in{"pending": forbidden, "overdue": tooLate, "*": stale}},
 	{name: "an edit's pick is made", event: Replaced{dana.Who, "second"}, want: in{"superseded": "Redraw #replaced", "*": stale}},
-	{name: "the tool changed", event: Voided{Reason: ToolChanged}, want: in{"pending": "→superseded Redraw #superseded TellRequester", "overdue": tooLate, "*": stale}},
+	{name: "the tool changed", event: Voided{Reason: ToolChanged}, want: in{"pending scheduled": "→superseded Redraw #superseded TellRequester", "overdue": tooLate, "*": stale}},
 	{name: "the requester lost access", event: Voided{Reason: RequesterBarred, FoundBy: &finn.Who, Approving: true},
-		want: in{"pending": "→cancelled Redraw #approved #cancelled TellRequester", "overdue": tooLate, "*": stale}},
+		want: in{"pending scheduled": "→cancelled Redraw #approved #cancelled TellRequester", "overdue": tooLate, "*": stale}},
 	{name: "shown again", event: Shown{}, want: in{"pending": "Redraw", "overdue": tooLate, "*": stale}},
 	{name: "sent to an approver", event: SentDirectly{state.Place{User: "fay"}}, want: in{"*": "Save"}},
 	{name: "an override that the tool does not have", event: Voted{By: Rights{Who: eve.Who, Overrider: true}, Override: "outage"},
 		want: in{"pending": forbidden, "overdue": tooLate, "*": stale}},
-	{name: "an approver reveals", event: Revealed{fay}, want: in{"pending": "Save #revealed", "overdue": tooLate, "*": stale}},
-	{name: "a bystander reveals", event: Revealed{eve}, want: in{"pending": forbidden, "overdue": tooLate, "*": stale}},
+	{name: "an approver reveals", event: Revealed{fay}, want: in{"pending scheduled": "Save #revealed", "overdue": tooLate, "*": stale}},
+	{name: "a bystander reveals", event: Revealed{eve}, want: in{"pending scheduled": forbidden, "overdue": tooLate, "*": stale}},
 
 	{name: "a 2xx", event: answer(0, request.Done), want: in{
 		"executing accepted failed unknown": "→succeeded Redraw DropFacts #succeeded TellRequester", "succeeded": "Redraw DropFacts #late_answer", unsent: stale}},
@@ -105,11 +114,11 @@ var table = []struct {
 
 	{name: "a sweep, too early", event: TimerFired{Reads: reads}, want: in{"overdue": "→expired Redraw #expired TellRequester", "*": nothing}},
 	{name: "a sweep", event: TimerFired{Reads: reads}, after: ttl, want: in{
-		"pending overdue": "→expired Redraw #expired TellRequester", "executing": "→unknown Redraw #unknown DropFacts TellRequester",
+		"pending overdue": "→expired Redraw #expired TellRequester", "scheduled": "Recheck", "executing": "→unknown Redraw #unknown DropFacts TellRequester",
 		"accepted unknown": "Save ReadStatus", "*": nothing}},
 	{name: "a sweep, the reads removed", event: TimerFired{}, after: ttl, want: in{
-		"pending overdue": "→expired Redraw #expired TellRequester", "executing accepted": "→unknown Redraw #unknown DropFacts TellRequester", "unknown": "Save", "*": nothing}},
-	{name: "a sweep that cannot", event: TimerSkipped{}, after: ttl, want: in{"pending overdue executing accepted unknown": "Save", "*": nothing}},
+		"pending overdue": "→expired Redraw #expired TellRequester", "scheduled": "Recheck", "executing accepted": "→unknown Redraw #unknown DropFacts TellRequester", "unknown": "Save", "*": nothing}},
+	{name: "a sweep that cannot", event: TimerSkipped{}, after: ttl, want: in{"pending overdue scheduled executing accepted unknown": "Save", "*": nothing}},
 
 	{name: "settle proves success", event: StatusRead{Proof: ProvesSuccess}, want: in{"unknown": "→succeeded Redraw #succeeded DropFacts TellRequester", "*": nothing}},
 	{name: "settle proves failure", event: StatusRead{Proof: ProvesFailure}, want: in{"unknown": "→failed Redraw #failed DropFacts TellRequester", "*": nothing}},
@@ -130,11 +139,11 @@ var table = []struct {
 		want: in{"failed unknown": "Redraw #replaced", "overdue": tooLate, "*": stale}},
 	{name: "read in its own epoch", event: Restored{}, want: in{"*": nothing}},
 	{name: "read after a restore", event: Restored{"next"}, want: in{
-		"pending overdue": "→unknown Redraw #unknown DropFacts TellRequester", "executing accepted failed unknown": "Save", "*": nothing}},
+		"pending overdue scheduled": "→unknown Redraw #unknown DropFacts TellRequester", "executing accepted failed unknown": "Save", "*": nothing}},
 
 	{name: "a later try opens", event: laterTryChanged{"second", true}, want: in{"*": "Redraw"}},
 	{name: "a later try that it never knew ends", event: laterTryChanged{"second", false}, want: in{"*": "Redraw"}},
-	{name: "an earlier try is done", event: earlierTryChanged{"zeroth", true}, want: in{"pending overdue": "→superseded Redraw #superseded TellRequester", "*": "Redraw"}},
+	{name: "an earlier try is done", event: earlierTryChanged{"zeroth", true}, want: in{"pending overdue scheduled": "→superseded Redraw #superseded TellRequester", "*": "Redraw"}},
 }
 
 func TestEveryEventInEveryState(t *testing.T) {

@@ -16,6 +16,8 @@ const (
 	// Reminder and Escalation are set for a rule while it is awaited.
 	Reminder   state.TimerKind = "reminder"
 	Escalation state.TimerKind = "escalation"
+	// SendTime rechecks and claims a scheduled record.
+	SendTime state.TimerKind = "send_time"
 	// SendDeadline calls a request unknown whose sender stored no outcome.
 	SendDeadline state.TimerKind = "send_deadline"
 	// NextStatusRead follows a 202, or tries to settle an unknown outcome.
@@ -69,6 +71,10 @@ func (e TimerFired) apply(t *transition) error {
 		t.expireIfOverdue()
 		t.remind()
 		t.escalate()
+	case SendTime:
+		if !t.expireIfLate() {
+			t.emit(Recheck{})
+		}
 	case SendDeadline:
 		t.markUnknown(timer.Step, messages.StoppedWhileSending, e.Reads)
 	case NextStatusRead:

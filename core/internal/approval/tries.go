@@ -50,7 +50,7 @@ func (o Origin) AfterRestore() Origin {
 // Tries are those that a card in this one's place would follow: its own earlier ones, and itself if it was sent.
 func (r Record) Tries() []state.ConfirmationID {
 	tries := append([]state.ConfirmationID{}, r.Origin.Tries...)
-	if r.status.Phase != state.Pending && !r.status.Phase.EndedUnsent() {
+	if !r.status.Phase.Unsent() && !r.status.Phase.EndedUnsent() {
 		return append(tries, r.ID)
 	}
 	return tries
@@ -126,7 +126,7 @@ func (e Retried) apply(t *transition) error {
 }
 
 func (t *transition) tellOtherTries(before Record) {
-	if before.status.Phase == state.Pending && t.status.Phase != state.Pending {
+	if before.status.Phase.Unsent() && t.status.Phase != before.status.Phase {
 		t.tellEarlierTries(!t.status.Phase.EndedUnsent())
 	}
 	if before.Done() != t.Done() {
@@ -168,7 +168,7 @@ type earlierTryChanged struct {
 }
 
 func (e earlierTryChanged) apply(t *transition) error {
-	if e.done && t.status.Phase == state.Pending {
+	if e.done && t.status.Phase.Unsent() {
 		t.endUnsent(state.Superseded, messages.VoidedByEarlierTry, nil, nil)
 		return nil
 	}

@@ -51,14 +51,21 @@ func (e Rechecked) apply(t *transition) error {
 	case !count.decides:
 		return t.Stale()
 	case !t.same(e.Write):
-		notices := append([]messages.Message{messages.FactsChangedNotice}, t.Changes(e.Write)...)
-		t.emit(ProposeSuccessor{t.NextOrigin(notices...)})
+		t.proposeSuccessor(e.Write)
 		return nil
 	}
 	t.storeVotes(*count, e.Vote)
-	t.clearTimer(Expiry, 0)
-	t.claim(0, e.Claim)
+	if t.clearTimer(Expiry, 0); t.SendAt().After(t.now) {
+		t.schedule()
+	} else {
+		t.claim(0, e.Claim)
+	}
 	return nil
+}
+
+func (t *transition) proposeSuccessor(changed PreparedWrite) {
+	notices := append([]messages.Message{messages.FactsChangedNotice}, t.Changes(changed)...)
+	t.emit(ProposeSuccessor{t.NextOrigin(notices...)})
 }
 
 // tally is the votes as they would stand with one more.
@@ -96,19 +103,26 @@ func (t *transition) count(e Voted) (*tally, error) {
 		t.emit(CheckVoters{voters(others)})
 		return nil, nil
 	}
-	var standing []state.Vote
-	var dropped []state.Party
-	for i, vote := range others {
-		if now := e.Earlier[i]; now.Who == vote.By && !now.Outsider && t.hasWeight(t.withRights(vote, now)) {
-			standing = append(standing, t.withRights(vote, now))
-		} else {
-			dropped = append(dropped, vote.By)
-		}
-	}
+	standing, dropped := t.standing(others, e.Earlier)
 	count := t.tally(append(standing, own))
 	count.dropped = dropped
 	return count, nil
 }
+
+// standing holds each vote against the rights that its person has now.
+func (r Record) standing(votes []state.Vote, rights []Rights) (standing []state.Vote, dropped []state.Party) {
+	for i, vote := range votes {
+		if now := rights[i]; now.Who == vote.By && !now.Outsider && r.hasWeight(r.withRights(vote, now)) {
+			standing = append(standing, r.withRights(vote, now))
+		} else {
+			dropped = append(dropped, vote.By)
+		}
+	}
+	return standing, dropped
+}
+
+// Voters are those of [Record.Votes].
+func (r Record) Voters() []state.Party { return voters(r.status.Votes) }
 
 // voteFrom is a person's one vote: what still stands of an earlier one, and what this press adds.
 func (t *transition) voteFrom(e Voted) state.Vote {

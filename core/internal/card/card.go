@@ -5,7 +5,8 @@
 //	card.go     loading, applying and saving
 //	propose.go  making a card
 //	press.go    Reject, Withdraw, Settle and Reveal, and the checks that come before any press
-//	confirm.go  Approve, Override and the recheck
+//	confirm.go  Approve and Override
+//	recheck.go  preparing a write again before it is claimed, at that vote or (schedule.go) at its time
 //	notify.go   whom to tell, and where
 //	outcome.go  a write's answer, and what follows from it
 //	edit.go, retry.go, tries.go, context.go, timer.go, statuscheck.go, list.go

@@ -31,6 +31,9 @@ func describe(tool *catalog.Tool, values flow.Values) (write approval.PreparedWr
 	if write.Request, err = request.Prepare(tool, &values.Real); err != nil {
 		return write, err
 	}
+	if write.Schedule, err = scheduleOf(tool, &values.Real); err != nil {
+		return write, err
+	}
 	shown := values.Shown()
 	write.Arguments, write.Overriders = arguments(tool, values.Public().Args), tool.Approval.Override
 	if values.Secret() {

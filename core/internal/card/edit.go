@@ -74,6 +74,9 @@ func (e *Edit) Task(ctx context.Context, op flow.Operation) (*session.Task, erro
 func (e *Edit) Replace(ctx context.Context, k *session.Task, values flow.Values) (reply.Reply, error) {
 	m, c := e.manager, e.Card
 	next, err := m.draft(ctx, c.Requester, c.Session, k.Operation, values.At(m.Loaded.Now, k.Seed), k.Origin, c.Places())
+	if err == nil && !next.record.Schedule.At.Equal(c.Schedule.At) {
+		err = m.checkNotPast(next.record)
+	}
 	if err != nil {
 		return reply.Reply{}, flow.RefuseUnfit(err, refusal.InvalidInput)
 	}

@@ -33,7 +33,7 @@ func (m *Manager) Waiting(ctx context.Context, after string) (Page, error) {
 
 // Asked lists the unfinished cards that the caller asked for.
 func (m *Manager) Asked(ctx context.Context, after string) (Page, error) {
-	filter := state.Filter{Phases: []state.Phase{state.Pending, state.Executing, state.Accepted, state.Unknown}, Requesters: m.accounts()}
+	filter := state.Filter{Phases: []state.Phase{state.Pending, state.Scheduled, state.Executing, state.Accepted, state.Unknown}, Requesters: m.accounts()}
 	return m.scan(ctx, filter, after, func(r approval.Record) bool { return !r.Overdue(m.Now()) && m.asked(r) })
 }
 

@@ -45,6 +45,9 @@ func (m *Manager) Propose(ctx context.Context, requester state.Party, k *session
 		k.Origin = k.Origin.AfterRestore()
 	}
 	next, err := m.draft(ctx, requester, m.Session.ID, k.Operation, values, k.Origin, nil)
+	if err == nil {
+		err = m.checkNotPast(next.record)
+	}
 	if err != nil {
 		return nil, false, err
 	}
@@ -134,6 +137,9 @@ func (m *Manager) draft(ctx context.Context, requester state.Party, in state.Ses
 			Editable: len(tool.Asked.Fields()) > 0 && requester.Platform != access.AgentPlatform,
 			Masked:   write.Shown != nil || len(secrets) > 0,
 		},
+	}
+	if last, scheduled := r.LastMoment(); scheduled && last.Before(r.ExpiresAt) {
+		r.ExpiresAt = last
 	}
 	places, err := m.places(ctx, r, shownIn)
 	if err != nil {

@@ -8,9 +8,9 @@ import (
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
-// Reconfigured lists the pending cards that were made under an earlier configuration of their tool, apart from those of spared tools.
+// Reconfigured lists the unsent cards that were made under an earlier configuration of their tool, apart from those of spared tools.
 func (m *Manager) Reconfigured(ctx context.Context, spared []string) (ids []state.ConfirmationID, err error) {
-	for filter := (state.Filter{Phases: []state.Phase{state.Pending}, Limit: laterBatch}); ; {
+	for filter := (state.Filter{Phases: []state.Phase{state.Pending, state.Scheduled}, Limit: laterBatch}); ; {
 		rows, err := m.rows(ctx, filter)
 		if err != nil {
 			return nil, err
@@ -35,7 +35,7 @@ func (m *Manager) VoidReconfigured(ctx context.Context) error {
 		return nil
 	}
 	c, err := m.open(ctx, *m.Loaded.Confirmation)
-	if err == nil && c.Open(m.Now()) && m.replaced(c) {
+	if err == nil && c.At(m.Now()).Phase().Unsent() && m.replaced(c) {
 		_, err = m.apply(ctx, c, approval.Voided{Reason: approval.ToolChanged})
 	}
 	return err

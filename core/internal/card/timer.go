@@ -6,17 +6,16 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/core/internal/approval"
-	"github.com/countersign-bot/countersign/internal/state"
 )
 
 // keyLostAfter is how long a status read waits for a replica that can make it. The outcome is then left unknown.
 const keyLostAfter = 24 * time.Hour
 
-// leftForAnother is how long a reminder waits for a replica that is connected to its platform.
+// leftForAnother is how long a timer waits for a replica that is connected to its platform.
 const leftForAnother = 30 * time.Second
 
 // FireTimer deals with the named card's next timer, if that is still due. A status
-// read that it returns is to be made after the commit, with [Manager.ReadStatus].
+// read that it returns is to be made after the commit, with [Manager.ReadStatus]. It may set [Manager.Write].
 func (m *Manager) FireTimer(ctx context.Context) (*Card, *approval.ReadStatus, error) {
 	if m.Loaded.Confirmation == nil {
 		return nil, nil, nil
@@ -32,13 +31,14 @@ func (m *Manager) FireTimer(ctx context.Context) (*Card, *approval.ReadStatus, e
 	switch timer, _ := c.NextTimer(); timer.Kind {
 	case approval.Expiry, approval.SendDeadline: // These need neither the card's key nor its tool.
 		event = approval.TimerFired{Reads: statusReads(m.toolToRead(c))}
-	case approval.Reminder, approval.Escalation:
-		// A replica that is connected to the platform can list its groups.
+	case approval.Reminder, approval.Escalation, approval.SendTime:
+		// A replica that is connected to the platform can look its groups up.
 		elsewhere, err := m.servedElsewhere(ctx, c.VotesOn)
 		if err != nil {
 			return nil, nil, err
 		}
-		if c.Phase() != state.Pending || c.Unreadable == nil && (!elsewhere || !timer.SkippedSince.IsZero() && m.Now().Sub(timer.SkippedSince) > leftForAnother) {
+		waited := !timer.SkippedSince.IsZero() && m.Now().Sub(timer.SkippedSince) > leftForAnother
+		if !c.Phase().Unsent() || c.Unreadable == nil && !m.outdatedFor(c) && (!elsewhere || waited) {
 			event = approval.TimerFired{}
 		}
 	case approval.NextStatusRead:
@@ -49,6 +49,9 @@ func (m *Manager) FireTimer(ctx context.Context) (*Card, *approval.ReadStatus, e
 		}
 	}
 	effects, err := m.apply(ctx, c, event)
+	if _, itsTime := approval.Find[approval.Recheck](effects); itsTime {
+		return c, nil, m.sendOnTime(ctx, c)
+	}
 	if read, asked := approval.Find[approval.ReadStatus](effects); asked {
 		return c, &read, err
 	}

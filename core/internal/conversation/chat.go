@@ -111,7 +111,7 @@ func (c *Conversation) route(ctx context.Context, text string, k *session.Task, 
 func (c *Conversation) routingInput(ctx context.Context, text string, k *session.Task, latest *card.Card) route.Input {
 	input := route.Input{
 		Message: text, Allowed: c.Access.Offers(ctx, c.asker), Model: c.Routing(limit.ModelCalls(c.Catalog)),
-		History: c.Session.Messages(), Now: c.Loaded.Now,
+		History: c.Session.Messages(), Now: c.Loaded.Now, Zone: c.LocalNow().Location(),
 	}
 	for _, name := range c.Session.Recent {
 		if tool := c.Catalog.ToolByName[name]; tool != nil {

@@ -64,7 +64,7 @@ func (c *Conversation) answers(ctx context.Context, tool *catalog.Tool, name, te
 	if slices.Contains(tool.Sensitive, name) {
 		return true // It may be the secret, so it must not reach a model.
 	}
-	_, problem := tool.Asked.ReadTyped(name, text, localNow(c.Turn))
+	_, problem := tool.Asked.ReadTyped(name, text, c.LocalNow())
 	oneWord := !strings.ContainsFunc(text, unicode.IsSpace)
 	if c.RoutingModel != nil {
 		// A model can tell free text from a side question, and find a value in a sentence.

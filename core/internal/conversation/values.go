@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/countersign-bot/countersign/core/internal/refusal"
 	"github.com/countersign-bot/countersign/core/internal/turn"
@@ -40,7 +39,7 @@ func readValues(t *turn.Turn, tool *catalog.Tool, args map[string]any, typed map
 		}
 		if strings.TrimSpace(typed[name]) == "" {
 			given.blank = append(given.blank, name)
-		} else if value, problem := accepted.ReadTyped(name, typed[name], localNow(t)); problem != nil {
+		} else if value, problem := accepted.ReadTyped(name, typed[name], t.LocalNow()); problem != nil {
 			given.problems = append(given.problems, *problem)
 		} else {
 			valid[name] = value
@@ -58,9 +57,6 @@ func readValues(t *turn.Turn, tool *catalog.Tool, args map[string]any, typed map
 	}
 	return given, nil
 }
-
-// localNow is what "tomorrow" and a time with no zone are read against.
-func localNow(t *turn.Turn) time.Time { return t.Loaded.Now.In(t.Catalog.Assistant.Timezone) }
 
 func notTheCallers(tool *catalog.Tool, field schema.Field) messages.Message {
 	if _, asked := tool.Asked.Field(field.Name); asked {

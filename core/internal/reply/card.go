@@ -14,7 +14,9 @@ func OfCard(card approval.Record) Reply {
 	switch card.Phase() {
 	case state.Pending:
 		r.Status, lines = NeedsConfirmation, append(messages.Texts(card.Origin.Notices), lines...)
-		lines = append(append(lines, Details(card.Details)), messages.WaitingFor(messages.And(card.Waiting()...)))
+		lines = append(append(lines, Details(card.Details), sendAt(card)), messages.WaitingFor(messages.And(card.Waiting()...)))
+	case state.Scheduled:
+		r.Status, lines = Scheduled, append(lines, messages.ApprovedForLater, sendAt(card))
 	case state.Executing:
 		r.Status, lines = Unknown, append(lines, messages.BeingSent)
 	case state.Succeeded, state.Accepted:
@@ -31,6 +33,13 @@ func OfCard(card approval.Record) Reply {
 		r.Status, r.Failure = Failed, refusal.New(refusal.Stale, card.Note())
 	}
 	return r.Then(Echo(messages.Lines(append(lines, card.Note())...)))
+}
+
+func sendAt(card approval.Record) messages.Message {
+	if card.SendAt().IsZero() {
+		return messages.Message{}
+	}
+	return messages.CardSendAt(messages.Text(card.SendAt().Format("2 Jan 2006, 15:04 MST")))
 }
 
 // Details lists a card's fields, one a line.

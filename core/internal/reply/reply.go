@@ -27,6 +27,7 @@ const (
 	NeedsInput        Status = "needs_input"
 	NeedsSelection    Status = "needs_selection"
 	NeedsConfirmation Status = "needs_confirmation"
+	Scheduled         Status = "scheduled"
 	Rejected          Status = "rejected"
 	Cancelled         Status = "cancelled"
 	Failed            Status = "failed"

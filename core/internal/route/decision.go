@@ -24,6 +24,8 @@ type Input struct {
 	// Pending is what the session waits for, or nil.
 	Pending *Pending
 	Now     time.Time
+	// Zone is the person's. Nil is the assistant's.
+	Zone *time.Location
 }
 
 // Pending is an unfinished request, as a model may know it.

@@ -44,7 +44,7 @@ func (r *Router) instructions(t turn) string {
 		fmt.Fprintf(&b, "\nFrom the team that runs you:\n%s\n", strings.TrimSpace(r.assistant.Instructions))
 	}
 	t.writeAbilities(&b)
-	zone := cmp.Or(r.assistant.Timezone, time.UTC)
+	zone := cmp.Or(t.Zone, r.assistant.Timezone, time.UTC)
 	fmt.Fprintf(&b, "\nIt is now %s in the time zone %s. Resolve relative dates and times from this, in that zone.\n",
 		t.Now.In(zone).Format("Monday 2006-01-02T15:04Z07:00"), zone)
 	if len(t.Remembered) > 0 {

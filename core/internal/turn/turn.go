@@ -54,6 +54,8 @@ type Call struct {
 	OwnSession state.SessionID
 	// HostContext is the host's own values. Nil leaves the session's as they are.
 	HostContext map[string]any
+	// Timezone is the name of the caller's, if the host knows it.
+	Timezone string
 	// Queued means that the reply is delivered through a platform, to ReplyPlace.
 	Queued     bool
 	ReplyPlace state.Place
@@ -136,6 +138,16 @@ func (t *Turn) Fresh() *Turn {
 // Now is the store's clock, after whatever the turn has waited for. It errs late, by the time that the load took.
 func (t *Turn) Now() time.Time {
 	return t.Loaded.Now.Add(clock.Since(t.Clock, t.loadedAt)).Truncate(time.Microsecond)
+}
+
+// LocalNow is the turn's start in the caller's zone, or else the assistant's.
+func (t *Turn) LocalNow() time.Time {
+	if t.Timezone != "" && t.Timezone != "Local" {
+		if zone, err := time.LoadLocation(t.Timezone); err == nil {
+			return t.Loaded.Now.In(zone)
+		}
+	}
+	return t.Loaded.Now.In(t.Catalog.Assistant.Timezone)
 }
 
 // AskedIn is the store's epoch when the caller spoke. An event may have waited in the queue through a restore.

@@ -120,7 +120,7 @@ func restoreStartsAnEpoch(r *rig) {
 }
 
 func (r *rig) consuming(c state.Confirmation) state.Change {
-	return state.Change{Confirmations: []state.Confirmation{c}, Consumes: c.ID, Epoch: r.load(state.Query{}).Epoch}
+	return state.Change{Confirmations: []state.Confirmation{c}, Consumes: c.ID, Claims: true, Epoch: r.load(state.Query{}).Epoch}
 }
 
 func expiredApprovalIsRefused(r *rig) {

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
@@ -36,6 +37,7 @@ type detail struct {
 	Fields                 []core.Detail
 	Request                *core.Request
 	Changes                []string
+	SendAt                 time.Time `json:"send_at"`
 	Arguments              jsonvalue.Object
 	Rules                  []rule
 	Attempts               []struct {
@@ -97,7 +99,7 @@ func (e event) incidentalAfter(previous event) bool {
 func (c chain) First() event { return c[0] }
 
 var laterPhases = []state.Phase{
-	state.Executing, state.Accepted, state.Succeeded, state.Failed, state.Unknown,
+	state.Scheduled, state.Executing, state.Accepted, state.Succeeded, state.Failed, state.Unknown,
 	state.Rejected, state.Cancelled, state.Expired, state.Superseded,
 }
 

@@ -28,7 +28,8 @@ func (v *view) open(r *http.Request) (page, error) {
 	}
 	pending := &listing{key: "pending", phases: []state.Phase{state.Pending}, Title: "Pending approvals"}
 	sending := &listing{key: "sending", phases: []state.Phase{state.Executing, state.Accepted}, Title: "Under way"}
-	listings := []*listing{unknown, pending, sending}
+	scheduled := &listing{key: "scheduled", phases: []state.Phase{state.Scheduled}, Title: "Scheduled"}
+	listings := []*listing{unknown, pending, scheduled, sending}
 	for _, l := range listings {
 		if err := v.list(r.Context(), l, r.URL.Query().Get(l.key)); err != nil {
 			return page{}, err

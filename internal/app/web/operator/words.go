@@ -29,6 +29,7 @@ func runs(text string) (all []run) {
 // kinds are the states of a confirmation, the other kinds of audit event, and a tool's effects.
 var kinds = map[string]struct{ words, tone string }{
 	"pending":      {"Waiting", "waiting"},
+	"scheduled":    {"Scheduled", "waiting"},
 	"executing":    {"Sending", "waiting"},
 	"accepted":     {"Accepted by the API", "waiting"},
 	"succeeded":    {"Done", "success"},

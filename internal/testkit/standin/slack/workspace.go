@@ -98,7 +98,7 @@ func (s *Server) userInfo(args node) (node, error) {
 	if person.email != "" && slices.Contains(s.options.Scopes, "users:read.email") {
 		profile["email"] = person.email
 	}
-	return node{"user": node{"id": person.id, "team_id": person.team, "name": strings.ToLower(person.name), "real_name": person.name, "profile": profile}}, nil
+	return node{"user": node{"id": person.id, "team_id": person.team, "name": strings.ToLower(person.name), "real_name": person.name, "tz": "Asia/Tokyo", "profile": profile}}, nil
 }
 
 func (s *Server) userByEmail(args node) (node, error) {

@@ -6,6 +6,7 @@ const statuses = {
   needs_input: ["Asked for values", ""],
   needs_selection: ["Offered a menu", ""],
   needs_confirmation: ["Awaits approval", "waiting"],
+  scheduled: ["Scheduled", "waiting"],
   unknown: ["Outcome unknown", "warning"],
   rejected: ["Rejected", ""],
   cancelled: ["Cancelled", ""],
