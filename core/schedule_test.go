@@ -76,6 +76,11 @@ func TestScheduledWriteIsStoppedByWhatHappensMeanwhile(t *testing.T) {
 		"another tool": {func(f *fixture, _ *core.Confirmation) *fixture {
 			return f.replica(editing("/restarts", "/reboots"))
 		}, core.StateSuperseded, "configuration changed"},
+		"cancel, typed": {func(f *fixture, _ *core.Confirmation) *fixture { f.slack("U_DANA").say("cancel"); return f }, core.StateCancelled, "Withdrawn"},
+		"another context": {func(f *fixture, _ *core.Confirmation) *fixture {
+			f.slack("U_DANA").with(func(c *core.Caller) { c.Context = map[string]any{"tenant": "b"} }).say("help")
+			return f
+		}, core.StateSuperseded, "context changed"},
 		"a restore": {func(f *fixture, _ *core.Confirmation) *fixture { f.markRestored(); return f }, core.StateUnknown, mayHaveBeenSent},
 		"an outage": {func(f *fixture, _ *core.Confirmation) *fixture { f.wait(16 * time.Minute); return f }, core.StateExpired, "at its time"},
 	} {
@@ -90,7 +95,8 @@ func TestScheduledWriteIsStoppedByWhatHappensMeanwhile(t *testing.T) {
 				t.Errorf("it is %s: %s", now.State, now.Note)
 			}
 			f.wantWrites(0)
-			if told := f.told(); name != "withdrawn" && !slices.ContainsFunc(told, func(line string) bool { return strings.HasPrefix(line, "C_OPS U_DANA: ") }) {
+			ownDoing := slices.Contains([]string{"withdrawn", "cancel, typed", "another context"}, name)
+			if told := f.told(); !ownDoing && !slices.ContainsFunc(told, func(line string) bool { return strings.HasPrefix(line, "C_OPS U_DANA: ") }) {
 				t.Errorf("told %q", told)
 			}
 		})
@@ -101,10 +107,15 @@ func TestRecheckThatFailsIsRepeatedUntilItIsLate(t *testing.T) {
 	f := policyFixture(t)
 	mended, missed := f.scheduled("U_SUE"), f.slack("U_DANA").invoke("restart", `{"at":"2027-03-01T22:20:00Z"}`).card()
 	f.slack("U_SUE").approve(missed)
+	f.told()
 	reads := func(status int) { f.api.set(func(a *shopAPI) { a.readStatus = status }) }
 	reads(http.StatusForbidden)
 	f.sweepAfter(untilThen)
+	f.sweepAfter(20 * time.Second)
 	f.wantState(mended, core.StateScheduled)
+	if told := f.told(); len(told) != 1 || !strings.Contains(strings.Join(told, ""), "Due, and not sent yet") {
+		t.Errorf("told %q", told)
+	}
 	reads(0)
 	f.sweepAfter(14 * time.Minute)
 	f.wantState(mended, core.StateSucceeded)
@@ -162,4 +173,37 @@ func TestRestoreDuringAScheduledRecheckStopsTheClaim(t *testing.T) {
 	f.sweepAfter(0)
 	f.wantWrites(0)
 	f.wantState(card, core.StateUnknown)
+}
+
+func TestCardInAScheduledOnesPlaceIsAsLate(t *testing.T) {
+	f := policyFixture(t)
+	card := f.scheduled("U_SUE")
+	f.account(`{"manager": "omar"}`)
+	f.sweepAfter(untilThen + time.Minute)
+	f.wait(15 * time.Minute)
+	f.slack("U_SUE").approve(&core.Confirmation{ID: f.now(card).Successor}).fails(core.CodeStale).says("expired")
+}
+
+func TestScheduledCardWhoseKeyIsLostExpires(t *testing.T) {
+	f := policyFixture(t)
+	card, keyless := f.scheduled("U_SUE"), f.replica(withAnotherKey)
+	keyless.sweepAfter(untilThen + 16*time.Minute)
+	keyless.sweepAfter(0)
+	f.wantState(card, core.StateExpired)
+}
+
+func TestRuleThatCeasesToHoldStopsNoScheduledWrite(t *testing.T) {
+	f := policyFixture(t, "rules: [{approvers: [security]}]", `rules: [{approvers: [security], when: "${{ now().Hour() < 18 }}"}]`)
+	f.scheduled("U_SUE")
+	f.sweepAfter(untilThen)
+	f.wantWrites(1)
+}
+
+func TestAgentThatAsksAgainGetsItsScheduledCard(t *testing.T) {
+	f := policyFixture(t)
+	card := f.agent("cron").invoke("restart", tonight).card()
+	f.slack("U_SUE").approve(card)
+	if again := f.agent("cron").invoke("restart", tonight).is(core.StatusScheduled).Confirmation; again.ID != card.ID {
+		t.Error("it got another card")
+	}
 }

@@ -83,6 +83,8 @@ func cardText(card *core.Confirmation) messages.Message {
 	switch card.State {
 	case core.StatePending:
 		return messages.MCPPending(messages.And(messages.Texts(card.Waiting)...), card.Summary, statusTool)
+	case core.StateScheduled:
+		return messages.MCPScheduled(card.Summary, card.SendAt.Format(time.RFC3339))
 	case core.StateExecuting:
 		return messages.MCPExecuting(card.Summary, statusTool)
 	}

@@ -21,7 +21,7 @@ var (
 	monthDay   = regexp.MustCompile(`^(\pL+)\.? (\d{1,2})(?:st|nd|rd|th)?(?:,? (\d{4}|\d{2}))?$`)
 	dateAtTime = regexp.MustCompile(`^(.+?)(?:t|,? (?:at )?)(\d{1,2})(?::(\d{2})(?::(\d{2}))?)? ?([ap]m)? ?(z|utc|gmt|(?:utc|gmt)?[+-]\d{2}:?\d{2})?$`)
 
-	timeAlone = regexp.MustCompile(`^(?:at )?\d{1,2}(?::\d{2}| ?[ap]m|:\d{2} ?[ap]m)(?: ?(?:utc|gmt|z))?$`)
+	timeAlone = regexp.MustCompile(`^(?:at )?\d{1,2}(?::\d{2}| ?[ap]m|:\d{2} ?[ap]m)(?: ?(utc|gmt|z))?$`)
 	fromNow   = regexp.MustCompile(`^in (an?|\d{1,4}) ?(m|mins?|minutes?|h|hrs?|hours?|d|days?|weeks?)$`)
 
 	arabicMonths = strings.Fields("يناير فبراير مارس ابريل مايو يونيو يوليو اغسطس سبتمبر اكتوبر نوفمبر ديسمبر")
@@ -96,7 +96,7 @@ func readDateTime(text string, now time.Time) reading {
 		return readAs(now.Format(time.RFC3339))
 	}
 	if m := fromNow.FindStringSubmatch(text); m != nil {
-		return readAs(after(now, m[1], m[2]).Format(time.RFC3339))
+		return after(now, m[1], m[2])
 	}
 	if day, why := parseDay(text, now); why != nil {
 		return reading{doubt: why}
@@ -104,8 +104,10 @@ func readDateTime(text string, now time.Time) reading {
 		return reading{doubt: messages.TypedNoTime}
 	}
 	// A time of day alone is today's.
-	if timeAlone.MatchString(text) {
-		text = "today " + strings.TrimPrefix(text, "at ")
+	if alone := timeAlone.FindStringSubmatch(text); alone != nil {
+		if text = "today " + strings.TrimPrefix(text, "at "); alone[1] != "" {
+			now = now.UTC()
+		}
 	}
 	m := dateAtTime.FindStringSubmatch(text)
 	if m == nil {
@@ -122,31 +124,31 @@ func readDateTime(text string, now time.Time) reading {
 	if !ok {
 		return reading{}
 	}
-	if m[1] == "tonight" && clock < 12*time.Hour { // It may mean the evening, or the small hours of tomorrow.
+	if m[1] == "tonight" && clock < 13*time.Hour { // It may mean the evening, or the small hours of tomorrow.
 		return reading{doubt: messages.TypedUnclearHour}
 	}
 	// Without UTC before it, an offset to the west is written as the end of a range is.
-	if strings.HasPrefix(m[6], "-") && m[4] == "" && strings.Contains(m[6], ":") {
+	if strings.HasPrefix(m[6], "-") && m[4] == "" && !strings.HasPrefix(text, m[1]+"t") {
 		return reading{doubt: messages.TypedRangeOrZone}
 	}
 	return inZone(day.Add(clock), m[6], now.Location())
 }
 
 // after counts days on the calendar, so that a change of the clocks does not move the hour.
-func after(now time.Time, written, unit string) time.Time {
+func after(now time.Time, written, unit string) reading {
 	count := 1
 	if written[0] != 'a' {
 		count = atoi(written)
 	}
 	switch unit[0] {
 	case 'm':
-		return now.Add(time.Duration(count) * time.Minute)
+		return readAs(now.Add(time.Duration(count) * time.Minute).Format(time.RFC3339))
 	case 'h':
-		return now.Add(time.Duration(count) * time.Hour)
+		return readAs(now.Add(time.Duration(count) * time.Hour).Format(time.RFC3339))
 	case 'w':
 		count *= 7
 	}
-	return now.AddDate(0, 0, count)
+	return inZone(time.Date(now.Year(), now.Month(), now.Day()+count, now.Hour(), now.Minute(), now.Second(), 0, time.UTC), "", now.Location())
 }
 
 func parseClock(hour, minute, second, half string) (time.Duration, bool) {

@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"slices"
 	"time"
 
 	"github.com/countersign-bot/countersign/internal/messages"
@@ -21,7 +22,7 @@ type Schedule struct {
 
 // SendAt is zero for a write that leaves on approval, as does another try at one whose time has passed.
 func (r Record) SendAt() time.Time {
-	if r.Schedule.At.After(r.CreatedAt) {
+	if len(r.Origin.Tries) == 0 || r.Schedule.At.After(r.CreatedAt) {
 		return r.Schedule.At
 	}
 	return time.Time{}
@@ -35,17 +36,24 @@ func (r Record) LastMoment() (at time.Time, scheduled bool) {
 func (t *transition) schedule() {
 	t.status.Phase = state.Scheduled
 	t.setTimer(SendTime, 0, t.SendAt())
+	// This one fires even if the card's key is lost.
+	last, _ := t.LastMoment()
+	t.setTimer(Expiry, 0, last)
 	t.audit(string(state.Scheduled), nil, AuditDetail{SendAt: t.SendAt()})
 }
 
-// expireIfLate says why the last recheck failed, if one did.
 func (t *transition) expireIfLate() bool {
 	last, _ := t.LastMoment()
 	if t.status.Phase != state.Scheduled || t.now.Before(last) {
 		return false
 	}
-	t.endUnsent(state.Expired, messages.Sentences(messages.MissedItsTime, t.Note()), nil, nil)
+	t.missItsTime()
 	return true
+}
+
+// missItsTime says why the last recheck failed, if one did.
+func (t *transition) missItsTime() {
+	t.endUnsent(state.Expired, messages.Sentences(messages.MissedItsTime, t.Note()), nil, nil)
 }
 
 // SendTimeCame answers the [Recheck] that a scheduled record's timer asks for.
@@ -60,6 +68,11 @@ func (e SendTimeCame) apply(t *transition) error {
 	if t.expireIfLate() || t.status.Phase != state.Scheduled || t.now.Before(t.SendAt()) || len(e.Voters) != len(t.status.Votes) {
 		return t.Stale()
 	}
+	// A rule that has ceased to hold asks for nothing more.
+	approved := func(rule Rule) bool { return slices.ContainsFunc(t.Rules, rule.same) }
+	if !slices.ContainsFunc(e.Write.Rules, func(rule Rule) bool { return !approved(rule) }) {
+		e.Write.Rules, e.Write.VotesOn = t.Rules, t.VotesOn
+	}
 	standing, _ := t.standing(t.Votes(), e.Voters)
 	switch {
 	case len(t.missing(standing)) > 0:
@@ -68,6 +81,7 @@ func (e SendTimeCame) apply(t *transition) error {
 		t.proposeSuccessor(e.Write)
 	default:
 		t.clearTimer(SendTime, 0)
+		t.clearTimer(Expiry, 0)
 		t.claim(0, e.Claim)
 	}
 	return nil
@@ -80,8 +94,10 @@ func (e Postponed) apply(t *transition) error {
 	if t.status.Phase != state.Scheduled {
 		return t.Stale()
 	}
-	last, _ := t.LastMoment()
-	t.setTimer(SendTime, 0, t.now.Add(min(recheckEvery, last.Sub(t.now))))
+	t.setTimer(SendTime, 0, t.now.Add(recheckEvery))
+	if t.status.Note == "" {
+		t.emit(TellRequester{Says: messages.Lines(messages.NotSentYet(t.Summary), e.Why)})
+	}
 	if e.Why.String() != t.status.Note {
 		t.say(e.Why, nil)
 		t.changed()

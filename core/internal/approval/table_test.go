@@ -75,7 +75,7 @@ var table = []struct {
 	{name: "its time, and a voter gone", event: SendTimeCame{Voters: []Rights{fay, {Who: finn.Who}}, Write: later("5")}, after: ttl,
 		want: in{"scheduled": "ProposeSuccessor", "*": stale}},
 	{name: "its time, too late", event: SendTimeCame{Voters: []Rights{fay, finn}, Write: later("5")}, after: 2 * ttl, want: in{"scheduled": tooLate, "*": stale}},
-	{name: "put off", event: Postponed{messages.RecheckFailed}, want: in{"scheduled": "Redraw", "*": stale}},
+	{name: "put off", event: Postponed{messages.RecheckFailed}, want: in{"scheduled": "Redraw TellRequester", "*": stale}},
 
 	{name: "an approver rejects", event: Rejected{By: finn}, want: in{"pending scheduled": "→rejected Redraw #rejected TellRequester", "overdue": tooLate, "*": stale}},
 	{name: "a bystander rejects", event: Rejected{By: eve}, want: in{"pending scheduled": forbidden, "overdue": tooLate, "*": stale}},

@@ -11,7 +11,7 @@ import (
 
 // The kinds of timer. A record has at most one of each kind for each step. They are a stored format.
 const (
-	// Expiry ends a pending record.
+	// Expiry ends a record that is still unsent.
 	Expiry state.TimerKind = "expiry"
 	// Reminder and Escalation are set for a rule while it is awaited.
 	Reminder   state.TimerKind = "reminder"
@@ -66,7 +66,11 @@ func (e TimerFired) apply(t *transition) error {
 	}
 	switch timer.Kind {
 	case Expiry:
-		t.endUnsent(state.Expired, messages.NotApprovedInTime, nil, nil)
+		if t.status.Phase == state.Scheduled {
+			t.missItsTime()
+		} else {
+			t.endUnsent(state.Expired, messages.NotApprovedInTime, nil, nil)
+		}
 	case Reminder, Escalation:
 		t.expireIfOverdue()
 		t.remind()

@@ -18,7 +18,7 @@ func (m *Manager) AdoptContext(ctx context.Context) error {
 	if given == nil || jsonvalue.Same(given, m.Session.Context) {
 		return err
 	}
-	cards, err := m.Pending(ctx)
+	cards, err := m.unsent(ctx)
 	if err != nil {
 		return err
 	}

@@ -57,16 +57,32 @@ func (s *Set) list(ctx context.Context, filter state.Filter) ([]*Card, error) {
 }
 
 // Pending lists the session's open cards, newest first.
-func (s *Set) Pending(ctx context.Context) ([]*Card, error) {
+func (s *Set) Pending(ctx context.Context) ([]*Card, error) { return s.inSession(ctx, state.Pending) }
+
+// unsent also lists those that are scheduled.
+func (s *Set) unsent(ctx context.Context) ([]*Card, error) {
+	return s.inSession(ctx, state.Pending, state.Scheduled)
+}
+
+func (s *Set) inSession(ctx context.Context, phases ...state.Phase) ([]*Card, error) {
 	if !s.Session.HasCards {
 		return nil, nil
 	}
-	cards, err := s.list(ctx, state.Filter{Session: s.Session.ID, Phases: []state.Phase{state.Pending}, Limit: maxPendingCards})
-	return slices.DeleteFunc(cards, func(c *Card) bool { return !c.Open(s.Now()) }), err
+	cards, err := s.list(ctx, state.Filter{Session: s.Session.ID, Phases: phases, Limit: maxPendingCards})
+	return slices.DeleteFunc(cards, func(c *Card) bool { return !slices.Contains(phases, c.At(s.Now()).Phase()) }), err
 }
 
 // Latest is the session's pending card that "it" means: none, if a later one has been sent or rejected since.
 func (s *Set) Latest(ctx context.Context) (*Card, error) {
+	c, err := s.LatestUnsent(ctx)
+	if c != nil && c.Phase() != state.Pending {
+		return nil, nil
+	}
+	return c, err
+}
+
+// LatestUnsent is [Set.Latest], or a card that is scheduled.
+func (s *Set) LatestUnsent(ctx context.Context) (*Card, error) {
 	if !s.Session.HasCards {
 		return nil, nil
 	}
@@ -74,7 +90,7 @@ func (s *Set) Latest(ctx context.Context) (*Card, error) {
 	for _, c := range cards {
 		switch c.At(s.Now()).Phase() {
 		case state.Expired, state.Cancelled, state.Superseded:
-		case state.Pending:
+		case state.Pending, state.Scheduled:
 			return c, nil
 		default:
 			return nil, nil

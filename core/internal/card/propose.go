@@ -65,7 +65,7 @@ func (m *Manager) Propose(ctx context.Context, requester state.Party, k *session
 }
 
 func (m *Manager) samePending(ctx context.Context, k *session.Task, tool *catalog.Tool) (*Card, error) {
-	cards, err := m.Pending(ctx)
+	cards, err := m.unsent(ctx)
 	for _, c := range cards {
 		samePicks := slices.EqualFunc(c.Operation.Picks, k.Picks, func(a, b flow.Pick) bool { return a.Key == b.Key && a.ID == b.ID })
 		if c.Fingerprint == tool.Fingerprint && samePicks && jsonvalue.Same(c.Operation.Args, k.Args) {

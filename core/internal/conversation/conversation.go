@@ -73,7 +73,7 @@ func (c *Conversation) Admit(ctx context.Context) error {
 func (c *Conversation) Cancel(ctx context.Context, prompt string) (reply.Reply, error) {
 	k := c.Session.Task(prompt)
 	if k == nil || prompt == "" && c.idle(k) {
-		latest, err := c.cards.Latest(ctx)
+		latest, err := c.cards.LatestUnsent(ctx)
 		if err != nil {
 			return reply.Reply{}, err
 		}
