@@ -118,6 +118,7 @@ func TestVotesOfAccountsThatAreLinkedLaterCountInOneStage(t *testing.T) {
 func TestVoteIsNotSpentOnARuleThatIsMet(t *testing.T) {
 	f := policyFixture(t, deployRules, "- {approvers: [leads]}\n        - {stage: 2, approvers: [oncall]}")
 	f.groups.set("S_SEC", "U_OLGA")
+	f.groups.set("S_ONCALL", "U_OTTO")
 	card := f.slack("U_DANA").invoke("deploy", `{"size":9}`).card()
 	f.slack("U_SUE").approve(card)
 	f.slack("U_OLGA").approve(card).fails(core.CodeForbidden).says("not your turn yet")
