@@ -161,10 +161,10 @@ func (r Record) whyNotNow(who Rights) messages.Message {
 	_, voted := r.voteOf(who.Who)
 	switch needs := messages.And(next...); {
 	case len(r.openTo(who)) > 0:
-	case voted && len(r.inStage(who.Rules, stage)) > 0 && r.spent(who.Who, stage, r.status.Votes):
+	case voted && len(r.Rules.inStage(who.Rules, stage)) > 0 && r.spent(who.Who, stage, r.status.Votes):
 		return messages.OneStageEach(needs)
 	case voted:
-	case stage > 0 && r.hasStageAfter(who, stage):
+	case stage > 0 && r.Rules.hasStageAfter(who, stage):
 		return messages.NotYourTurn(needs)
 	default:
 		return messages.YourTurnIsOver(needs)

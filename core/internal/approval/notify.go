@@ -37,18 +37,18 @@ func (t *transition) followStages(before []int) {
 			t.setTimer(Escalation, i, t.now.Add(rule.Escalate.After))
 		}
 	}
-	t.emit(TellApprovers{Rules: asked, Says: messages.YourTurn(t.askerName(), t.Summary)})
+	t.emit(TellApprovers{Rules: asked, Says: messages.YourTurn(askerName(t.Requester), t.Summary)})
 }
 
 // askAgentsPerson tells the person whom an agent acts for, where theirs is the approval that is needed.
 func (t *transition) askAgentsPerson() {
 	if t.Requester.Agent != "" && len(t.Rules) == 0 {
 		own := Rule{People: []Person{{catalog.Ref(t.Requester.Identity()), t.Requester.DisplayName()}}, AllowRequester: true}
-		t.emit(TellApprovers{Rules: []Rule{own}, Says: messages.YourTurn(t.askerName(), t.Summary)})
+		t.emit(TellApprovers{Rules: []Rule{own}, Says: messages.YourTurn(askerName(t.Requester), t.Summary)})
 	}
 }
 
-func (r Record) askerName() string { return cmp.Or(r.Requester.Agent, r.Requester.DisplayName()) }
+func askerName(asker state.Party) string { return cmp.Or(asker.Agent, asker.DisplayName()) }
 
 // remind counts the next reminder from now, so that an outage does not end in a flood of them.
 func (t *transition) remind() {
@@ -58,7 +58,7 @@ func (t *transition) remind() {
 		t.setTimer(Reminder, i, t.now.Add(t.Rules[i].Remind))
 	}
 	if rules != nil {
-		t.emit(TellApprovers{Rules: rules, Says: messages.StillYourTurn(t.askerName(), t.Summary), Again: true})
+		t.emit(TellApprovers{Rules: rules, Says: messages.StillYourTurn(askerName(t.Requester), t.Summary), Again: true})
 	}
 }
 
@@ -73,7 +73,7 @@ func (t *transition) escalate() {
 		next = append(next, rule)
 	}
 	if next != nil {
-		t.emit(TellApprovers{Rules: next, Except: first, Says: messages.EscalatedToYou(t.askerName(), t.Summary)})
+		t.emit(TellApprovers{Rules: next, Except: first, Says: messages.EscalatedToYou(askerName(t.Requester), t.Summary)})
 	}
 }
 

@@ -52,7 +52,7 @@ type PreparedWrite struct {
 	Details []Detail           `json:"details,omitempty"`
 	// Arguments are all that the tool was given, whether or not the request uses them.
 	Arguments []Argument `json:"arguments,omitempty"`
-	Rules     []Rule     `json:"rules,omitempty"`
+	Rules     Rules      `json:"rules,omitempty"`
 	// Overriders are the roles that may send without the votes of the tool's own rules.
 	Overriders []string `json:"overriders,omitempty"`
 	Schedule   Schedule `json:"schedule,omitzero"`
@@ -80,6 +80,20 @@ func (a Argument) Text() string {
 		text = string(a.Value)
 	}
 	return visible.Text(text)
+}
+
+// ArgumentValues are the arguments by name. For a card of a release that stored none, they are the requester's, unless any is secret.
+func (p Proposal) ArgumentValues() map[string]json.RawMessage {
+	values := map[string]json.RawMessage{}
+	for _, argument := range p.Arguments {
+		values[argument.Name] = argument.Value
+	}
+	if p.Arguments == nil && !p.Masked {
+		for name, value := range p.Operation.Args {
+			values[name] = jsonvalue.Encode(value)
+		}
+	}
+	return values
 }
 
 // Visible is the request as people may see it.

@@ -44,7 +44,7 @@ func (r Record) missing(votes []state.Vote) []Shortfall {
 func (r Record) spent(person state.Party, stage int, votes []state.Vote) bool {
 	inAnother := func(rule Rule) bool { return rule.OfTool() && rule.Stage() != stage }
 	return slices.ContainsFunc(votes, func(vote state.Vote) bool {
-		earlier := len(vote.Rules) > 0 && r.stageOf(vote) < stage
+		earlier := len(vote.Rules) > 0 && r.Rules.stageOf(vote) < stage
 		return r.samePerson(vote.By, person) && (earlier || overrides(vote) && slices.ContainsFunc(r.Rules, inAnother))
 	})
 }
@@ -53,24 +53,7 @@ func (r Record) spent(person state.Party, stage int, votes []state.Vote) bool {
 func (r Record) overrideWouldCostVote(person state.Party) bool {
 	vote, _ := r.voteOf(person)
 	remains := slices.ContainsFunc(vote.Rules, func(rule int) bool { return !r.Rules[rule].OfTool() })
-	return remains && r.spent(person, r.stageOf(vote), []state.Vote{{By: person, Override: "any"}})
-}
-
-// stageOf is zero for a vote that counts for no rule.
-func (r Record) stageOf(vote state.Vote) int {
-	if len(vote.Rules) == 0 || vote.Rules[0] >= len(r.Rules) {
-		return 0
-	}
-	return r.Rules[vote.Rules[0]].Stage()
-}
-
-func (r Record) inStage(rules []int, stage int) (kept []int) {
-	for _, i := range rules {
-		if r.Rules[i].Stage() == stage {
-			kept = append(kept, i)
-		}
-	}
-	return kept
+	return remains && r.spent(person, r.Rules.stageOf(vote), []state.Vote{{By: person, Override: "any"}})
 }
 
 // openStage is the lowest that is not met, or zero.
@@ -86,7 +69,7 @@ func openStage(missing []Shortfall) (stage int) {
 // StageFor is the one in which a person has voted, or else would.
 func (r Record) StageFor(person state.Party) int {
 	vote, _ := r.voteOf(person)
-	return cmp.Or(r.stageOf(vote), openStage(Missing(r)), 1)
+	return cmp.Or(r.Rules.stageOf(vote), openStage(Missing(r)), 1)
 }
 
 // awaited are the indexes of the rules whose turn it is.
@@ -100,7 +83,7 @@ func (r Record) awaited() (rules []int) {
 			rules = append(rules, short.index)
 		}
 	}
-	return r.inStage(rules, openStage(missing))
+	return r.Rules.inStage(rules, openStage(missing))
 }
 
 // openTo are the rules that a person's vote would count for now.
@@ -110,17 +93,13 @@ func (r Record) openTo(who Rights) []int {
 	if _, overridden := r.Overridden(); stage == 0 && !overridden && len(r.Rules) > 0 {
 		stage = slices.MaxFunc(r.Rules, func(a, b Rule) int { return a.Stage() - b.Stage() }).Stage()
 	}
-	open := r.inStage(who.Rules, stage)
+	open := r.Rules.inStage(who.Rules, stage)
 	// Nobody uses up their one stage on a rule that is met, if a later stage may need them.
 	needed := slices.ContainsFunc(r.awaited(), func(rule int) bool { return slices.Contains(open, rule) })
-	if r.spent(who.Who, stage, r.status.Votes) || !needed && r.hasStageAfter(who, stage) {
+	if r.spent(who.Who, stage, r.status.Votes) || !needed && r.Rules.hasStageAfter(who, stage) {
 		return nil
 	}
 	return open
-}
-
-func (r Record) hasStageAfter(who Rights, stage int) bool {
-	return slices.ContainsFunc(who.Rules, func(rule int) bool { return r.Rules[rule].Stage() > stage })
 }
 
 // Need is approval that a pending record waits for, in words.

@@ -1,12 +1,10 @@
 package approval
 
 import (
-	"encoding/json"
 	"slices"
 	"time"
 
 	"github.com/countersign-bot/countersign/internal/catalog"
-	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
 )
@@ -60,20 +58,6 @@ func (r Record) At(now time.Time) Record {
 	t := &transition{Record: r, now: now}
 	t.expireIfOverdue()
 	return t.Record
-}
-
-// ArgumentValues are the arguments by name. For a card of a release that stored none, they are the requester's, unless any is secret.
-func (r Record) ArgumentValues() map[string]json.RawMessage {
-	values := map[string]json.RawMessage{}
-	for _, argument := range r.Arguments {
-		values[argument.Name] = argument.Value
-	}
-	if r.Arguments == nil && !r.Masked {
-		for name, value := range r.Operation.Args {
-			values[name] = jsonvalue.Encode(value)
-		}
-	}
-	return values
 }
 
 // Votes are the approvals that count.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/state"
 )
 
 // Rule is an approval rule that holds for one card. It is a stored format.
@@ -93,4 +94,37 @@ func (r Record) RulesNow() []Rule {
 		}
 	}
 	return rules
+}
+
+// Rules are those of one record. Votes, rights and timers refer to them by index.
+type Rules []Rule
+
+// withRights is a vote as far as its person could cast it now, in the same stage.
+func (rules Rules) withRights(vote state.Vote, now Rights) state.Vote {
+	vote.Rules = rules.inStage(now.Rules, rules.stageOf(vote))
+	if !now.Overrider {
+		vote.Override = ""
+	}
+	return vote
+}
+
+// stageOf is zero for a vote that counts for no rule.
+func (rules Rules) stageOf(vote state.Vote) int {
+	if len(vote.Rules) == 0 || vote.Rules[0] >= len(rules) {
+		return 0
+	}
+	return rules[vote.Rules[0]].Stage()
+}
+
+func (rules Rules) inStage(indexes []int, stage int) (kept []int) {
+	for _, i := range indexes {
+		if rules[i].Stage() == stage {
+			kept = append(kept, i)
+		}
+	}
+	return kept
+}
+
+func (rules Rules) hasStageAfter(who Rights, stage int) bool {
+	return slices.ContainsFunc(who.Rules, func(rule int) bool { return rules[rule].Stage() > stage })
 }

@@ -112,8 +112,8 @@ func (t *transition) count(e Voted) (*tally, error) {
 // standing holds each vote against the rights that its person has now.
 func (r Record) standing(votes []state.Vote, rights []Rights) (standing []state.Vote, dropped []state.Party) {
 	for i, vote := range votes {
-		if now := rights[i]; now.Who == vote.By && !now.Outsider && r.hasWeight(r.withRights(vote, now)) {
-			standing = append(standing, r.withRights(vote, now))
+		if now := rights[i]; now.Who == vote.By && !now.Outsider && r.hasWeight(r.Rules.withRights(vote, now)) {
+			standing = append(standing, r.Rules.withRights(vote, now))
 		} else {
 			dropped = append(dropped, vote.By)
 		}
@@ -127,20 +127,11 @@ func (r Record) Voters() []state.Party { return voters(r.status.Votes) }
 // voteFrom is a person's one vote: what still stands of an earlier one, and what this press adds.
 func (t *transition) voteFrom(e Voted) state.Vote {
 	earlier, _ := t.voteOf(e.By.Who)
-	vote := t.withRights(earlier, e.By)
+	vote := t.Rules.withRights(earlier, e.By)
 	if vote.By, vote.At = e.By.Who, t.now; e.Override != "" {
 		vote.Override = e.Override
 	} else if open := t.openTo(e.By); len(open) > 0 {
 		vote.Rules = open
-	}
-	return vote
-}
-
-// withRights is a vote as far as its person could cast it now, in the same stage.
-func (r Record) withRights(vote state.Vote, now Rights) state.Vote {
-	vote.Rules = r.inStage(now.Rules, r.stageOf(vote))
-	if !now.Overrider {
-		vote.Override = ""
 	}
 	return vote
 }
@@ -154,7 +145,7 @@ func (r Record) tally(votes []state.Vote) *tally {
 	missing := r.missing(votes)
 	count, open := &tally{decides: len(missing) == 0}, openStage(missing)
 	for _, vote := range votes {
-		if open > 0 && r.stageOf(vote) > open {
+		if open > 0 && r.Rules.stageOf(vote) > open {
 			vote.Rules = nil
 		}
 		if r.hasWeight(vote) {
@@ -212,7 +203,7 @@ func (r Record) voteOf(party state.Party) (state.Vote, bool) {
 func (r Record) StageVotedIn(identity catalog.Ref) int {
 	for _, vote := range r.status.Votes {
 		if r.person(vote.By) == r.People.Person(identity) {
-			return r.stageOf(vote)
+			return r.Rules.stageOf(vote)
 		}
 	}
 	return 0

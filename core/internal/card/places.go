@@ -16,10 +16,10 @@ import (
 const hostPlatform = "http"
 
 // places are where a new card is shown: the requester's conversation and its approvers' channels.
-func (m *Manager) places(ctx context.Context, r approval.Record, replacedIn []state.Place) ([]state.Place, error) {
+func (s *Set) places(ctx context.Context, r approval.Record, replacedIn []state.Place) ([]state.Place, error) {
 	var places []state.Place
 	own := r.Requester.Place()
-	shownToRequester := own.Channel != "" && (m.Platforms.Attached(own.Platform) || slices.Contains(replacedIn, own))
+	shownToRequester := own.Channel != "" && (s.Platforms.Attached(own.Platform) || slices.Contains(replacedIn, own))
 	if shownToRequester {
 		places = append(places, own)
 	}
@@ -27,7 +27,7 @@ func (m *Manager) places(ctx context.Context, r approval.Record, replacedIn []st
 	for _, rule := range r.Rules {
 		channels = append(channels, rule.Channel)
 	}
-	agent := m.Catalog.Agents[r.Requester.Agent]
+	agent := s.Catalog.Agents[r.Requester.Agent]
 	if agent != nil {
 		channels = append(channels, agent.Channel)
 	}
@@ -37,7 +37,7 @@ func (m *Manager) places(ctx context.Context, r approval.Record, replacedIn []st
 		if channel == "" || shownToRequester && own.Platform == platform && own.Channel == id && own.Thread == "" {
 			continue
 		}
-		served, err := m.served(ctx, platform)
+		served, err := s.served(ctx, platform)
 		if err != nil {
 			return nil, err
 		}
@@ -55,19 +55,19 @@ func (m *Manager) places(ctx context.Context, r approval.Record, replacedIn []st
 	return places, nil
 }
 
-func (m *Manager) servedElsewhere(ctx context.Context, platform string) (bool, error) {
-	if platform == hostPlatform || m.Platforms.Attached(platform) {
+func (s *Set) servedElsewhere(ctx context.Context, platform string) (bool, error) {
+	if platform == hostPlatform || s.Platforms.Attached(platform) {
 		return false, nil
 	}
-	return m.served(ctx, platform)
+	return s.served(ctx, platform)
 }
 
 // served reports whether this process, or another on the same store, posts to a platform.
-func (m *Manager) served(ctx context.Context, platform string) (bool, error) {
-	if m.Platforms.Attached(platform) {
+func (s *Set) served(ctx context.Context, platform string) (bool, error) {
+	if s.Platforms.Attached(platform) {
 		return true, nil
 	}
-	worked, err := m.Store.Worked(ctx, state.DeliveryQueue(platform))
+	worked, err := s.Store.Worked(ctx, state.DeliveryQueue(platform))
 	if err != nil {
 		return false, fmt.Errorf("looking for a replica that serves %s: %w", platform, err)
 	}

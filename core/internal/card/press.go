@@ -96,14 +96,14 @@ func (m *Manager) void(ctx context.Context, c *Card, event approval.Voided) erro
 	return m.beside(c, c.Stale())
 }
 
-func (m *Manager) sameTool(c *Card) bool {
-	tool := m.ToolOf(c)
+func (s *Set) sameTool(c *Card) bool {
+	tool := s.ToolOf(c)
 	return tool != nil && tool.Fingerprint == c.Fingerprint
 }
 
 // outdatedFor reports that a replica with a newer configuration of its tool made the card.
-func (m *Manager) outdatedFor(c *Card) bool {
-	return !m.sameTool(c) && c.Configured.After(m.Configured) && m.Loaded.Now.Sub(c.Configured) < LongestDeploy
+func (s *Set) outdatedFor(c *Card) bool {
+	return !s.sameTool(c) && c.Configured.After(s.Configured) && s.Loaded.Now.Sub(c.Configured) < LongestDeploy
 }
 
 // readReason is empty for one in which nothing can be seen.

@@ -9,14 +9,14 @@ import (
 )
 
 // Reconfigured lists the unsent cards that were made under an earlier configuration of their tool, apart from those of spared tools.
-func (m *Manager) Reconfigured(ctx context.Context, spared []string) (ids []state.ConfirmationID, err error) {
+func (s *Set) Reconfigured(ctx context.Context, spared []string) (ids []state.ConfirmationID, err error) {
 	for filter := (state.Filter{Phases: []state.Phase{state.Pending, state.Scheduled}, Limit: laterBatch}); ; {
-		rows, err := m.rows(ctx, filter)
+		rows, err := s.rows(ctx, filter)
 		if err != nil {
 			return nil, err
 		}
 		for _, row := range rows {
-			if r, err := approval.Open(row, m.Keys, m.Catalog); err == nil && m.replaced(&Card{Record: r}) && !slices.Contains(spared, r.Tool) {
+			if r, err := approval.Open(row, s.Keys, s.Catalog); err == nil && s.replaced(&Card{Record: r}) && !slices.Contains(spared, r.Tool) {
 				ids = append(ids, r.ID)
 			}
 		}
@@ -27,16 +27,16 @@ func (m *Manager) Reconfigured(ctx context.Context, spared []string) (ids []stat
 	}
 }
 
-func (m *Manager) replaced(c *Card) bool { return !m.sameTool(c) && c.Configured.Before(m.Configured) }
+func (s *Set) replaced(c *Card) bool { return !s.sameTool(c) && c.Configured.Before(s.Configured) }
 
-// VoidReconfigured ends the named card, if it is still one that [Manager.Reconfigured] lists.
-func (m *Manager) VoidReconfigured(ctx context.Context) error {
-	if m.Loaded.Confirmation == nil {
+// VoidReconfigured ends the named card, if it is still one that [Set.Reconfigured] lists.
+func (s *Set) VoidReconfigured(ctx context.Context) error {
+	if s.Loaded.Confirmation == nil {
 		return nil
 	}
-	c, err := m.open(ctx, *m.Loaded.Confirmation)
-	if err == nil && c.At(m.Now()).Phase().Unsent() && m.replaced(c) {
-		_, err = m.apply(ctx, c, approval.Voided{Reason: approval.ToolChanged})
+	c, err := s.open(ctx, *s.Loaded.Confirmation)
+	if err == nil && c.At(s.Now()).Phase().Unsent() && s.replaced(c) {
+		_, err = s.apply(ctx, c, approval.Voided{Reason: approval.ToolChanged})
 	}
 	return err
 }
