@@ -59,6 +59,7 @@ type card struct {
 	pressed map[string][]string
 	// claimedBy are the tasks that stored it as executing.
 	claimedBy []string
+	claimed   time.Time
 	write     *written
 	// restored means that a restore may have taken the notes of where it was posted.
 	restored bool
@@ -155,7 +156,7 @@ func (f stored) judge(c *checker) {
 		}
 	}
 	if f.state == "executing" {
-		k.claimedBy = append(k.claimedBy, f.task)
+		k.claimedBy, k.claimed = append(k.claimedBy, f.task), c.now
 		// The card itself answers the press that claimed it.
 		answered{f.event}.judge(c)
 	}
@@ -174,8 +175,9 @@ func (c *checker) judgeSendTime(k *card) {
 func (f written) judge(c *checker) {
 	c.seen["writes"]++
 	var k *card
+	// A replica's sweeps are one task, which may claim several cards.
 	for _, candidate := range c.cards {
-		if slices.Contains(candidate.claimedBy, f.task) {
+		if slices.Contains(candidate.claimedBy, f.task) && candidate.ticket() == f.ticket && (k == nil || candidate.claimed.After(k.claimed)) {
 			k = candidate
 		}
 	}
