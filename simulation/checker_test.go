@@ -198,7 +198,10 @@ func (f written) judge(c *checker) {
 	}
 	if c.applied[f.ticket] {
 		c.seen["warned repeats"]++
-		warned := strings.Contains(k.texts, "sends it again")
+		// A write that the network held up may arrive after the later try that warned of it.
+		warned := c.anyTry(f.ticket, func(try *card) bool {
+			return (try == k || try.write != nil && try.claimed.After(k.claimed)) && strings.Contains(try.texts, "sends it again")
+		})
 		if !warned && !c.someonePressed(f.ticket, "It did not") {
 			c.report(twice, "%s paid %s again, with no warning", k.id, f.ticket)
 		}
