@@ -78,7 +78,7 @@ func (o *outbox) deliverNotice(ctx context.Context, delivery state.Delivery) err
 	if notice.Asks && card.State != core.StatePending {
 		// An earlier attempt may have posted a direct copy, which must not stay pending.
 		var note postNote
-		if err := o.notes.load(ctx, cardKey(delivery), &note); err != nil || delivery.Place.User == "" || note == (postNote{}) {
+		if err := o.notes.load(ctx, o.directKey(delivery), &note); err != nil || delivery.Place.User == "" || note == (postNote{}) {
 			return err
 		}
 		return o.postDirectCard(ctx, delivery, card)
@@ -168,13 +168,23 @@ func (o *outbox) stillPending(ctx context.Context, ids []state.ConfirmationID) (
 	return pending, nil
 }
 
+// directKey names the note of the tries at posting a direct copy. It is not the copy's own note, since
+// a dead replica's "tried" can reach the store after "done", and nothing would look for the copy again.
+func (o *outbox) directKey(delivery state.Delivery) string {
+	return o.notes.key("direct", delivery.Card, delivery.Copy)
+}
+
 // postDirectCard makes the copy that the card's own deliveries then keep up to date.
 func (o *outbox) postDirectCard(ctx context.Context, delivery state.Delivery, card *core.Confirmation) error {
 	var note postNote
-	if err := o.notes.load(ctx, cardKey(delivery), &note); err != nil {
+	if err := o.notes.load(ctx, o.directKey(delivery), &note); err != nil {
 		return err
 	}
-	if err := o.postOnce(ctx, cardKey(delivery), &note, postIn(delivery.Place, o.layout.card(card))); err != nil {
+	if err := o.postOnce(ctx, o.directKey(delivery), &note, postIn(delivery.Place, o.layout.card(card))); err != nil {
+		return err
+	}
+	note.Shows = "" // An earlier attempt may have got as far as updating it.
+	if err := o.notes.save(ctx, cardKey(delivery), &note); err != nil {
 		return err
 	}
 	// The card may have changed while there was no copy to update.
