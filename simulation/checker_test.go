@@ -63,6 +63,8 @@ type card struct {
 	write     *written
 	// restored means that a restore may have taken the notes of where it was posted.
 	restored bool
+	// askedAnew means that the platform repeated its request after a restore had erased every trace of the first.
+	askedAnew bool
 }
 
 func judge(h history) *checker {
@@ -135,7 +137,9 @@ func (f shown) judge(c *checker) {
 
 func (f stored) judge(c *checker) {
 	if c.cards[f.card] == nil {
-		c.cards[f.card] = &card{id: f.card, requester: f.requester, made: c.now, pressed: map[string][]string{}}
+		// A ticket is named after the event that asked for it.
+		anew := c.applied[f.event] && c.events[f.event].erased
+		c.cards[f.card] = &card{id: f.card, requester: f.requester, made: c.now, pressed: map[string][]string{}, askedAnew: anew}
 	}
 	k, before := c.cards[f.card], c.state(f.card)
 	k.escalated = k.escalated || f.escalated
@@ -200,7 +204,7 @@ func (f written) judge(c *checker) {
 		c.seen["warned repeats"]++
 		// A write that the network held up may arrive after the later try that warned of it.
 		warned := c.anyTry(f.ticket, func(try *card) bool {
-			return (try == k || try.write != nil && try.claimed.After(k.claimed)) && strings.Contains(try.texts, "sends it again")
+			return try.askedAnew || (try == k || try.write != nil && try.claimed.After(k.claimed)) && strings.Contains(try.texts, "sends it again")
 		})
 		if !warned && !c.someonePressed(f.ticket, "It did not") {
 			c.report(twice, "%s paid %s again, with no warning", k.id, f.ticket)
