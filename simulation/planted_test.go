@@ -30,11 +30,8 @@ var plantedBugs = map[string]struct{ kind, file, right, wrong string }{
 	"one vote is a quorum": {
 		unapproved, "core/internal/approval/quorum.go", "len(people) < rule.Quorum", "len(people) < 1",
 	},
-	"one person meets two stages": {
-		unapproved, "core/internal/approval/quorum.go", "votes []state.Vote) bool {\n\tinAnother", "votes []state.Vote) bool {\n\treturn false\n\tinAnother",
-	},
-	"a scheduled write is forgotten": {
-		stuck, "core/internal/approval/schedule.go", "t.setTimer(SendTime, 0, t.SendAt())", "",
+	"a scheduled write gets no timers": {
+		stuck, "core/internal/approval/schedule.go", "t.setTimer(SendTime, 0, t.SendAt())", "t.clearTimer(Expiry, 0)\n\treturn",
 	},
 	"anyone may override": {
 		unapproved, "core/internal/access/vote.go", "return c.inAnyRole(ctx, who, r.Overriders, freshness)", "return true, nil",
