@@ -55,7 +55,7 @@ func (a *Adapter) Resolve(ctx context.Context, event adapters.Event) (adapters.E
 		return event, err
 	}
 	if person := a.person(ctx, event.From.User); person != nil {
-		event.From.Name = cmp.Or(person.Profile.DisplayName, person.RealName, person.Name, event.From.Name)
+		event.From.Name = cmp.Or(displayName(person), event.From.Name)
 		event.From.Timezone = person.TZ
 		if person.TeamID != "" && (!event.From.External || readOrigin(event.Interaction).Doubtful) {
 			event.From.External = person.IsStranger || !self.owns(person.TeamID) && !self.owns(person.Enterprise.EnterpriseID)

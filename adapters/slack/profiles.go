@@ -38,7 +38,11 @@ func (d *directory) profileOf(method string, person *slack.User, err error) (cor
 	if err := d.adapter.outcome(method, err); err != nil || person.Deleted || person.IsBot {
 		return core.Profile{}, false, err
 	}
-	return core.Profile{User: person.ID, Name: cmp.Or(person.Profile.DisplayName, person.RealName, person.Name), Email: person.Profile.Email}, true, nil
+	return core.Profile{User: person.ID, Name: displayName(person), Email: person.Profile.Email}, true, nil
+}
+
+func displayName(person *slack.User) string {
+	return cmp.Or(person.Profile.DisplayName, person.RealName, person.Name)
 }
 
 // Sees reports whether a user is in a channel. Slack tells nobody else of a mention there.
