@@ -12,7 +12,8 @@ import (
 
 // Confirm records a vote. The vote that completes the approval has the facts
 // checked again and, if nothing that matters has changed, sends the stored request.
-// Once sending has begun, cancelling ctx does not stop it.
+// Once sending has begun, cancelling ctx does not stop it. It waits up to 20 seconds
+// for a plan to end, and then gives [StatusExecuting].
 func (e *Engine) Confirm(ctx context.Context, r ConfirmRequest) (Result, error) {
 	return e.run(ctx, callOf("confirm", r.Caller, r.Confirmation, r.Destructive), card.Query(r.Confirmation), func(ctx context.Context, t *card.Manager) (reply.Reply, error) {
 		return t.Confirm(ctx, r.Destructive)
@@ -77,8 +78,8 @@ func (e *Engine) Reveal(ctx context.Context, r ConfirmationRequest) (Result, err
 // Settle records whether a write with an unknown outcome happened. Anyone who could
 // have approved it may. The result is completed either way, since settling worked.
 func (e *Engine) Settle(ctx context.Context, r SettleRequest) (Result, error) {
-	return e.run(ctx, callOf("settle", r.Caller, r.Confirmation, r.Outcome), card.Query(r.Confirmation), func(ctx context.Context, t *card.Manager) (reply.Reply, error) {
-		return t.Settle(ctx, state.Phase(r.Outcome))
+	return e.run(ctx, callOf("settle", r.Caller, r.Confirmation, r.Outcome, r.Step, r.Undo), card.Query(r.Confirmation), func(ctx context.Context, t *card.Manager) (reply.Reply, error) {
+		return t.Settle(ctx, state.Phase(r.Outcome), r.Step, r.Undo)
 	})
 }
 
@@ -89,6 +90,14 @@ func (e *Engine) Retry(ctx context.Context, r ConfirmationRequest) (Result, erro
 	return e.run(ctx, callOf("retry", r.Caller, r.Confirmation), card.Query(r.Confirmation), func(ctx context.Context, t *card.Manager) (reply.Reply, error) {
 		return t.Retry(ctx)
 	})
+}
+
+// Undo reverses a write that is done. Its requester and its approvers may. Access that was to end by itself ends now,
+// with no card. Any other undo is the caller's own request, under the rules of the undo's tool, and can be made once.
+func (e *Engine) Undo(ctx context.Context, r ConfirmationRequest) (Result, error) {
+	query := card.Query(r.Confirmation)
+	query.Session = sessionOf(r.Caller)
+	return e.run(ctx, callOf("undo", r.Caller, r.Confirmation), query, conversation.Undo)
 }
 
 // Confirmation returns a confirmation as it stands, with the Status and Text that

@@ -136,6 +136,7 @@ func (in *invocation) identify() (err error) {
 			Workspace: caller.Workspace, Channel: caller.Channel, Thread: caller.Thread, Direct: caller.Direct,
 		}}
 	}
+	in.Vouched = in.Caller
 	in.Account, in.OwnSession, in.receipts = catalog.UserRef(caller.Platform, caller.User), sessionOf(caller), receiptKeys(caller)
 	in.ReplyPlace, in.API.Caller = in.Caller.Place(), in.Caller.Party
 	in.Trace.User, in.Trace.RequestID = in.Caller.Identity(), caller.RequestID

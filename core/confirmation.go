@@ -27,6 +27,15 @@ const (
 	StateSuperseded State = "superseded"
 )
 
+// The further states of a [Step] or an [Undo]. A confirmation is never in them.
+const (
+	StateWaiting State = "waiting"
+	// StateSkipped was not sent, and will not be.
+	StateSkipped State = "skipped"
+	// StateUndone is a step that was done, and then reversed.
+	StateUndone State = "undone"
+)
+
 // Action is something that can be done to a [Confirmation].
 type Action string
 
@@ -42,6 +51,7 @@ const (
 	ActionReveal   Action = "reveal"
 	ActionSettle   Action = "settle"
 	ActionRetry    Action = "retry"
+	ActionUndo     Action = "undo"
 )
 
 // Confirmation is a write and its approval, as a card shows them. Secrets are masked.
@@ -61,7 +71,20 @@ type Confirmation struct {
 	ArgumentLines []Detail `json:"argument_lines,omitempty"`
 	// Notices are what an approver should know first, such as what changed since the last card.
 	Notices []string `json:"notices,omitempty"`
-	Request Request  `json:"request"`
+	// Request is empty for a plan, which has Steps. OnFailure is then "stop", "continue" or "undo".
+	Request   Request `json:"request"`
+	Steps     []Step  `json:"steps,omitempty"`
+	OnFailure string  `json:"on_failure,omitempty"`
+	// Undo is a single write's timed undo.
+	Undo *Undo `json:"undo,omitempty"`
+	// EndsAt is set while access that it has granted stands. It is when the first of that ends, or should have.
+	EndsAt time.Time `json:"ends_at,omitzero"`
+	// Alarm is what people are told until they settle it, such as an undo that did not happen.
+	Alarm string `json:"alarm,omitempty"`
+	// Undoes is the confirmation that this one reverses. UndoneBy is the reverse, and Undone means that it has succeeded.
+	Undoes   string `json:"undoes,omitempty"`
+	UndoneBy string `json:"undone_by,omitempty"`
+	Undone   bool   `json:"undone,omitempty"`
 	// Masked means that [Engine.Reveal] has more to show.
 	Masked bool `json:"masked,omitempty"`
 	// Editable means that the tool has arguments for [Engine.Edit] to change.
@@ -97,6 +120,39 @@ type Confirmation struct {
 	ExpiresAt time.Time `json:"expires_at"`
 	// SendAt is zero for a write that is sent as soon as it is approved.
 	SendAt time.Time `json:"send_at,omitzero"`
+}
+
+// Step is one write of a plan.
+type Step struct {
+	Tool    string   `json:"tool"`
+	Summary string   `json:"summary"`
+	Details []Detail `json:"fields,omitempty"`
+	// Request shows a blank as its expression between ‹ and ›, until it has been filled.
+	Request Request `json:"request"`
+	State   State   `json:"state"`
+	// Note is the result, or the reason for the state.
+	Note string `json:"note,omitempty"`
+	// Unsettled means that [Engine.Settle] can be called for it.
+	Unsettled bool `json:"unsettled,omitempty"`
+	// Undo is set if the approval covers the write that reverses this one.
+	Undo *Undo `json:"undo,omitempty"`
+}
+
+// Undo is a write that reverses another and is sent by itself. Its first fields are as those of a [Step].
+type Undo struct {
+	Tool      string   `json:"tool"`
+	Summary   string   `json:"summary"`
+	Details   []Detail `json:"fields,omitempty"`
+	Request   Request  `json:"request"`
+	State     State    `json:"state"`
+	Note      string   `json:"note,omitempty"`
+	Unsettled bool     `json:"unsettled,omitempty"`
+	// After is how long after its write it is sent, as in "2h". It is empty for one that only a failure of its plan sends.
+	After string `json:"after,omitempty"`
+	// At is set once that write has left. It is when the undo is due or, once it has an outcome, when that came.
+	At time.Time `json:"at,omitzero"`
+	// TakenOverBy is the later grant of the same access, which sends the undo instead.
+	TakenOverBy string `json:"taken_over_by,omitempty"`
 }
 
 // Need is approval that a pending confirmation waits for.

@@ -20,8 +20,8 @@ func (e *Engine) Chat(ctx context.Context, r ChatRequest) (Result, error) {
 
 // Invoke starts a tool by its name. Valid values are kept even when others are refused.
 func (e *Engine) Invoke(ctx context.Context, r InvokeRequest) (Result, error) {
-	return e.converse(ctx, callOf("invoke", r.Caller, r.Tool, r.Args, r.Typed), "", func(ctx context.Context, c *conversation.Conversation) (reply.Reply, error) {
-		return c.Invoke(ctx, r.Tool, r.Args, r.Typed)
+	return e.converse(ctx, callOf("invoke", r.Caller, r.Tool, r.Args, r.Typed, r.Picks), "", func(ctx context.Context, c *conversation.Conversation) (reply.Reply, error) {
+		return c.Invoke(ctx, r.Tool, r.Args, r.Typed, r.Picks)
 	})
 }
 
@@ -34,8 +34,13 @@ func (e *Engine) Answer(ctx context.Context, r AnswerRequest) (Result, error) {
 
 // Select picks an option of a menu.
 func (e *Engine) Select(ctx context.Context, r SelectRequest) (Result, error) {
-	return e.converse(ctx, callOf("select", r.Caller, r.Selection, r.Option), r.Selection, func(ctx context.Context, c *conversation.Conversation) (reply.Reply, error) {
-		return c.Select(ctx, r.Selection, r.Option)
+	return e.SelectMany(ctx, SelectManyRequest{r.Caller, r.Selection, []string{r.Option}})
+}
+
+// SelectMany picks several options of a menu that takes several.
+func (e *Engine) SelectMany(ctx context.Context, r SelectManyRequest) (Result, error) {
+	return e.converse(ctx, callOf("select", r.Caller, r.Selection, r.Options), r.Selection, func(ctx context.Context, c *conversation.Conversation) (reply.Reply, error) {
+		return c.Select(ctx, r.Selection, r.Options)
 	})
 }
 

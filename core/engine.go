@@ -93,6 +93,7 @@ type Engine struct {
 	reconfigured atomic.Pointer[reconfiguration]
 	throwAwayKey bool
 	visitor      bool
+	senders      senders
 }
 
 // New makes an engine, and seals stored tokens again if the newest key has changed.

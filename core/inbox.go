@@ -15,7 +15,7 @@ import (
 type Inbox struct {
 	// Waiting are those that the person can approve or settle.
 	Waiting []Confirmation `json:"waiting"`
-	// Asked are those that the person asked for.
+	// Asked are those that the person asked for, and other people's grants that they can end. Those that grant access now have an EndsAt.
 	Asked []Confirmation `json:"asked"`
 	// MoreWaiting and MoreAsked mean that the list goes on.
 	MoreWaiting bool `json:"more_waiting,omitempty"`
@@ -49,7 +49,7 @@ func (e *Engine) InboxPage(ctx context.Context, r InboxRequest) (Inbox, error) {
 		if err != nil {
 			return reply.Reply{}, err
 		}
-		asked, err := t.Asked(ctx, from.Asked)
+		asked, err := t.Open(ctx, from.Asked)
 		if err != nil {
 			return reply.Reply{}, err
 		}

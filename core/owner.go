@@ -46,7 +46,7 @@ func (e *Engine) tryKeys(ctx context.Context) error {
 	if e.throwAwayKey {
 		return nil
 	}
-	open, err := e.store.Confirmations(ctx, state.Filter{Phases: []state.Phase{state.Pending, state.Scheduled, state.Executing, state.Accepted, state.Unknown}, Limit: keySample})
+	open, err := e.store.Confirmations(ctx, state.Filter{Unfinished: true, Limit: keySample})
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,9 @@ type receipt struct {
 	Result  *Result              `json:"result,omitempty"`
 	// FollowUp is still to be done, and may change Result. Remarks must then be said again.
 	FollowUp *card.FollowUp `json:"follow_up,omitempty"`
-	Remarks  []Part         `json:"remarks,omitempty"`
+	// GoesOn stands in for Result where the call has set steps going. A repeat gets the card as it stands.
+	GoesOn  *card.GoesOn `json:"goes_on,omitempty"`
+	Remarks []Part       `json:"remarks,omitempty"`
 }
 
 // receiptKeys are where a caller's receipt may be. It is stored under the first.
@@ -99,6 +101,8 @@ func (in *invocation) replay(ctx context.Context, t *card.Manager) (Result, erro
 		case first.Call != "" && first.Call != in.digest:
 			reused, _ := reply.OfRefusal(refusal.New(refusal.InvalidInput, messages.RequestIDReused))
 			return render(reused), nil
+		case first.GoesOn != nil:
+			return in.awaitSteps(ctx, first, nil)
 		case first.FollowUp != nil:
 			return in.followUp(ctx, first), nil
 		case first.Result != nil:

@@ -11,6 +11,7 @@ import (
 	"github.com/countersign-bot/countersign/core/internal/refusal"
 	"github.com/countersign-bot/countersign/core/internal/reply"
 	"github.com/countersign-bot/countersign/core/internal/request"
+	"github.com/countersign-bot/countersign/internal/duration"
 	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
 )
@@ -35,7 +36,7 @@ func render(r reply.Reply) Result {
 	if menu := r.Menu; menu != nil {
 		result.Selection = &Selection{
 			ID: menu.ID, Title: menu.Title, Options: convert(menu.Options, func(option reply.Option) Option { return Option(option) }),
-			Query: menu.Query, Partial: menu.Partial, CanGoBack: menu.CanGoBack, ExpiresAt: menu.ExpiresAt,
+			Query: menu.Query, Partial: menu.Partial, CanGoBack: menu.CanGoBack, ExpiresAt: menu.ExpiresAt, Many: menu.Many, All: menu.All,
 		}
 	}
 	if failure := r.Failure; failure != nil {
@@ -57,13 +58,20 @@ func remarks(t *card.Manager) []Part {
 func confirmationOf(r approval.Record, actions []approval.Action) Confirmation {
 	c := Confirmation{
 		ID: string(r.ID), State: State(r.Phase()), Tool: r.Tool, Title: r.Title, Destructive: r.Destructive,
-		Summary: r.Summary, Details: convert(r.Details, func(detail approval.Detail) Detail { return Detail(detail) }), Notices: r.Origin.Notices,
-		Request: requestOf(r.Visible()), Masked: r.Masked, Editable: r.Editable, Hash: r.Hash,
+		Summary: r.Summary, Details: detailsOf(r.Details), Notices: r.Origin.Notices,
+		Request: requestOf(request.Prepared{}), Masked: r.Masked, Editable: r.Editable, Hash: r.Hash,
 		RequestedBy: personOf(r.Requester), Agent: r.Requester.Agent, ApprovedBy: []string{},
 		Waiting: convert(r.Waiting(), messages.Message.String), VotesOn: r.VotesOn, Actions: []Action{},
 		Note: r.Note().String(), Reason: r.Reason().String(), Successor: string(r.Successor()), CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt, SendAt: r.SendAt(),
 	}
-	c.Arguments = r.ArgumentValues()
+	if lines := approval.Lines(r); r.Plan != nil {
+		c.Steps, c.OnFailure = convert(lines, stepOf), string(r.Plan.OnFailure)
+	} else {
+		c.Request, c.Undo = requestOf(lines[0].Request), undoOf(lines[0].Undo)
+	}
+	c.EndsAt, c.Alarm, c.Undoes = approval.EndsAt(r), approval.Alarmed(r).String(), string(r.Origin.Undoes)
+	by, undone := approval.UndoneBy(r)
+	c.UndoneBy, c.Undone, c.Arguments = string(by), undone, r.ArgumentValues()
 	for _, argument := range r.Arguments {
 		line := Detail{argument.Title, argument.Text()}
 		if !slices.ContainsFunc(c.Details, func(shown Detail) bool { return strings.EqualFold(shown.Name, line.Name) && shown.Value == line.Value }) {
@@ -84,6 +92,32 @@ func confirmationOf(r approval.Record, actions []approval.Action) Confirmation {
 		c.DecidedBy = new(personOf(by))
 	}
 	return c
+}
+
+func detailsOf(details []approval.Detail) []Detail {
+	return convert(details, func(detail approval.Detail) Detail { return Detail(detail) })
+}
+
+func stepOf(line approval.Line) Step {
+	return Step{
+		Tool: line.Tool, Summary: line.Summary, Details: detailsOf(line.Details), Request: requestOf(line.Request),
+		State: State(line.Phase), Note: line.Note.String(), Unsettled: line.Unsettled, Undo: undoOf(line.Undo),
+	}
+}
+
+func undoOf(line *approval.Line) *Undo {
+	if line == nil {
+		return nil
+	}
+	step := stepOf(*line)
+	undo := &Undo{
+		Tool: step.Tool, Summary: step.Summary, Details: step.Details, Request: step.Request,
+		State: step.State, Note: step.Note, Unsettled: step.Unsettled, At: line.At, TakenOverBy: string(line.TakenOverBy),
+	}
+	if line.After > 0 {
+		undo.After = duration.Format(line.After)
+	}
+	return undo
 }
 
 func fieldOf(f reply.Field) Field {

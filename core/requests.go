@@ -14,6 +14,8 @@ type InvokeRequest struct {
 	Args map[string]any
 	// Typed are values as a person typed them into a form. A blank one is left out.
 	Typed map[string]string
+	// Picks maps a lookup's name to the id of the record to pick or, with `choose.many`, to several. Each must be among its options.
+	Picks map[string][]string
 }
 
 // AnswerRequest supplies values to the operation in progress.
@@ -33,6 +35,13 @@ type SelectRequest struct {
 	Option    string
 }
 
+// SelectManyRequest picks up to [Selection.Many] options of a menu or, with [Selection.All] among them, all.
+type SelectManyRequest struct {
+	Caller    Caller
+	Selection string
+	Options   []string
+}
+
 // SearchRequest narrows a menu, through the API where the lookup declares how.
 type SearchRequest struct {
 	Caller    Caller
@@ -48,7 +57,7 @@ type PromptRequest struct {
 	ID     string
 }
 
-// CancelRequest withdraws a confirmation, or drops the operation that asked a
+// CancelRequest withdraws a confirmation, stops a plan between its steps, or drops the operation that asked a
 // form or a menu. With neither, it drops the session's operation in progress or,
 // if there is none, withdraws the session's latest confirmation, if that is still pending.
 type CancelRequest struct {
@@ -100,6 +109,10 @@ type SettleRequest struct {
 	Confirmation string
 	// Outcome is [StateSucceeded] or [StateFailed].
 	Outcome State
+	// Step is the position, from 0, of a plan's step. It may be nil unless several are unsettled.
+	Step *int
+	// Undo says whether the write or its undo is meant. With nil it is whichever is unsettled, the write first.
+	Undo *bool
 }
 
 // ConfirmationRequest names a confirmation, for calls that need nothing more.

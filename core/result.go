@@ -17,6 +17,8 @@ const (
 	StatusNeedsConfirmation Status = "needs_confirmation"
 	// StatusScheduled is a write that is approved, and waits for its time.
 	StatusScheduled Status = "scheduled"
+	// StatusExecuting is a plan that is still under way. Read its confirmation to see it end.
+	StatusExecuting Status = "executing"
 	StatusRejected  Status = "rejected"
 	StatusCancelled Status = "cancelled"
 	StatusFailed    Status = "failed"
@@ -160,6 +162,10 @@ type Selection struct {
 	// CanGoBack means that [Engine.Back] would offer an earlier pick again.
 	CanGoBack bool      `json:"can_go_back,omitempty"`
 	ExpiresAt time.Time `json:"expires_at"`
+	// Many is how many options [Engine.SelectMany] may pick. It is zero for a menu that takes one.
+	Many int `json:"many,omitempty"`
+	// All is the id that picks every option. It is empty if there are too many, or the list was cut short.
+	All string `json:"all,omitempty"`
 }
 
 // Option is one entry of a menu. Its ID is opaque and at most 16 ASCII characters.

@@ -24,87 +24,105 @@ const (
 
 var errCardGone = errors.New("the confirmation is no longer stored")
 
-// claimAndSend is the only way that a write leaves. The commit consumes the approval:
-// it succeeds for one caller, and only while the card is unchanged and, unless it was scheduled, unexpired.
-func (in *invocation) claimAndSend(ctx context.Context, t *card.Manager) (Result, error) {
+// claimAndSend is the only way that a write leaves. The commit claims it: that succeeds for one caller,
+// and only while the card is unchanged, the store has not been restored and an approval that it uses up has not expired.
+func (in *invocation) claimAndSend(ctx context.Context, t *card.Manager, claim state.Change) (request.Result, error) {
 	write := t.Write
-	// From here on, a caller that goes away must not leave the outcome unknown.
-	ctx = context.WithoutCancel(ctx)
 	inTime, cancel := in.Clock.WithTimeout(ctx, write.Deadline.Sub(in.Clock.Now()))
 	defer cancel()
-
-	claim := in.changeWithReceipt(receipt{Sending: write.Card.ID}, insertReceipt)
-	if claim.Claims, claim.Epoch = true, t.Loaded.Epoch; write.Consumes {
-		claim.Consumes = write.Card.ID
-	}
+	claim.Claims, claim.Epoch = true, t.Loaded.Epoch
 	t.Session = nil // The outcome drops whatever the recheck learned.
 	if err := in.commit(inTime, t, claim); err != nil {
+		return request.Result{}, err
+	}
+	if !in.Clock.Now().Before(write.Deadline) {
+		return request.Result{Outcome: request.NotSent, Problem: messages.NotSentInTime}, nil
+	}
+	return in.API.Send(inTime, apicall.Write, write.Call), nil
+}
+
+// sendWrite sends a card's one write, and answers with its outcome.
+func (in *invocation) sendWrite(ctx context.Context, claimed *card.Manager) (Result, error) {
+	// From here on, a caller that goes away must not leave the outcome unknown.
+	ctx = context.WithoutCancel(ctx)
+	write := claimed.Write
+	answer, err := in.claimAndSend(ctx, claimed, in.changeWithReceipt(receipt{Sending: write.Card.ID}, insertReceipt))
+	if err != nil {
 		return Result{}, err
 	}
-
-	answer := request.Result{Outcome: request.NotSent, Problem: messages.NotSentInTime}
-	if in.Clock.Now().Before(write.Deadline) {
-		answer = in.API.Send(inTime, apicall.Write, write.Call)
-	}
-
-	outcome, err := in.storeOutcome(ctx, t, answer)
-	if err != nil {
-		in.Trace.Log(ctx, slog.LevelError, "an outcome could not be stored, so it will be called unknown",
-			slog.String("confirmation", string(write.Card.ID)), slog.String("outcome", string(answer.Outcome)), slog.Any("error", err))
-		return *outcome.Result, nil
-	}
-	in.API.Report(ctx, write.Call.Tool.Request.API, answer)
-	if outcome.FollowUp != nil {
+	outcome := receipt{Remarks: remarks(claimed)}
+	_, _, err = in.storeOutcome(ctx, claimed, answer, func(ctx context.Context, t *card.Manager, c *card.Card) (state.Change, error) {
+		shown, followUp, err := t.Answered(ctx, c, write, answer)
+		if err != nil {
+			return state.Change{}, err
+		}
+		outcome.Result, outcome.FollowUp = new(renderFor(ctx, t, shown).after(outcome.Remarks)), followUp
+		if followUp != nil {
+			return in.changeWithReceipt(outcome, replaceReceipt), nil
+		}
+		return in.changeWithAnswer(t, *outcome.Result, replaceReceipt), nil
+	})
+	switch {
+	case outcome.Result == nil:
+		return renderFor(ctx, claimed, claimed.Show(write.Card)), nil
+	case err == nil && outcome.FollowUp != nil:
 		return in.followUp(ctx, outcome), nil
 	}
 	return *outcome.Result, nil
 }
 
+// sendStep sends a plan's step or an undo. It returns the card, and the turn that holds it, as they are afterwards.
+func (in *invocation) sendStep(ctx context.Context, claimed *card.Manager) (*card.Manager, *card.Card, error) {
+	ctx = context.WithoutCancel(ctx)
+	answer, err := in.claimAndSend(ctx, claimed, state.Change{})
+	if err != nil {
+		return nil, nil, err
+	}
+	return in.storeOutcome(ctx, claimed, answer, func(ctx context.Context, t *card.Manager, c *card.Card) (state.Change, error) {
+		return state.Change{}, t.StepAnswered(ctx, c, claimed.Write, answer)
+	})
+}
+
 // storeOutcome commits a write's answer on its own, to the latest version of its card,
-// through races and a store's restart. It has a result even with an error.
-func (in *invocation) storeOutcome(ctx context.Context, claimed *card.Manager, answer request.Result) (receipt, error) {
+// through races and a store's restart. take applies the answer, and starts the commit.
+func (in *invocation) storeOutcome(ctx context.Context, claimed *card.Manager, answer request.Result,
+	take func(context.Context, *card.Manager, *card.Card) (state.Change, error),
+) (t *card.Manager, c *card.Card, err error) {
 	ctx, cancel := in.Clock.WithTimeout(ctx, storeOutageWait)
 	defer cancel()
 	write := claimed.Write
-	outcome := receipt{Remarks: remarks(claimed)}
 	// attemptedHash is the audit hash that the last commit would have stored.
 	var attemptedHash []byte
-	store := func(t *card.Manager, c *card.Card) error {
-		shown, followUp, err := t.Answered(ctx, c, write, answer)
+	store := func() error {
+		change, err := take(ctx, t, c)
 		if err != nil {
 			return err
 		}
 		attemptedHash = c.AuditHash()
-		outcome.Result, outcome.FollowUp = new(renderFor(ctx, t, shown).after(outcome.Remarks)), followUp
-		if followUp != nil {
-			return in.commit(ctx, t, in.changeWithReceipt(outcome, replaceReceipt))
-		}
-		return in.commit(ctx, t, in.changeWithAnswer(t, *outcome.Result, replaceReceipt))
+		return in.commit(ctx, t, change)
 	}
-	storeAgain := func() error {
-		t, err := in.load(ctx, state.Query{Confirmation: write.Card.ID})
-		if err != nil {
+	storeAgain := func() (err error) {
+		if t, err = in.load(ctx, state.Query{Confirmation: write.Card.ID}); err != nil {
 			return err
 		}
-		t.Access = claimed.Access // No platform is asked anything new while an outcome waits to be stored.
-		c, err := t.Named(ctx)
-		if err != nil || bytes.Equal(c.AuditHash(), attemptedHash) { // A commit whose answer was lost may have gone through.
+		t.Access = claimed.Access                                                           // No platform is asked anything new while an outcome waits to be stored.
+		if c, err = t.Named(ctx); err != nil || bytes.Equal(c.AuditHash(), attemptedHash) { // A commit whose answer was lost may have gone through.
 			return err
 		}
-		return store(t, c)
+		return store()
 	}
-
-	err := store(claimed, write.Card)
+	t, c = claimed, write.Card
+	err = store()
 	for tried := 1; err != nil; tried++ {
 		if _, final := refusal.As(err); final || !in.engine.pauses.Wait(ctx, min(in.engine.pauses.Backoff(firstStorePause, tried), maxStorePause)) {
-			break
+			in.Trace.Log(ctx, slog.LevelError, "an outcome could not be stored, so it will be called unknown",
+				slog.String("confirmation", string(write.Card.ID)), slog.String("outcome", string(answer.Outcome)), slog.Any("error", err))
+			return nil, nil, err
 		}
 		err = storeAgain()
 	}
-	if outcome.Result == nil {
-		outcome.Result = new(renderFor(ctx, claimed, claimed.Show(write.Card)))
-	}
-	return outcome, err
+	in.API.Report(ctx, write.Call.Tool.Request.API, answer)
+	return t, c, nil
 }
 
 // followUp does what follows from a stored outcome, and gives the call its last answer. A repeat

@@ -33,7 +33,7 @@ func (e *Engine) Tools(ctx context.Context, caller Caller, query string) ([]Tool
 			return reply.Reply{}, err
 		}
 		for _, tool := range conversation.FindTools(ctx, t.Turn, query) {
-			tools = append(tools, Tool{tool.Name, tool.Title, tool.Description, string(tool.Effect), tool.Offered.ForModel()})
+			tools = append(tools, Tool{tool.Name, tool.Title, tool.Description, string(tool.WorstEffect()), tool.Offered.ForModel()})
 		}
 		return reply.Reply{Status: reply.Completed}, nil
 	})

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,9 @@ import (
 
 // maxRaces bounds how often a turn starts again. Each lost race is another turn's progress.
 const maxRaces = 200
+
+// A turn that is refused for a cause that is about to pass starts again after briefWait.
+const briefWait, longestBriefWait = 250 * time.Millisecond, 30 * time.Second
 
 // invocation is one use of an Engine method, across the turns that it takes.
 type invocation struct {
@@ -87,14 +91,19 @@ func (in *invocation) complete(ctx context.Context, query state.Query, do work) 
 			return in.replay(ctx, t)
 		}
 		answer, err := do(ctx, t)
-		if refused, ok := reply.OfRefusal(err); ok {
+		if refused, ok := reply.OfRefusal(err); ok && refused.Failure.Brief && clock.Since(in.Clock, in.Trace.Started) < longestBriefWait {
+			return Result{}, cmp.Or(clock.Sleep(ctx, in.Clock, briefWait), state.ErrConflict)
+		} else if ok {
 			answer = refused
 		} else if err != nil {
 			return Result{}, err
 		} else if t.Write != nil {
-			return in.claimAndSend(ctx, t)
+			return in.sendWrite(ctx, t)
 		}
 		result := renderFor(ctx, t, answer).after(remarks(t))
+		if t.GoesOn != nil {
+			return in.commitAndGoOn(ctx, t, result)
+		}
 		return result, in.commit(ctx, t, in.changeWithAnswer(t, result, insertReceipt))
 	})
 }

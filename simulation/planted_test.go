@@ -34,7 +34,7 @@ var plantedBugs = map[string]struct{ kind, file, right, wrong string }{
 		stuck, "core/internal/approval/schedule.go", "t.setTimer(SendTime, 0, t.SendAt())", "t.clearTimer(Expiry, 0)\n\treturn",
 	},
 	"anyone may override": {
-		unapproved, "core/internal/access/vote.go", "return c.inAnyRole(ctx, who, r.Overriders, freshness)", "return true, nil",
+		unapproved, "core/internal/access/vote.go", "if doubt = cmp.Or(doubt, err); in {", "if doubt = cmp.Or(doubt, err); in || true {",
 	},
 	"an escalation's timer is lost": {
 		stuck, "core/internal/approval/notify.go", "t.setTimer(Escalation, i, t.now.Add(rule.Escalate.After))", "",

@@ -10,9 +10,10 @@ import (
 
 func (c *compiler) approval(d *draft) {
 	f, s := d.fields.sub("approval", approvalSection), d.scope.in("approval")
+	shown := d.sending().in("approval")
 	d.Approval = catalog.Approval{
-		Summary: f.display("summary", s),
-		Fields: c.entries(f.mapping("fields"), s.in("fields"), func(n *node, s scope) *expr.Template {
+		Summary: f.display("summary", shown),
+		Fields: c.entries(f.mapping("fields"), shown.in("fields"), func(n *node, s scope) *expr.Template {
 			return c.textTemplate(c.scalar(n, "a card's field"), s)
 		}),
 		TTL: f.positiveDuration("ttl", time.Hour),

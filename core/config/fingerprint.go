@@ -34,7 +34,7 @@ func fingerprint(tool *catalog.Tool, bot botDocuments) string {
 	for _, need := range tool.Needs {
 		needs[need.Name] = needDocument(need)
 	}
-	sum := sha256.Sum256(encode(compact(document{
+	return fingerprintOf(document{
 		"name":      tool.Name,
 		"effect":    string(tool.Effect),
 		"input":     withoutAnnotations(tool.Input.Value()),
@@ -47,8 +47,47 @@ func fingerprint(tool *catalog.Tool, bot botDocuments) string {
 		"late_ms":   int(tool.Late.Milliseconds()),
 		"bot_rules": bot.rules,
 		"approval":  approvalDocument(tool.Approval),
-	})))
+	})
+}
+
+func fingerprintOf(d document) string {
+	sum := sha256.Sum256(encode(compact(d)))
 	return fingerprintVersion + hex.EncodeToString(sum[:])
+}
+
+// addCalledTools extends the fingerprints of tools that have an undo, and then those of plans.
+// An undo's tool counts without its own undo, since two tools may undo each other.
+func addCalledTools(tools []*catalog.Tool) {
+	withUndo := map[*catalog.Tool]string{}
+	for _, tool := range tools {
+		if undo := tool.Undo; undo != nil {
+			withUndo[tool] = fingerprintOf(document{"own": tool.Fingerprint, "undo": callDocument(undo.Call), "after": sourceOf(undo.After)})
+		}
+	}
+	for tool, extended := range withUndo {
+		tool.Fingerprint = extended
+	}
+	for _, tool := range tools {
+		var steps []document
+		for _, step := range tool.Steps {
+			steps = append(steps, compact(document{"id": step.ID, "each": sourceOf(step.Each), "call": callDocument(step.Call)}))
+		}
+		if tool.IsPlan() {
+			tool.Fingerprint = fingerprintOf(document{"own": tool.Fingerprint, "steps": steps, "on_failure": string(tool.OnFailure)})
+		}
+	}
+}
+
+func callDocument(call catalog.Call) document {
+	return compact(document{"tool": call.Tool.Fingerprint, "args": byKey(call.Args), "picks": byKey(call.Picks), "when": sourceOf(call.When)})
+}
+
+func byKey(object *expr.Template) document {
+	out := document{}
+	for _, member := range object.Members() {
+		out[member.Key] = sourceOf(member.Value)
+	}
+	return out
 }
 
 func requestDocument(r catalog.Request) document {
@@ -76,10 +115,7 @@ func requestDocument(r catalog.Request) document {
 }
 
 func needDocument(need *catalog.Need) document {
-	args, choose := document{}, document{}
-	for _, member := range need.Args.Members() {
-		args[member.Key] = sourceOf(member.Value)
-	}
+	choose := document{}
 	if menu := need.Choose; menu != nil {
 		choose = compact(document{
 			"items":  sourceOf(menu.Items),
@@ -88,13 +124,14 @@ func needDocument(need *catalog.Need) document {
 			"match":  sourceOf(menu.Match),
 			"facts":  byName(menu.Facts),
 			"search": menu.Search,
+			"many":   menu.Many,
 		})
 	}
 	return compact(document{
 		"key":     need.Key,
 		"tool":    need.Tool.Fingerprint,
 		"private": set(need.Tool.Response.Private),
-		"args":    args,
+		"args":    byKey(need.Args),
 		"choose":  choose,
 		"fills":   byName(need.Fills),
 		"ttl_ms":  int(need.TTL.Milliseconds()),

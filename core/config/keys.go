@@ -59,11 +59,13 @@ var (
 	circuitSection = newSection("circuit", "circuit", "failures reset")
 
 	toolSection = newSection("tool", "a tool", `title description hints keywords effect routable allow input sensitive
-		needs request paginate response next approval send_at late settle follow`)
+		needs request steps on_failure undo paginate response next approval send_at late settle follow`)
+	stepSection      = newSection("step", "a step", "id tool args picks each when").like("{id: account, tool: create_account}")
+	undoSection      = newSection("undo", "undo", "tool args picks when after").like("{tool: revoke_admin, after: 2h}")
 	toolAllowSection = newSection("toolAllow", "a tool's allow", "roles channels")
 	lookupSection    = newSection("lookup", "a named lookup", "tool args choose fills ttl remember refresh_on")
 	needSection      = newSection("need", "a lookup", "use tool args choose fills ttl remember refresh_on").like("{use: NAME} or {tool: NAME}")
-	chooseSection    = newSection("choose", "choose", "items id label match facts search").
+	chooseSection    = newSection("choose", "choose", "items id label match facts search many").
 				like(`{items: "${{ body }}", id: "${{ item.id }}", label: "${{ item.name }}"}`)
 	requestSection = newSection("request", "request", "api method path query headers body form idempotency_header").
 			like("{api: NAME, method: GET, path: /orders}")

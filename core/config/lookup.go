@@ -123,6 +123,9 @@ func (c *compiler) lookupParts(l lookup, s scope) *catalog.Need {
 		Remember: l.duration("remember", 0),
 	}
 	fillScope := s.in("fills").with(expr.RootBody)
+	if l.choose.has("many") {
+		l.forbid("is for one record, so it cannot stand beside choose.many", "fills", "remember")
+	}
 	if l.has("choose") || l.doubtful {
 		fillScope = fillScope.with(expr.RootItem)
 	} else if need.Remember > 0 {
@@ -148,6 +151,7 @@ func (c *compiler) choose(f fields, s scope) *catalog.Choose {
 		Match:  f.condition("match", item),
 		Facts:  c.entries(f.mapping("facts"), item.in("facts"), c.template),
 		Search: f.text("search", ""),
+		Many:   f.integer("many", 0, 1, catalog.MaxRequests),
 	}
 }
 
@@ -180,7 +184,7 @@ func (c *compiler) checkSupplied(target *draft, name *node) bool {
 	return c.checkArgument(target, name)
 }
 
-// checkCall checks the arguments that a lookup or a status read gives its tool. Nobody is asked for those.
+// checkCall checks the arguments that one tool gives another. Nobody is asked for those.
 func (c *compiler) checkCall(f fields, args []pair, owner *node, target *draft) {
 	// Each argument is checked against the target's input, and the caller's fingerprint takes in its private fields.
 	called := target.written.value.size

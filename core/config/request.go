@@ -13,7 +13,7 @@ import (
 )
 
 func (c *compiler) request(d *draft) {
-	f, r, s := d.request, &d.Request, d.scope.in("request")
+	f, r, s := d.request, &d.Request, d.sending().in("request")
 	f.require("api", "method", "path")
 	api, known := resolve(c, f.scalar("api"), "API", "apis", c.out.APIs)
 	if !known {
@@ -130,7 +130,7 @@ func (c *compiler) headers(d *draft) {
 		}
 		seen[strings.ToLower(name.text)] = true
 	}
-	r.Headers = c.entries(f.mapping("headers"), d.scope.in("request").in("headers"), c.headerValue)
+	r.Headers = c.entries(f.mapping("headers"), d.sending().in("request").in("headers"), c.headerValue)
 }
 
 func (c *compiler) headerValue(n *node, s scope) *expr.Template {

@@ -16,6 +16,7 @@ type scope struct {
 	roots expr.Root
 	args  []string
 	needs []string
+	steps []string
 	// anyArg and anyNeed let undeclared names pass, where the declarations are open or unreadable.
 	anyArg, anyNeed bool
 	site            string
@@ -97,7 +98,7 @@ func (c *compiler) textTemplate(n *node, s scope) *expr.Template {
 		}
 	}
 	template, faults := expr.Compile(text, expr.Scope{
-		Roots: s.roots, Args: s.args, OpenArgs: s.anyArg, Needs: s.needs, Site: s.site, Bounded: c.options.Restrict != nil,
+		Roots: s.roots, Args: s.args, OpenArgs: s.anyArg, Needs: s.needs, Steps: s.steps, Site: s.site, Bounded: c.options.Restrict != nil,
 	})
 	for _, fault := range faults {
 		c.fail(n.within(fault.Offset), "%s", fault.Message)

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/expr"
 )
 
 // draft is a tool while it is being compiled. An Effect of "" means that it could not be told.
@@ -20,6 +21,8 @@ type draft struct {
 	done    bool
 	// filledBy maps each argument that a lookup fills to that lookup's name.
 	filledBy map[string]string
+	// calls holds the keys of its undo and of its steps.
+	calls map[*catalog.Call]fields
 	// partial means that a lookup could not be read, so that what it fills is unknown.
 	partial bool
 	// personal, menus and depth take in the tool's lookups, at any depth.
@@ -29,6 +32,14 @@ type draft struct {
 }
 
 func (d *draft) isWrite() bool { return d.Effect == catalog.Write || d.Effect == catalog.Destructive }
+
+// sending is the scope of a tool's request, and of its card.
+func (d *draft) sending() scope {
+	if d.Effect == catalog.Read || d.IsPlan() {
+		return d.scope
+	}
+	return d.scope.with(expr.RootSentAt)
+}
 
 func (c *compiler) compileTools(tools, lookups []pair) {
 	c.compileInputsAhead(tools)
@@ -41,6 +52,11 @@ func (c *compiler) compileTools(tools, lookups []pair) {
 	c.declareLookups(lookups)
 	for _, d := range drafts {
 		c.complete(d)
+	}
+	for _, compile := range []func(*draft){c.undo, c.steps, c.checkCovered} {
+		for _, d := range drafts {
+			compile(d)
+		}
 	}
 	bot := botDocuments{allowDocument(c.out.Allow), ruleDocuments(c.out.Rules)}
 	shared := len(encode(bot.allow)) + len(encode(bot.rules))
@@ -57,6 +73,9 @@ func (c *compiler) compileTools(tools, lookups []pair) {
 				d.Fingerprint = fingerprint(d.Tool, bot)
 			}
 		})
+	}
+	if len(c.problems) == 0 {
+		addCalledTools(c.out.Tools)
 	}
 }
 
@@ -78,7 +97,9 @@ func inParallel(count int, work func(i int)) {
 func (c *compiler) declare(p pair) *draft {
 	c.checkName(p.key, "a tool", toolName)
 	f, name := c.declared(p, toolSection), p.key.text
-	f.require("request")
+	if !f.has("steps") {
+		f.require("request")
+	}
 	d := &draft{
 		Tool: &catalog.Tool{
 			Name:        name,
@@ -98,6 +119,7 @@ func (c *compiler) declare(p pair) *draft {
 	d.Request.Method = d.request.oneOf("method", "", http.MethodGet, http.MethodHead, http.MethodPost,
 		http.MethodPut, http.MethodPatch, http.MethodDelete, http.MethodOptions)
 	d.Effect = c.effect(f, d.Request.Method)
+	c.declarePlan(d)
 	c.input(d)
 	return d
 }
@@ -138,7 +160,7 @@ func (c *compiler) complete(d *draft) {
 	c.request(d)
 	c.response(d)
 	if d.Effect == catalog.Read {
-		d.fields.forbid("is only for a write, and this tool is a read; set effect: write if it changes anything", "approval", "send_at", "late", "settle", "follow")
+		d.fields.forbid("is only for a write, and this tool is a read; set effect: write if it changes anything", "approval", "send_at", "late", "settle", "follow", "undo")
 	} else {
 		c.approval(d)
 		c.schedule(d)

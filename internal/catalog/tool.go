@@ -26,7 +26,7 @@ type Tool struct {
 	Hints       []string
 	Keywords    []string
 	Effect      Effect
-	// Routable is false for a tool that only lookups and status reads may call.
+	// Routable is false for a tool that only other tools may call.
 	Routable bool
 	Allow    Allow
 	// Input is the whole schema, which the final arguments must pass.
@@ -38,12 +38,16 @@ type Tool struct {
 	Sensitive []string
 	// Needs are in dependency order: each follows the siblings that it uses,
 	// directly or through an argument that they fill.
-	Needs    []*Need
-	Request  Request
-	Paginate *Paginate
-	Response Response
-	Next     *Next
-	Approval Approval
+	Needs []*Need
+	// Steps stand in for Request in a plan, whose API is then an empty one.
+	Steps     []*Step
+	OnFailure OnFailure
+	Undo      *Undo
+	Request   Request
+	Paginate  *Paginate
+	Response  Response
+	Next      *Next
+	Approval  Approval
 	// SendAt gives the time of sending, or nothing for at once. After Late more, it is not sent.
 	SendAt *expr.Template
 	Late   time.Duration
@@ -55,13 +59,21 @@ type Tool struct {
 	Fingerprint string
 }
 
-// Walk visits the tool and those of its lookups, at any depth, until one fails.
+// Walk visits the tool, and those of its lookups and of the steps that have no condition, at any depth, until one fails.
 func (t *Tool) Walk(visit func(*Tool) error) error {
 	if err := visit(t); err != nil {
 		return err
 	}
 	for _, need := range t.Needs {
 		if err := need.Tool.Walk(visit); err != nil {
+			return err
+		}
+	}
+	for _, step := range t.Steps {
+		if step.When != nil {
+			continue
+		}
+		if err := step.Tool.Walk(visit); err != nil {
 			return err
 		}
 	}
@@ -105,6 +117,8 @@ type Choose struct {
 	Facts []Entry
 	// Search is the argument of the lookup's tool that takes a menu's search text.
 	Search string
+	// Many is how many records may be picked. Zero is one, which is then no list.
+	Many int
 }
 
 // Entry is one key of a mapping. Lists of entries keep the written order.

@@ -23,3 +23,15 @@ func Parse(text string) (time.Duration, error) {
 		return strconv.FormatFloat(count*24, 'f', -1, 64) + "h"
 	}))
 }
+
+// Format is a length as people write it, such as "2h" or "1h30m".
+func Format(length time.Duration) string {
+	text := length.String()
+	if strings.HasSuffix(text, "m0s") {
+		text = strings.TrimSuffix(text, "0s")
+	}
+	if strings.HasSuffix(text, "h0m") {
+		text = strings.TrimSuffix(text, "0m")
+	}
+	return text
+}

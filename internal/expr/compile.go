@@ -16,6 +16,9 @@ const (
 	RootItem
 	RootEnv
 	RootTool
+	RootSteps
+	// RootSentAt is the function sent_at().
+	RootSentAt
 )
 
 // Scope says what the expressions of one value may refer to.
@@ -26,11 +29,15 @@ type Scope struct {
 	OpenArgs bool
 	// Needs are the lookups that `needs` and `headers` may name.
 	Needs []string
+	// Steps are the ids that `steps` may name.
+	Steps []string
 	// Site names the value, as in "refund/request/body/id". It makes each uuid()
 	// distinct, so it must differ between values and hold no line number.
 	Site string
 	// Bounded tightens the limits on size and work, for authors who are not trusted.
 	Bounded bool
+	// stored lets any name pass.
+	stored bool
 }
 
 // CompileError is a fault in a template's text.

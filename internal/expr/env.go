@@ -22,7 +22,13 @@ type Env struct {
 	// same one whenever the Seed is the same.
 	Seed string
 
-	public *Env // Set by Hiding.
+	// Known holds what `steps` gives, by reference.
+	Known map[string]any
+
+	public *Env   // Set by Hiding.
+	later  *Later // Set by Awaiting.
+	// knownOnly means that Known answers every reference.
+	knownOnly bool
 }
 
 // User is the requester.

@@ -88,8 +88,7 @@ func (m *machine) constant(value any) any {
 		}
 		return value.read(m.env)
 	case presence:
-		_, isMissing := value.ref.read(m.env).(missing)
-		return !isMissing
+		return !isMissing(value.ref.read(m.env))
 	case uuidSite:
 		return m.uuid(value)
 	}

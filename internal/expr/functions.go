@@ -66,7 +66,7 @@ var functions = map[string]function{
 }
 
 func functionNames() []string {
-	names := slices.AppendSeq(slices.AppendSeq([]string{"uuid"}, maps.Keys(functions)), maps.Keys(loops))
+	names := slices.AppendSeq(slices.AppendSeq([]string{"uuid", "sent_at"}, maps.Keys(functions)), maps.Keys(loops))
 	slices.Sort(names)
 	return names
 }

@@ -37,7 +37,7 @@ func (t *Template) ReadsSecret(env *Env) bool {
 // show is run, with secrets hidden if the Env asks for that.
 func (m *machine) show(e *expression) (value any, hidden bool) {
 	value = m.run(e)
-	if m.env.public == nil || !slices.ContainsFunc(e.references, m.differs) {
+	if m.env.public == nil || m.waits(e) || !slices.ContainsFunc(e.references, m.differs) {
 		return value, false
 	}
 	if e.plain == nil {

@@ -14,6 +14,9 @@ func (t *Template) Args() []string { return t.names(RootArgs) }
 // Needs lists the lookups that the template names, through `needs` or `headers`.
 func (t *Template) Needs() []string { return t.names(RootNeeds | RootHeaders) }
 
+// Steps lists the steps whose answers the template reads.
+func (t *Template) Steps() []string { return t.names(RootSteps) }
+
 // Vars lists the names that the template reads from `env`. `env` can only be read by a written name.
 func (t *Template) Vars() []string { return t.names(RootEnv) }
 

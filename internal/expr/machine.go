@@ -78,6 +78,9 @@ func (m *machine) spendEach(count, cost int) {
 
 // run evaluates an expression to a free-form value, or to missing.
 func (m *machine) run(e *expression) any {
+	if m.waits(e) {
+		return m.leaveBlank(e)
+	}
 	if e.plain != nil {
 		return e.plain.read(m.env)
 	}

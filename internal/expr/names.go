@@ -71,7 +71,15 @@ func (r *resolver) unknownFunction(name string, at int) {
 func (r *resolver) check(u use) {
 	var noun string
 	var declared []string
+	if r.scope.stored {
+		return
+	}
 	switch u.ref.root {
+	case RootSteps:
+		if noun, declared = "earlier step without each", r.scope.Steps; u.ref.name() == "" {
+			r.fault(u.at, "steps can only be read by a written id, as in steps.account.id")
+			return
+		}
 	case RootArgs:
 		noun, declared = "argument", r.scope.Args
 	case RootNeeds, RootHeaders:

@@ -13,7 +13,7 @@ import (
 )
 
 // rootNames is in the order of Root's bits.
-var rootNames = []string{"args", "needs", "headers", "user", "context", "body", "item", "env", "tool"}
+var rootNames = []string{"args", "needs", "headers", "user", "context", "body", "item", "env", "tool", "steps", SentAt}
 
 // reference is a root followed by written names and positions, as in needs.order.lines[0].
 type reference struct {
@@ -56,21 +56,30 @@ func (r *reference) String() string {
 }
 
 func (r *reference) read(env *Env) any {
+	if env.knownOnly || r.root&(RootSteps|RootSentAt) != 0 {
+		if value, known := env.Known[r.String()]; known {
+			return value
+		}
+		return r.lacking()
+	}
 	value := env.root(r.root)
 	if r.root == RootUser && (len(r.path) > 0 || env.Tool.Name != "") {
 		value = env.User.byName()
 	}
 	for _, step := range r.path {
 		var found bool
-		if value, found = child(value, step); found {
-			continue
+		if value, found = child(value, step); !found {
+			return r.lacking()
 		}
-		if r.optional && r.root != RootArgs {
-			return nil
-		}
-		return missing{ref: r}
 	}
 	return value
+}
+
+func (r *reference) lacking() any {
+	if r.optional && r.root != RootArgs {
+		return nil
+	}
+	return missing{ref: r}
 }
 
 func (e *Env) root(root Root) any {
@@ -167,7 +176,9 @@ func there(value any) any {
 	return value
 }
 
-func isEmpty(value any) bool {
-	_, isMissing := value.(missing)
-	return isMissing || value == nil
+func isMissing(value any) bool {
+	_, is := value.(missing)
+	return is
 }
+
+func isEmpty(value any) bool { return isMissing(value) || value == nil }

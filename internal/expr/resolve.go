@@ -88,7 +88,7 @@ func (c *compiler) expression(source string, offset int) *expression {
 func (r *resolver) dotted(source string) *reference {
 	names := strings.Split(strings.Trim(source, " "), ".")
 	at := slices.Index(rootNames, names[0])
-	if at < 0 || r.scope.Roots&(1<<at)&^RootHeaders == 0 {
+	if at < 0 || r.scope.Roots&(1<<at)&^(RootHeaders|RootSentAt) == 0 {
 		return nil
 	}
 	ref := &reference{root: 1 << at, path: make([]any, len(names)-1)}
@@ -154,8 +154,8 @@ func (r *resolver) markBound(node *ast.Node) {
 			r.bound[callee] = true
 		}
 	case *ast.VariableDeclaratorNode:
-		// Released configurations may have a variable called tool.
-		if slices.Contains(rootNames, n.Name) && n.Name != "tool" {
+		// Released configurations may have a variable called tool or steps.
+		if slices.Contains(rootNames, n.Name) && n.Name != "tool" && n.Name != "steps" {
 			r.fault(n.Location().From, "%q cannot be the name of a variable", n.Name)
 		}
 		walk(&n.Expr, func(inner *ast.Node) {
@@ -227,7 +227,7 @@ func (r *resolver) decimal(n *ast.FloatNode) json.Number {
 // extend folds a written name or position into the reference before it.
 func extend(n *ast.MemberNode) ast.Node {
 	ref := referenceOf(n.Node)
-	if ref == nil || n.Method {
+	if ref == nil || n.Method || ref.root == RootSentAt {
 		return n
 	}
 	switch key := constantOf(n.Property).(type) {
@@ -269,6 +269,9 @@ func (r *resolver) call(n *ast.CallNode) ast.Node {
 	at := n.Location().From
 	switch callee := n.Callee.(type) {
 	case *ast.IdentifierNode:
+		if callee.Value+"()" == SentAt && len(n.Arguments) == 0 {
+			return r.root(SentAt, at)
+		}
 		if callee.Value != "uuid" {
 			r.unknownFunction(callee.Value, at)
 		} else if len(n.Arguments) > 0 {

@@ -71,3 +71,12 @@ func Text(value any) string {
 	encoded, _ := Marshal(value) // Every free-form value can be encoded.
 	return string(encoded)
 }
+
+// IsScalar reports whether a free-form value is one number or text.
+func IsScalar(value any) bool {
+	switch value.(type) {
+	case string, json.Number:
+		return true
+	}
+	return false
+}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/duration"
 	"github.com/countersign-bot/countersign/internal/expr"
 )
 
@@ -89,7 +90,7 @@ func length(d time.Duration) string {
 	if d == 0 {
 		return ""
 	}
-	return strings.TrimSpace(strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String()))
+	return duration.Format(d)
 }
 
 // Agent is a program, whose writes need its approvers besides what the tool's rules ask.

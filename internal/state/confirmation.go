@@ -31,9 +31,11 @@ const (
 const (
 	Waiting Phase = "waiting"
 	Skipped Phase = "skipped"
+	// Undone is only shown: the write stays succeeded, and so is its undo.
+	Undone Phase = "undone"
 )
 
-// Finished reports that nothing is awaited any more. Only a late 2xx can still change such a phase.
+// Finished reports that the outcome is known. Only a late 2xx can still change such a phase. See also [Status.Finished].
 func (p Phase) Finished() bool {
 	return !p.Unsent() && p != Executing && p != Accepted && p != Unknown
 }
@@ -94,6 +96,12 @@ type Status struct {
 	Watch []byte `json:"watch,omitempty"`
 	// Steps stand in for WasUnknown and Watch where there are several requests.
 	Steps []Step `json:"steps,omitempty"`
+	// Learned is what blanks need of the answers so far, encoded and sealed by the engine.
+	Learned  []byte   `json:"learned,omitempty"`
+	Progress Progress `json:"progress,omitzero"`
+	// UndoCards are the cards, open or sent, that undo this one. Undone means that one of them has.
+	UndoCards []ConfirmationID `json:"undo_cards,omitempty"`
+	Undone    bool             `json:"undone,omitempty"`
 	// Epoch is the store's, when the confirmation was made or a restore was last noted on it.
 	Epoch Epoch `json:"epoch,omitempty"`
 	// Restored means that it has been through a restore, and LostApproval that it was pending then.
@@ -104,11 +112,52 @@ type Status struct {
 	AuditHash []byte `json:"audit_hash"`
 }
 
+// Finished reports that nothing is awaited any more, so that retention may remove the confirmation.
+func (s Status) Finished() bool { return s.Phase.Finished() && s.Due.IsZero() }
+
 // Step is where one of a confirmation's requests stands.
 type Step struct {
 	Phase      Phase  `json:"phase"`
 	WasUnknown bool   `json:"was_unknown,omitempty"`
 	Watch      []byte `json:"watch,omitempty"`
+	// Said is the reason for the phase, or the result. It is not encrypted.
+	Said messages.Message `json:"said,omitzero"`
+	// Repeats is how many steps after it are the same. It keeps a long plan's row short.
+	Repeats int `json:"repeats,omitempty"`
+	// Undo is nil but for an undo that has been set going.
+	Undo *Undo `json:"undo,omitempty"`
+}
+
+// Undo is the further state of a step that undoes another.
+type Undo struct {
+	// At is when a timed one is due. Inherited is the time of the earlier grant that it took over.
+	At        time.Time `json:"at,omitzero"`
+	Inherited time.Time `json:"inherited,omitzero"`
+	// TakenOverBy is the later grant that sends it instead.
+	TakenOverBy ConfirmationID `json:"taken_over_by,omitempty"`
+	// Unsent counts the tries that certainly did not leave, and RetryAt is the time of the next.
+	Unsent  int       `json:"unsent,omitempty"`
+	RetryAt time.Time `json:"retry_at,omitzero"`
+	// EndedAt is when it got its outcome.
+	EndedAt time.Time `json:"ended_at,omitzero"`
+	// Settled means that a person knows that it failed.
+	Settled bool `json:"settled,omitempty"`
+}
+
+// Progress is how a plan goes on.
+type Progress struct {
+	// NotBefore holds up its next request, for the reason in Waits.
+	NotBefore time.Time        `json:"not_before,omitzero"`
+	Waits     messages.Message `json:"waits,omitzero"`
+	// Stopped means that it starts no further step and no rollback.
+	Stopped bool `json:"stopped,omitempty"`
+	// StoppedBy names whoever withdrew it.
+	StoppedBy   string `json:"stopped_by,omitempty"`
+	RollingBack bool   `json:"rolling_back,omitempty"`
+	// DoneLate means that a step turned out to be done after a further try was made.
+	DoneLate bool `json:"done_late,omitempty"`
+	// DrawnAt is when its cards last showed its progress.
+	DrawnAt time.Time `json:"drawn_at,omitzero"`
 }
 
 // TimerKind says what a [Timer] is for.
@@ -132,6 +181,8 @@ type Vote struct {
 	Rules []int `json:"rules,omitempty"`
 	// Override is their reason for sending without the votes of the tool's own rules, if they do.
 	Override string `json:"override,omitempty"`
+	// Passes names the tools whose rules that stands in for, with "" for the confirmation's own. Nil is that one alone.
+	Passes []string `json:"passes,omitempty"`
 }
 
 // Place is where one copy of a card lives.

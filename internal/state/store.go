@@ -52,7 +52,7 @@ type Records interface {
 	SetPosted(ctx context.Context, key, note string) error
 
 	// MarkRestored starts a new epoch, for a restore that the store cannot see. As with one that
-	// it can, every unsent confirmation becomes due.
+	// it can, every confirmation whose phase is unfinished becomes due.
 	MarkRestored(ctx context.Context) error
 
 	// Prune deletes a bounded batch of expired facts, old receipts, job ids,
@@ -68,6 +68,8 @@ type Query struct {
 	Receipts []string
 	// PendingOf counts the pending, unexpired confirmations of this identity.
 	PendingOf string
+	// Grant loads, as the Confirmation, the one that last held this key.
+	Grant string
 }
 
 // Snapshot is the answer to a Query.
@@ -75,6 +77,8 @@ type Snapshot struct {
 	// Now is the store's clock, in UTC with microsecond precision.
 	Now   time.Time
 	Epoch Epoch
+	// RestoredAt is when the Epoch began. It is zero for the first.
+	RestoredAt time.Time
 	// Session has only its ID if it has never been stored.
 	Session Session
 	// Facts are the session's unexpired facts.
@@ -107,9 +111,17 @@ type Change struct {
 	// Claims means that a request leaves after the commit, which then conflicts unless Epoch is still the store's.
 	Claims  bool
 	Epoch   Epoch
+	Grants  []Grant
 	Audit   []AuditEvent
 	Receipt *Receipt
 	Jobs    []Job
+}
+
+// Grant gives the key of a timed undo to the confirmation that is to send it. The commit conflicts unless
+// Previous, which is empty for none, is the stored confirmation that held it last. A key goes with its confirmation.
+type Grant struct {
+	Key              string
+	Previous, Holder ConfirmationID
 }
 
 // Filter selects confirmations. Empty fields match all.
@@ -118,6 +130,8 @@ type Filter struct {
 	// Requesters are identities.
 	Requesters []string
 	Phases     []Phase
+	// Unfinished leaves out those that are [Status.Finished]. Phases that are all unfinished imply it.
+	Unfinished bool
 	// Due keeps those whose Status.Due has passed.
 	Due bool
 	// Before keeps those that come after this one in the listing, for paging.

@@ -119,7 +119,7 @@ func (t *trail) Stored(_ context.Context, ids []state.ConfirmationID) (map[state
 	stored := map[state.ConfirmationID]bool{}
 	for _, id := range ids {
 		if c, ok := t.store.confirmations[id]; ok || len(t.store.chains[id]) > 0 {
-			stored[id] = ok && !c.value.Status.Phase.Finished()
+			stored[id] = ok && !c.value.Status.Finished()
 		}
 	}
 	return stored, nil

@@ -41,6 +41,7 @@ func New(options Options) *core.Store {
 		facts:         map[state.SessionID]map[string]state.Fact{},
 		confirmations: map[state.ConfirmationID]dated[state.Confirmation]{},
 		pending:       map[state.ConfirmationID]struct{}{},
+		grants:        map[string]state.ConfirmationID{},
 		chains:        map[state.ConfirmationID][]state.AuditEvent{},
 		receipts:      map[string]dated[[]byte]{},
 		credentials:   map[credentialKey][]byte{},
@@ -67,6 +68,8 @@ type store struct {
 
 	mu            sync.Mutex
 	restores      int
+	restoredAt    time.Time
+	grants        map[string]state.ConfirmationID
 	sessions      map[state.SessionID]dated[state.Session]
 	facts         map[state.SessionID]map[string]state.Fact
 	confirmations map[state.ConfirmationID]dated[state.Confirmation]
@@ -118,9 +121,9 @@ func (s *store) MarkRestored(ctx context.Context) error {
 		return err
 	}
 	defer s.mu.Unlock()
-	s.restores++
+	s.restores, s.restoredAt = s.restores+1, s.now()
 	for id, stored := range s.confirmations {
-		if stored.value.Status.Phase.Unsent() {
+		if !stored.value.Status.Phase.Finished() {
 			stored.value.Status.Due = s.now()
 			s.confirmations[id] = stored
 		}

@@ -28,6 +28,7 @@ func (s *store) Prune(ctx context.Context, retention state.Retention) error {
 			return s.overBy(id, now.Add(-retention.Confirmations))
 		})
 	}
+	maps.DeleteFunc(s.grants, func(_ string, holder state.ConfirmationID) bool { return s.confirmations[holder].value.ID == "" })
 	return nil
 }
 
@@ -51,7 +52,7 @@ func (s *store) pruneShortLived(now time.Time) {
 func (s *store) pruneSessions(cutoff time.Time) {
 	busy := map[state.SessionID]bool{}
 	for _, stored := range s.confirmations {
-		if !stored.value.Status.Phase.Finished() {
+		if !stored.value.Status.Finished() {
 			busy[stored.value.Session] = true
 		}
 	}
@@ -77,5 +78,5 @@ func (s *store) endedBy(id state.ConfirmationID, cutoff time.Time) bool {
 // overBy reports that a confirmation is gone, or finished and untouched since cutoff.
 func (s *store) overBy(id state.ConfirmationID, cutoff time.Time) bool {
 	stored, ok := s.confirmations[id]
-	return !ok || stored.value.Status.Phase.Finished() && stored.at.Before(cutoff)
+	return !ok || stored.value.Status.Finished() && stored.at.Before(cutoff)
 }

@@ -20,14 +20,18 @@ func (s *store) Load(ctx context.Context, query state.Query) (state.Snapshot, er
 
 	session := s.sessions[query.Session].value
 	snapshot := state.Snapshot{
-		Now:     s.now(),
-		Epoch:   s.epoch(),
-		Session: state.Session{ID: query.Session, Version: session.Version, Memory: bytes.Clone(session.Memory)},
+		Now:        s.now(),
+		Epoch:      s.epoch(),
+		RestoredAt: s.restoredAt,
+		Session:    state.Session{ID: query.Session, Version: session.Version, Memory: bytes.Clone(session.Memory)},
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.facts[query.Session])) {
 		if fact := s.facts[query.Session][key]; fact.ExpiresAt.After(snapshot.Now) {
 			snapshot.Facts = append(snapshot.Facts, copyFact(fact))
 		}
+	}
+	if query.Grant != "" {
+		query.Confirmation = s.grants[query.Grant]
 	}
 	if stored, ok := s.confirmations[query.Confirmation]; ok {
 		snapshot.Confirmation = new(copyConfirmation(stored.value))
@@ -71,6 +75,9 @@ func (s *store) Commit(ctx context.Context, change state.Change) error {
 	for _, confirmation := range change.Confirmations {
 		s.putConfirmation(confirmation, now)
 	}
+	for _, grant := range change.Grants {
+		s.grants[grant.Key] = grant.Holder
+	}
 	for _, event := range change.Audit {
 		chain := s.chains[event.Confirmation]
 		at, _ := slices.BinarySearchFunc(chain, event.Seq, bySeq)
@@ -103,6 +110,11 @@ func (s *store) conflicts(change state.Change, now time.Time) bool {
 		stored := s.confirmations[next.ID].value
 		repeated := slices.ContainsFunc(change.Confirmations[:i], func(c state.Confirmation) bool { return c.ID == next.ID })
 		if repeated || stored.Version != next.Version || next.ID == change.Consumes && !stored.ExpiresAt.After(now) {
+			return true
+		}
+	}
+	for _, grant := range change.Grants {
+		if holder, stored := s.confirmations[s.grants[grant.Key]]; stored && holder.value.ID != grant.Previous {
 			return true
 		}
 	}
@@ -175,6 +187,7 @@ func (s *store) Confirmations(ctx context.Context, filter state.Filter) ([]state
 func matches(filter state.Filter, c state.Confirmation, now time.Time) bool {
 	return (filter.Session == "" || c.Session == filter.Session) &&
 		(len(filter.Phases) == 0 || slices.Contains(filter.Phases, c.Status.Phase)) &&
+		(!filter.Unfinished || !c.Status.Finished()) &&
 		(!filter.Due || !c.Status.Due.IsZero() && !c.Status.Due.After(now)) &&
 		(len(filter.Requesters) == 0 || slices.Contains(filter.Requesters, c.Requester.Identity()))
 }

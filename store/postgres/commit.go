@@ -44,7 +44,7 @@ const (
 	deadlockDetected     = "40P01"
 )
 
-// Commit takes its locks in one order: session, facts, confirmations, receipt, lanes.
+// Commit takes its locks in one order: session, facts, confirmations, grants, receipt, lanes.
 func (s *store) Commit(ctx context.Context, change state.Change) error {
 	batch := &pgx.Batch{}
 	if change.Claims {
@@ -58,6 +58,7 @@ func (s *store) Commit(ctx context.Context, change state.Change) error {
 			return fmt.Errorf("encode confirmation %s: %w", confirmation.ID, err)
 		}
 	}
+	writeGrants(batch, change.Grants)
 	writeAudit(batch, change.Audit)
 	writeReceipt(batch, change.Receipt)
 	insertions := s.queueJobs(batch, false, change.Jobs...)
@@ -101,7 +102,7 @@ func writeConfirmation(batch *pgx.Batch, c state.Confirmation, consumed bool) er
 	id, phase := string(c.ID), c.Status.Phase
 	due := pgtype.Timestamptz{Time: c.Status.Due, Valid: !c.Status.Due.IsZero()}
 	if c.Version != 0 {
-		batch.Queue(updateStatus, id, c.Version, string(phase), phase.Finished(), due, string(detail), consumed)
+		batch.Queue(updateStatus, id, c.Version, string(phase), c.Status.Finished(), due, string(detail), consumed)
 		return nil
 	}
 
@@ -117,8 +118,21 @@ func writeConfirmation(batch *pgx.Batch, c state.Confirmation, consumed bool) er
 	batch.Queue(`
 		INSERT INTO confirmation_statuses (id, requester_digest, expires_at, phase, finished, due_at, detail)
 		VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-		id, identity, c.ExpiresAt, string(phase), phase.Finished(), due, string(detail))
+		id, identity, c.ExpiresAt, string(phase), c.Status.Finished(), due, string(detail))
 	return nil
+}
+
+func writeGrants(batch *pgx.Batch, grants []state.Grant) {
+	for _, grant := range grants {
+		batch.Queue(`
+			WITH given AS (
+			    INSERT INTO grants AS g (key, confirmation_id) VALUES ($1, $2)
+			    ON CONFLICT (key) DO UPDATE SET confirmation_id = $2
+			    WHERE g.confirmation_id = $3 OR NOT EXISTS (SELECT FROM confirmation_statuses WHERE id = g.confirmation_id)
+			    RETURNING 1
+			)
+			SELECT raise_conflict() WHERE NOT EXISTS (SELECT FROM given)`, grant.Key, string(grant.Holder), string(grant.Previous))
+	}
 }
 
 func writeAudit(batch *pgx.Batch, events []state.AuditEvent) {

@@ -53,11 +53,11 @@ func listingSQL(filter state.Filter, params *parameters) string {
 	order, requester, open := "c.id DESC", "c.requester_digest", false
 	if len(filter.Phases) > 0 {
 		where = append(where, "s.phase = ANY("+params.bind(filter.Phases)+"::text[])")
-		if !slices.ContainsFunc(filter.Phases, state.Phase.Finished) {
-			where = append(where, "NOT s.finished")
-			// An order that no index has: the few open ones are sorted, not searched for among all.
-			order, requester, open = "s.id || '' DESC", "s.requester_digest", filter.Session == ""
-		}
+	}
+	if filter.Unfinished || len(filter.Phases) > 0 && !slices.ContainsFunc(filter.Phases, state.Phase.Finished) {
+		where = append(where, "NOT s.finished")
+		// An order that no index has: the few open ones are sorted, not searched for among all.
+		order, requester, open = "s.id || '' DESC", "s.requester_digest", filter.Session == ""
 	}
 	if filter.Session != "" {
 		where = append(where, "c.session_id = "+params.bind(string(filter.Session)))

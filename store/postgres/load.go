@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/countersign-bot/countersign/internal/state"
 )
@@ -17,22 +18,23 @@ func (s *store) Load(ctx context.Context, query state.Query) (state.Snapshot, er
 	for {
 		var snapshot state.Snapshot
 		var moved bool
+		var restoredAt pgtype.Timestamptz
 		err := s.read(func() error {
 			return s.loads.send(ctx, func(batch *pgx.Batch) {
 				snapshot = state.Snapshot{Session: state.Session{ID: query.Session}}
 				queueLoad(batch, query, &snapshot)
 				batch.Queue(`
-					SELECT clock_timestamp(), nullif(ARRAY(SELECT api FROM circuits ORDER BY api), '{}'), epoch, coalesce(location <> ` + s.location + `, false)
+					SELECT clock_timestamp(), nullif(ARRAY(SELECT api FROM circuits ORDER BY api), '{}'), epoch, restored_at, coalesce(location <> ` + s.location + `, false)
 					FROM bot WHERE only_row`,
 				).QueryRow(func(row pgx.Row) error {
-					return row.Scan(&snapshot.Now, &snapshot.Troubled, (*string)(&snapshot.Epoch), &moved)
+					return row.Scan(&snapshot.Now, &snapshot.Troubled, (*string)(&snapshot.Epoch), &restoredAt, &moved)
 				})
 			})
 		})
 		if err != nil {
 			return state.Snapshot{}, fmt.Errorf("load state: %w", err)
 		}
-		if !moved && s.epochs.see(snapshot.Epoch) {
+		if snapshot.RestoredAt = restoredAt.Time; !moved && s.epochs.see(snapshot.Epoch) {
 			return snapshot, nil
 		}
 		if err := s.noticeRestore(ctx, false); err != nil {
@@ -47,8 +49,12 @@ func queueLoad(batch *pgx.Batch, query state.Query, into *state.Snapshot) {
 	if query.Session != "" {
 		loadSession(batch, into)
 	}
-	if query.Confirmation != "" {
-		batch.Queue(selectConfirmations+` WHERE s.id = $1`, string(query.Confirmation)).QueryRow(func(row pgx.Row) error {
+	which, key := ` WHERE s.id = $1`, string(query.Confirmation)
+	if query.Grant != "" {
+		which, key = ` WHERE s.id = (SELECT confirmation_id FROM grants WHERE key = $1)`, query.Grant
+	}
+	if key != "" {
+		batch.Queue(selectConfirmations+which, key).QueryRow(func(row pgx.Row) error {
 			confirmation, err := scanConfirmation(row)
 			if err == nil {
 				into.Confirmation = &confirmation

@@ -32,6 +32,7 @@ const (
 
 	deleteOld = `,
 		statuses AS (DELETE FROM confirmation_statuses WHERE id = ANY(ARRAY(SELECT id FROM old))),
+		grants AS (DELETE FROM grants WHERE confirmation_id = ANY(ARRAY(SELECT id FROM old))),
 		proposals AS (DELETE FROM confirmations WHERE id = ANY(ARRAY(SELECT id FROM old)))
 		SELECT FROM old`
 

@@ -96,7 +96,7 @@ func (e *epochs) allLeft() []string {
 
 func (s *store) MarkRestored(ctx context.Context) error { return s.noticeRestore(ctx, true) }
 
-// noticeRestore starts a new epoch if the tables have moved, and has the sweep look at every unsent card.
+// noticeRestore starts a new epoch if the tables have moved, and has the sweep look at every card that has no outcome.
 func (s *store) noticeRestore(ctx context.Context, declared bool) error {
 	var restored bool
 	var epoch state.Epoch
@@ -105,7 +105,7 @@ func (s *store) noticeRestore(ctx context.Context, declared bool) error {
 		    UPDATE bot SET location = `+s.location+`, epoch = `+newEpoch+`, restored_at = now()
 		    WHERE only_row AND ($1 OR epoch = ANY($2) OR location <> `+s.location+`) RETURNING epoch
 		), swept AS (
-		    UPDATE confirmation_statuses SET due_at = now() WHERE NOT finished AND phase IN ('pending', 'scheduled') AND EXISTS (SELECT FROM moved)
+		    UPDATE confirmation_statuses SET due_at = now() WHERE NOT finished AND phase NOT IN ('succeeded', 'failed') AND EXISTS (SELECT FROM moved)
 		)
 		SELECT EXISTS (SELECT FROM moved), coalesce((SELECT epoch FROM moved), (SELECT epoch FROM bot WHERE only_row))`,
 		[]any{declared, s.epochs.allLeft()}, &restored, (*string)(&epoch))

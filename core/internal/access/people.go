@@ -14,6 +14,7 @@ import (
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/policy"
+	"github.com/countersign-bot/countersign/internal/state"
 	"github.com/countersign-bot/countersign/internal/visible"
 )
 
@@ -31,9 +32,14 @@ type Profiles interface {
 	ProfileByEmail(ctx context.Context, address string) (profile Profile, found bool, err error)
 }
 
+// BareUser is as much of `user` as needs no looking up.
+func BareUser(who state.Party) expr.User {
+	return expr.User{ID: who.User, Name: cmp.Or(who.Name, who.User), Platform: who.Platform}
+}
+
 // User is what a tool's expressions see as `user`. Only what they read is looked up.
 func (c *Checker) User(ctx context.Context, who Member, tool *catalog.Tool, freshness Freshness) (expr.User, error) {
-	user := expr.User{ID: who.User, Name: cmp.Or(who.Name, who.User), Platform: who.Platform}
+	user := BareUser(who.Party)
 	var reads expr.UserFields
 	_ = tool.Walk(func(used *catalog.Tool) error { reads = reads.With(used.ReadsOfUser); return nil }) // The visit cannot fail.
 	if reads.Roles {

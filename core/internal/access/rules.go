@@ -1,7 +1,9 @@
 package access
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/countersign-bot/countersign/core/internal/approval"
@@ -17,40 +19,85 @@ import (
 
 const maxWhyChars = 300
 
-// Rules are those that hold for a request at a time, and the one platform that takes their votes.
+// Subject is a tool, and the values that its rules see.
+type Subject struct {
+	Tool   *catalog.Tool
+	Values flow.Values
+	// Undo means that whoever approves its write approves it too, unless it has rules of its own.
+	Undo bool
+}
+
+func (s Subject) env(now time.Time) ruleEnv {
+	return ruleEnv{real: policy.Env(&s.Values.Real, s.Tool, now), shown: policy.Env(s.Values.Shown(), s.Tool, now)}
+}
+
+// Demands have the meaning of the same fields of [approval.PreparedWrite].
+type Demands struct {
+	Rules        []approval.Rule
+	VotesOn      string
+	RequesterToo bool
+}
+
+// Rules are those that hold at a time for a request and for the steps and undos that it covers, each once.
 // It refuses a request that a rule denies, or that one cannot be worked out for.
-func (c *Checker) Rules(ctx context.Context, requester state.Party, tool *catalog.Tool, values flow.Values, now time.Time) (rules []approval.Rule, votesOn string, err error) {
-	env := ruleEnv{real: policy.Env(&values.Real, tool, now), shown: policy.Env(values.Shown(), tool, now)}
-	holding, err := holdingRules(policy.Judge(c.catalog, tool, env.real), tool, env.shown)
-	if err != nil {
-		return nil, "", err
-	}
-	votesOn = requester.Platform
+func (c *Checker) Rules(ctx context.Context, requester state.Party, own Subject, covered []Subject, now time.Time) (Demands, error) {
+	demands := Demands{VotesOn: requester.Platform}
 	if agent := c.catalog.Agents[requester.Agent]; agent != nil {
-		votesOn = agent.Channel.Platform()
+		demands.VotesOn = agent.Channel.Platform()
 		if len(agent.Approvers) > 0 {
-			rules = append(rules, approval.Rule{Roles: agent.Approvers, Quorum: 1})
+			demands.Rules = []approval.Rule{{Roles: agent.Approvers, Quorum: 1}}
 		}
 	}
-	for _, rule := range holding {
-		if rule.Channel != "" {
-			votesOn = rule.Channel.Platform()
+	subjects := append([]Subject{own}, covered...)
+	holding, unruled := make([][]catalog.Rule, len(subjects)), false
+	for i, subject := range subjects {
+		env := subject.env(now)
+		var err error
+		if holding[i], err = holdingRules(policy.Judge(c.catalog, subject.Tool, env.real), subject.Tool, env.shown); err != nil {
+			return Demands{}, err
+		}
+		unruled = unruled || len(holding[i]) == 0 && !subject.Undo && !subject.Tool.IsPlan()
+		for _, rule := range holding[i] {
+			demands.VotesOn = cmp.Or(rule.Channel.Platform(), demands.VotesOn)
 		}
 	}
-	for _, rule := range holding {
-		onCard := approval.Rule{
-			Roles: rule.Approvers, Quorum: rule.Quorum, AllowRequester: rule.AllowRequester, Channel: rule.Channel,
-			Number: rule.Number, BotWide: rule.BotWide, Escalate: rule.Escalate, Why: why(rule, env.shown), Notify: rule.Notify, Remind: rule.Remind,
+	unruled = unruled && len(demands.Rules)+len(holding[0]) == 0
+	for i, subject := range subjects {
+		for _, rule := range holding[i] {
+			onCard, err := c.onCard(ctx, rule, subject.Tool, subject.env(now), demands.VotesOn)
+			if err != nil {
+				return Demands{}, err
+			}
+			if i > 0 && !rule.BotWide {
+				onCard.Tool = subject.Tool.Name
+			}
+			if !slices.ContainsFunc(demands.Rules, onCard.Same) {
+				demands.Rules = append(demands.Rules, onCard)
+			}
 		}
-		if rule.Stage > 1 {
-			onCard.LaterStage = rule.Stage
-		}
-		if onCard.People, err = c.peopleOf(ctx, rule, tool, env, votesOn); err != nil {
-			return nil, "", err
-		}
-		rules = append(rules, onCard)
 	}
-	return rules, votesOn, nil
+	demands.RequesterToo = unruled && len(demands.Rules) > 0
+	return demands, nil
+}
+
+func (c *Checker) onCard(ctx context.Context, rule catalog.Rule, tool *catalog.Tool, env ruleEnv, votesOn string) (onCard approval.Rule, err error) {
+	onCard = approval.Rule{
+		Roles: rule.Approvers, Quorum: rule.Quorum, AllowRequester: rule.AllowRequester, Channel: rule.Channel,
+		Number: rule.Number, BotWide: rule.BotWide, Escalate: rule.Escalate, Why: why(rule, env.shown), Notify: rule.Notify, Remind: rule.Remind,
+	}
+	if rule.Stage > 1 {
+		onCard.LaterStage = rule.Stage
+	}
+	onCard.People, err = c.peopleOf(ctx, rule, tool, env, votesOn)
+	return onCard, err
+}
+
+// CheckNotDenied is [Checker.Rules] for only the rules that deny.
+func (c *Checker) CheckNotDenied(tool *catalog.Tool, values flow.Values, now time.Time) error {
+	env := Subject{Tool: tool, Values: values}.env(now)
+	denials := slices.DeleteFunc(policy.Judge(c.catalog, tool, env.real), func(verdict policy.Verdict) bool { return verdict.Deny == nil })
+	_, err := holdingRules(denials, tool, env.shown)
+	return err
 }
 
 // ruleEnv is what rules see. Only shown may go into a sentence.

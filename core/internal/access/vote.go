@@ -47,7 +47,7 @@ func (c *Checker) Rights(ctx context.Context, r approval.Record, who Member, fre
 	}
 	// A doubt about another stage does not hold up someone who is known to be an approver.
 	var err error
-	if rights.Overrider, err = c.MayOverride(ctx, r, who, freshness); doubt != nil && !rights.Approver && !rights.Overrider {
+	if rights.Overrides, err = c.MayOverride(ctx, r, who, freshness); doubt != nil && !rights.Approver && len(rights.Overrides) == 0 {
 		return c.BareRights(who.Party), doubt
 	}
 	// A doubt about the overriding roles holds up nobody but someone who has used them.
@@ -68,9 +68,16 @@ func (c *Checker) mayVote(ctx context.Context, r approval.Record, rule approval.
 	})
 }
 
-// MayOverride reports whether someone is in a record's overriding roles.
-func (c *Checker) MayOverride(ctx context.Context, r approval.Record, who Member, freshness Freshness) (bool, error) {
-	return c.inAnyRole(ctx, who, r.Overriders, freshness)
+// MayOverride names the tools of a record whose overriding roles someone is known to be in.
+func (c *Checker) MayOverride(ctx context.Context, r approval.Record, who Member, freshness Freshness) (tools []string, doubt error) {
+	all := r.AllOverriders()
+	for _, tool := range slices.Sorted(maps.Keys(all)) {
+		in, err := c.inAnyRole(ctx, who, all[tool], freshness)
+		if doubt = cmp.Or(doubt, err); in {
+			tools = append(tools, tool)
+		}
+	}
+	return tools, doubt
 }
 
 // CheckApprovable refuses a card that is known to be impossible to approve, or on which self-approval could not be told.
@@ -78,15 +85,15 @@ func (c *Checker) CheckApprovable(ctx context.Context, r approval.Record) error 
 	requester := catalog.Ref(r.Requester.Identity())
 	_, linked := c.catalog.PersonOf[requester]
 	switch {
-	case len(r.Rules) == 0 && !c.catalog.HasAccountOn(requester, r.VotesOn):
+	case (len(r.Rules) == 0 || r.RequesterToo && r.Requester.Agent != "") && !c.catalog.HasAccountOn(requester, r.VotesOn):
 		return refusal.New(refusal.Forbidden, messages.NoAccountOn(r.Requester.DisplayName(), r.VotesOn))
 	case r.VotesOn != r.Requester.Platform && r.Requester.Platform != AgentPlatform && !linked:
 		return refusal.New(refusal.Forbidden, messages.AccountsNotLinked(r.VotesOn))
 	}
 	voters := make([]map[string]bool, len(r.Rules))
-	overrider, _ := c.MayOverride(ctx, r, Member{Party: r.Requester}, Cached) // In doubt, they are none.
+	overrides, _ := c.MayOverride(ctx, r, Member{Party: r.Requester}, Cached) // In doubt, they are none.
 	for i, rule := range r.Rules {
-		if rule.OfTool() && overrider && r.Requester.Agent == "" {
+		if rule.OfTool() && slices.Contains(overrides, rule.Tool) && r.Requester.Agent == "" {
 			continue
 		}
 		if voters[i] = c.possibleVoters(ctx, r, rule.Escalated()); voters[i] != nil && len(voters[i]) < rule.Quorum {

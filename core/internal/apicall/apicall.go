@@ -41,13 +41,17 @@ type Client struct {
 	Trace    *trace.Recorder
 	// Caller hears the refusals, and may not be whom a request is made for.
 	Caller state.Party
-	// Unlimited is for status reads. Their own schedule bounds them, and they must not use up people's calls.
+	// Unlimited is for status reads and timed undos. Their own schedule bounds them, and they must not use up people's calls.
 	Unlimited bool
+	// Ahead is how many requests of a plan are still to come.
+	Ahead int
 }
 
 // Call is a request that may go ahead.
 type Call struct {
 	request.Call
+	// Shown is the request with its secrets masked. If it is nil, that is worked out from the values.
+	Shown  *request.Prepared
 	values flow.Values
 }
 
@@ -58,20 +62,22 @@ func (c *Client) Authorize(ctx context.Context, owner state.Party, tool *catalog
 		return Call{}, err
 	}
 	if !c.Unlimited {
-		if err := c.Limiter.Charge(ctx, limit.APICalls(c.Catalog)); err != nil {
+		if err := c.Limiter.Charge(ctx, limit.APICalls(c.Catalog).For(c.Ahead)); err != nil {
 			return Call{}, err
 		}
 	}
 	if err := c.Circuits.admit(ctx, tool); err != nil {
 		return Call{}, err
 	}
-	return Call{request.Call{Tool: tool, Request: prepared, Token: token, Env: &values.Real, Public: new(values.Public())}, values}, nil
+	return Call{request.Call{Tool: tool, Request: prepared, Token: token, Env: &values.Real, Public: new(values.Public())}, nil, values}, nil
 }
 
 // Send makes the call. Follow it with [Client.Report].
 func (c *Client) Send(ctx context.Context, purpose Purpose, call Call) request.Result {
 	shown, secrets := call.Request, call.values.Secrets()
-	if call.values.Secret() {
+	if call.Shown != nil {
+		shown = *call.Shown
+	} else if call.values.Secret() {
 		shown, _ = request.Prepare(call.Tool, call.values.Shown()) // The trace goes without a request that cannot be masked.
 	}
 	return c.Trace.API(ctx, string(purpose), call.Tool, shown, func(ctx context.Context) request.Result {

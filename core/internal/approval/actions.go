@@ -23,6 +23,7 @@ const (
 	Reveal   Action = "reveal"
 	Settle   Action = "settle"
 	Retry    Action = "retry"
+	Undo     Action = "undo"
 	// Repick is an edit that changes no value. It is said in words, so no card offers it.
 	Repick Action = "repick"
 )
@@ -36,15 +37,15 @@ type Rights struct {
 	Approver bool
 	// Rules are the indexes of the rules that their vote counts for, once the stage of each is open.
 	Rules []int
-	// Overrider is in the roles that may override.
-	Overrider bool
+	// Overrides are the tools whose `override` admits them, as [Rule.Tool] names them.
+	Overrides []string
 }
 
 // Actions lists what a person can do now or, with no rights, what anyone could.
 func Actions(r Record, who *Rights, now time.Time) []Action {
 	r = r.At(now)
-	return slices.DeleteFunc([]Action{Approve, Reject, Edit, Withdraw, Override, Reveal, Settle, Retry}, func(action Action) bool {
-		if action == Reveal && !r.Masked || r.checkPhase(action) != nil || r.checkProposal(action) != nil {
+	return slices.DeleteFunc([]Action{Approve, Reject, Edit, Withdraw, Override, Reveal, Settle, Retry, Undo}, func(action Action) bool {
+		if action == Reveal && !r.Masked || r.checkPhase(action, now) != nil || r.checkProposal(action) != nil {
 			return true
 		}
 		return who != nil && (r.checkPerson(action, *who) != nil || action == Approve && r.counted(*who))
@@ -57,7 +58,7 @@ type Pressed struct{ Action Action }
 func (e Pressed) apply(t *transition) error {
 	t.expireIfOverdue()
 	t.escalate() // Its time counts, and not the sweep's.
-	return t.checkPhase(e.Action)
+	return t.checkPhase(e.Action, t.now)
 }
 
 func (t *transition) requirePending() error {
@@ -77,18 +78,20 @@ func Allowed(r Record, action Action, who Rights, now time.Time) error {
 
 func (t *transition) guard(action Action, who Rights) error {
 	t.expireIfOverdue()
-	if action == Retry { // Whether it was tried again is no business of a bystander's.
-		return cmp.Or(t.checkPerson(action, who), t.checkPhase(action))
+	if action == Retry || action == Undo { // Whether that was done already is no business of a bystander's.
+		return cmp.Or(t.checkPerson(action, who), t.checkPhase(action, t.now))
 	}
-	return cmp.Or(t.checkPhase(action), t.checkPerson(action, who), t.checkProposal(action))
+	return cmp.Or(t.checkPhase(action, t.now), t.checkPerson(action, who), t.checkProposal(action))
 }
 
 // checkPhase refuses an action that the phase rules out.
-func (r Record) checkPhase(action Action) error {
+func (r Record) checkPhase(action Action, now time.Time) error {
 	switch phase := r.status.Phase; {
 	case action == Retry:
 		return r.CheckRepeatable()
-	case action == Settle && (phase == state.Unknown || phase == state.Accepted), action != Settle && phase == state.Pending:
+	case action == Undo:
+		return r.checkUndoable(now)
+	case action == Settle && len(r.allUnsettled()) > 0, action != Settle && phase == state.Pending, action == Withdraw && CanStop(r):
 		return nil
 	case phase == state.Scheduled && (action == Reject || action == Withdraw || action == Reveal):
 		return nil
@@ -101,7 +104,10 @@ func (r Record) checkProposal(action Action) error {
 	if action == Edit && !r.Editable {
 		return refusal.New(refusal.InvalidInput, messages.NotEditable)
 	}
-	if action == Override && (len(r.Overriders) == 0 || !slices.ContainsFunc(Missing(r), func(s Shortfall) bool { return s.Rule != nil && s.Rule.OfTool() })) {
+	if action != Override {
+		return nil
+	}
+	if roles, _ := r.overridable(Rights{}); len(roles) == 0 {
 		return refusal.New(refusal.Forbidden, messages.NoOverride)
 	}
 	return nil
@@ -126,15 +132,19 @@ func (r Record) checkPerson(action Action, who Rights) error {
 	case who.Outsider:
 		why = messages.OutsiderRefused
 	case action == Override:
-		if !who.Overrider && len(r.Overriders) > 0 {
-			why = messages.OnlyRolesOverride(messages.Or(messages.Texts(r.Overriders)...))
-		} else if r.overrideWouldCostVote(who.Who) {
+		if roles, admitted := r.overridable(who); !admitted && len(roles) > 0 {
+			why = messages.OnlyRolesOverride(messages.Or(messages.Texts(roles)...))
+		} else if r.overrideWouldCostVote(who) {
 			why = messages.OverrideIsSecondStage
 		}
-	case action == Reveal && who.Overrider:
+	case action == Reveal && len(who.Overrides) > 0:
+	case action == Undo:
+		if !requester && !who.Approver && len(who.Overrides) == 0 {
+			why = messages.OnlyInvolvedUndo(name)
+		}
 	case action == Settle:
 		// A requester who could only accept an edit is no approver.
-		if len(who.Rules) == 0 && !who.Overrider && (len(r.Rules) > 0 || !r.needsAsRequester(who.Who)) {
+		if len(who.Rules)+len(who.Overrides) == 0 && (len(r.Rules) > 0 || !r.needsAsRequester(who.Who)) {
 			why = messages.OnlyApproverSettles
 		}
 	case action == Approve && r.needsAsRequester(who.Who):

@@ -3,15 +3,19 @@
 //
 // It does no I/O and reads no clock: whatever had to be looked up is in the event. A record's
 // state and timers are unexported, so nothing else can change them. It promises that a [Send]
-// comes only from the deciding vote on a pending, unexpired record whose write is unchanged, at once or
-// at its scheduled time, or from the success of the step before, and at most once for each step.
+// comes only after the deciding vote on a pending, unexpired record whose write is unchanged,
+// and at most once for each request that may have left.
 //
-//	vote.go     votes, overrides and the recheck
+//	vote.go     votes and the recheck; override.go, overrides
 //	quorum.go   stages, and what is still missing
 //	notify.go   who is told, reminders and escalation
 //	schedule.go a write that is approved now and sent later
 //	end.go      the ways to end unsent
 //	send.go     each request's claim and outcome
+//	plan.go     which step is next, and what a failure means for the rest
+//	undo.go     timed undos, their takeover, and cards that undo another
+//	blanks.go   filling what was not known at approval
+//	settle.go   a person's word on an outcome, and telling people until they give it
 //	timer.go    expiry, deadlines and status reads
 //	tries.go    further tries at one write
 //	restore.go  a database that was put back to an earlier state
@@ -20,6 +24,7 @@ package approval
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/countersign-bot/countersign/internal/catalog"
@@ -37,7 +42,9 @@ type Event interface {
 func Apply(r Record, event Event, now time.Time) (Record, []Effect, error) {
 	t := &transition{Record: r.clone(), now: now}
 	err := event.apply(t)
+	t.advance(r)
 	t.tellOtherTries(r)
+	t.tellUndone(r.status.Phase)
 	t.followStages(r.awaited())
 	t.tellRequester(r.status.Phase)
 	return t.Record, t.finish(), err
@@ -50,6 +57,10 @@ type transition struct {
 	effects []Effect
 	// save is nil while the record is unchanged.
 	save *Save
+	// routine marks a step that only takes its course, which a card need not show at once.
+	routine bool
+	// skipped means that a timer was only put off.
+	skipped bool
 }
 
 func (t *transition) emit(effect Effect) { t.effects = append(t.effects, effect) }
@@ -82,15 +93,23 @@ func (t *transition) say(note messages.Message, by *state.Party) {
 // Its cards go to places. channel is where it was asked, for the audit trail.
 func New(r Record, epoch state.Epoch, places []state.Place, channel catalog.Ref) (Record, []Effect) {
 	r.fix()
-	r.status, r.steps = state.Status{Phase: state.Pending, Places: places, Epoch: epoch}, r.waitingSteps()
+	r.status = state.Status{Phase: state.Pending, Places: places, Epoch: epoch}
+	r.steps = slices.Repeat([]stepState{{Step: state.Step{Phase: state.Waiting}}}, max(len(r.Steps), 1))
 	t := &transition{Record: r, now: r.CreatedAt}
 	t.setTimer(Expiry, 0, r.ExpiresAt)
-	t.audit(auditRequested, &r.Requester, AuditDetail{
+	detail := AuditDetail{
 		Channel: string(channel), Words: r.Operation.Words, Summary: r.Summary, Fields: r.Details, Arguments: r.ArgumentValues(),
-		Request: new(r.Visible()),
-		Rules:   r.Rules, Hash: r.Hash, ExpiresAt: r.ExpiresAt, SendAt: r.SendAt(), Predecessor: r.Origin.Predecessor, Changes: r.Origin.Notices,
-	})
+		Undoes: r.Origin.Undoes,
+		Rules:  r.Rules, Hash: r.Hash, ExpiresAt: r.ExpiresAt, SendAt: r.SendAt(), Predecessor: r.Origin.Predecessor, Changes: r.Origin.Notices,
+	}
+	if lines := Lines(r); r.Plan != nil {
+		detail.Steps, detail.OnFailure = lines, string(r.Plan.OnFailure)
+	} else {
+		detail.Request, detail.Undo = &lines[0].Request, lines[0].Undo
+	}
+	t.audit(auditRequested, &r.Requester, detail)
 	t.tellEarlierTries(true)
+	t.tellUndone("")
 	t.followStages(nil)
 	t.askAgentsPerson()
 	return t.Record, t.finish()

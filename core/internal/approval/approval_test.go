@@ -1,12 +1,11 @@
 package approval
 
 import (
-	"errors"
-	"reflect"
 	"slices"
 	"testing"
 	"time"
 
+	"github.com/countersign-bot/countersign/core/internal/flow"
 	"github.com/countersign-bot/countersign/core/internal/request"
 	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
@@ -15,15 +14,16 @@ import (
 func TestAnyChangeToTheWriteNeedsANewCard(t *testing.T) {
 	t.Parallel()
 	for name, change := range map[string]func(*PreparedWrite){
-		"method":   func(w *PreparedWrite) { w.Request.Method = "PUT" },
-		"address":  func(w *PreparedWrite) { w.Request.URL += "/2" },
-		"header":   func(w *PreparedWrite) { w.Request.Headers = map[string]string{"If-Match": ""} },
-		"mask":     func(w *PreparedWrite) { w.Shown = &request.Prepared{} },
-		"further":  func(w *PreparedWrite) { w.Further = []request.Prepared{w.Request} },
-		"summary":  func(w *PreparedWrite) { w.Summary += " " },
-		"details":  func(w *PreparedWrite) { w.Details = []Detail{{}} },
-		"rules":    func(w *PreparedWrite) { w.Rules[0].Quorum = 1 },
-		"platform": func(w *PreparedWrite) { w.VotesOn = "slack" },
+		"method":    func(w *PreparedWrite) { w.Request.Method = "PUT" },
+		"address":   func(w *PreparedWrite) { w.Request.URL += "/2" },
+		"header":    func(w *PreparedWrite) { w.Request.Headers = map[string]string{"If-Match": ""} },
+		"mask":      func(w *PreparedWrite) { w.Shown = &request.Prepared{} },
+		"undo":      func(w *PreparedWrite) { w.Undo = &flow.Call{Tool: "charge"} },
+		"requester": func(w *PreparedWrite) { w.RequesterToo = true },
+		"summary":   func(w *PreparedWrite) { w.Summary += " " },
+		"details":   func(w *PreparedWrite) { w.Details = []Detail{{}} },
+		"rules":     func(w *PreparedWrite) { w.Rules[0].Quorum = 1 },
+		"platform":  func(w *PreparedWrite) { w.VotesOn = "slack" },
 	} {
 		t.Run(name, func(t *testing.T) {
 			again := write("5")
@@ -46,55 +46,6 @@ func TestOnePersonHasOneVote(t *testing.T) {
 func TestDestructiveVoteCountsOnlyWhenSure(t *testing.T) {
 	t.Parallel()
 	pending(t, func(r *Record) { r.Destructive = true }).expect(Voted{By: fay}, "Unchanged").expect(Voted{By: fay, Sure: true}, "Redraw #approved")
-}
-
-func threeRequests(r *Record) {
-	r.Further = []request.Prepared{write("6").Request, write("7").Request}
-}
-
-func (s *story) wantSend(want Send) {
-	s.t.Helper()
-	if got, _ := Find[Send](s.effects); !reflect.DeepEqual(got, want) {
-		s.t.Errorf("got %+v, want %+v", got, want)
-	}
-}
-
-func TestSeveralRequestsLeaveInOrderUnderOneApproval(t *testing.T) {
-	t.Parallel()
-	next := TimerFired{Claim: claim}
-	s := pending(t, threeRequests).approved()
-	s.wantSend(Send{Step: 0, Request: write("5").Request, Consumes: true})
-	s.expect(next, nothing).expect(answer(1, request.Done), stale)
-	s.expect(answer(0, request.Done), "Redraw DropFacts #succeeded")
-	s.wait(2*ttl).expect(next, "Redraw #executing Send").wantSend(Send{Step: 1, Request: write("6").Request})
-	s.expect(next, nothing)
-
-	// An unknown step holds up the rest until it is settled.
-	s.expect(Answered{Step: 1, Outcome: request.Unknown}, "→unknown Redraw DropFacts #unknown TellRequester").wait(ttl).expect(next, nothing)
-	s.expect(Retried{By: dana.Who}, stale).expect(Settled{By: fay, Step: 0}, stale)
-	s.expect(Settled{By: fay, Step: 1, Happened: true}, "→executing Redraw #succeeded DropFacts")
-	s.then(next).wantSend(Send{Step: 2, Request: write("7").Request})
-	s.expect(answer(2, request.Done), "→succeeded Redraw DropFacts #succeeded TellRequester")
-	if audit, _ := Find[Audit](s.effects); *audit.Detail.Step != 2 {
-		t.Errorf("audited as step %d", *audit.Detail.Step)
-	}
-}
-
-func TestFailedRequestSkipsTheRestForGood(t *testing.T) {
-	t.Parallel()
-	s := pending(t, threeRequests).approved().then(answer(0, request.Unknown))
-	s.expect(Settled{By: fay}, "→failed Redraw #failed DropFacts TellRequester")
-	s.expect(answer(0, request.Done), "Redraw DropFacts #succeeded").wait(ttl).expect(TimerFired{Claim: claim}, nothing)
-	s.expect(Retried{By: dana.Who}, stale)
-}
-
-func TestRowThatLostItsStepsIsNotOpened(t *testing.T) {
-	t.Parallel()
-	row := pending(t, threeRequests).approved().row()
-	row.Status.Steps = nil
-	if _, err := Open(row, keys, people); !errors.Is(err, ErrAltered) {
-		t.Errorf("error: %v", err)
-	}
 }
 
 func TestEarliestOfSeveralTimersIsDue(t *testing.T) {

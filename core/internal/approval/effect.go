@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/countersign-bot/countersign/core/internal/flow"
 	"github.com/countersign-bot/countersign/core/internal/request"
 	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
@@ -38,6 +39,10 @@ type (
 type (
 	// Save stores the record, on condition that nobody else has changed it.
 	Save struct{ Redraw bool }
+	// Consume makes the commit fail once the record has expired, or the store has been restored.
+	Consume struct{}
+	// HoldGrant makes the record the one to send a timed undo, on condition that no other has become that.
+	HoldGrant state.Grant
 	// Audit appends to the record's chain.
 	Audit struct {
 		Kind   string
@@ -52,14 +57,14 @@ type (
 		Says   messages.Message
 		// Again marks a reminder.
 		Again bool
-		// Overridden asks for no vote. It is also for those who have voted, whatever the rule's `notify`.
-		Overridden bool
+		// Urgent asks for no vote. It is also for those who have voted, whatever the rule's `notify`.
+		Urgent bool
 	}
 	// TellRequester notifies the requester, unless the change is their own doing.
 	TellRequester struct {
 		Says messages.Message
-		// Unknown is an outcome that must be settled. It is said in all the card's conversations, whoever caused it.
-		Unknown bool
+		// Urgent is something that must be settled. It is said in all the card's conversations, whoever caused it.
+		Urgent bool
 	}
 	// DropFacts forgets the requester's lookups, which a write may have made untrue.
 	DropFacts struct{}
@@ -74,10 +79,11 @@ type (
 type (
 	// Send lets a request leave. The answer returns as [Answered].
 	Send struct {
-		Step    int
-		Request request.Prepared
-		// Consumes means that its commit uses up the approval, and so must fail after the expiry.
-		Consumes bool
+		Step, Try int
+		// Shown is Request with its secrets masked.
+		Request, Shown request.Prepared
+		// Values are empty for a write that has just been rechecked.
+		Values flow.Kept
 	}
 	// ReadStatus asks the API how a request ended. The answer returns as [StatusRead].
 	ReadStatus struct {
@@ -93,6 +99,8 @@ func (ProposeSuccessor) effect() {}
 func (Remark) effect()           {}
 func (Unchanged) effect()        {}
 func (Save) effect()             {}
+func (Consume) effect()          {}
+func (HoldGrant) effect()        {}
 func (Audit) effect()            {}
 func (TellApprovers) effect()    {}
 func (TellRequester) effect()    {}
@@ -122,6 +130,13 @@ const (
 	auditRevealed    = "revealed"
 	auditReplaced    = "replaced"
 	auditLateAnswer  = "late_answer"
+	auditWithdrawn   = "withdrawn"
+	auditEndedEarly  = "ended_early"
+	// These two come before the kind of a step's or an undo's event, and the last two only after them.
+	auditStep      = "step_"
+	auditUndo      = "undo_"
+	auditNotSent   = "not_sent"
+	auditTakenOver = "taken_over"
 )
 
 // AuditDetail is what an event records, in English and with secrets masked. It is a stored format.
@@ -141,8 +156,16 @@ type AuditDetail struct {
 	Predecessor state.ConfirmationID       `json:"predecessor,omitempty"`
 	Successor   state.ConfirmationID       `json:"successor,omitempty"`
 	Changes     []string                   `json:"changes,omitempty"`
-	// Step is set only where there are several requests.
-	Step     *int              `json:"step,omitempty"`
-	Attempts []request.Attempt `json:"attempts,omitempty"`
-	Note     string            `json:"note,omitempty"`
+	// Steps are a plan's, and Undo is a single write's timed undo.
+	Steps     []Line `json:"steps,omitempty"`
+	OnFailure string `json:"on_failure,omitempty"`
+	Undo      *Line  `json:"undo,omitempty"`
+	// Undoes is the confirmation that this one undoes.
+	Undoes state.ConfirmationID `json:"undoes,omitempty"`
+	// Step is a write's position, and Tool is its own or its undo's. Positions are for an event of several.
+	Step      *int              `json:"step,omitempty"`
+	Tool      string            `json:"tool,omitempty"`
+	Positions []int             `json:"positions,omitempty"`
+	Attempts  []request.Attempt `json:"attempts,omitempty"`
+	Note      string            `json:"note,omitempty"`
 }

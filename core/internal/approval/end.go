@@ -24,12 +24,17 @@ func (e Rejected) apply(t *transition) error {
 	return nil
 }
 
-// Withdrawn is the requester taking a request back.
+// Withdrawn is the requester taking a request back, or stopping a plan between its steps.
 type Withdrawn struct{ By state.Party }
 
 func (e Withdrawn) apply(t *transition) error {
 	if err := t.guard(Withdraw, Rights{Who: e.By}); err != nil {
 		return err
+	}
+	if CanStop(t.Record) {
+		t.status.Progress.Stopped, t.status.Progress.StoppedBy = true, e.By.DisplayName()
+		t.audit(auditWithdrawn, &e.By, AuditDetail{})
+		return nil
 	}
 	t.endUnsent(state.Cancelled, messages.Sentences(messages.Withdrawn, messages.NothingSent), &e.By, &e.By)
 	return nil

@@ -42,7 +42,7 @@ func (t *transition) followStages(before []int) {
 
 // askAgentsPerson tells the person whom an agent acts for, where theirs is the approval that is needed.
 func (t *transition) askAgentsPerson() {
-	if t.Requester.Agent != "" && len(t.Rules) == 0 {
+	if t.Requester.Agent != "" && t.NeedsRequester() {
 		own := Rule{People: []Person{{catalog.Ref(t.Requester.Identity()), t.Requester.DisplayName()}}, AllowRequester: true}
 		t.emit(TellApprovers{Rules: []Rule{own}, Says: messages.YourTurn(askerName(t.Requester), t.Summary)})
 	}
@@ -92,11 +92,12 @@ func (t *transition) takeDue(kind state.TimerKind) (rules []int) {
 func (t *transition) tellRequester(before state.Phase) {
 	summary, by := cmp.Or(t.Summary, t.Tool), t.status.DecidedBy
 	var says messages.Message
+	told, _ := Find[TellRequester](t.effects)
 	switch phase := t.status.Phase; {
-	case phase == before || phase == state.Executing:
+	case told.Urgent || phase == before || phase == state.Executing:
 		return
 	case phase == state.Unknown:
-		t.emit(TellRequester{Says: messages.Labelled(summary, t.Note()), Unknown: true})
+		t.emit(TellRequester{Says: messages.Labelled(summary, t.Note()), Urgent: true})
 		return
 	case phase == state.Rejected && by != nil:
 		says = messages.Lines(messages.ToldRejected(by.DisplayName(), summary), t.Note())

@@ -1,7 +1,6 @@
 package approval
 
 import (
-	"cmp"
 	"encoding/json"
 	"maps"
 	"reflect"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/countersign-bot/countersign/core/internal/flow"
 	"github.com/countersign-bot/countersign/core/internal/request"
+	"github.com/countersign-bot/countersign/internal/expr"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/visible"
@@ -33,9 +33,8 @@ type Proposal struct {
 	// Prepared is now() for the request and the card.
 	Prepared time.Time `json:"prepared"`
 	PreparedWrite
-	Title       string `json:"title"`
-	Destructive bool   `json:"destructive,omitempty"`
-	Editable    bool   `json:"editable,omitempty"`
+	Title    string `json:"title"`
+	Editable bool   `json:"editable,omitempty"`
 	// Masked means that the card hides something that an approver may reveal.
 	Masked bool   `json:"masked,omitempty"`
 	Origin Origin `json:"lineage,omitzero"`
@@ -43,19 +42,30 @@ type Proposal struct {
 
 // PreparedWrite is what is sent and what the card says of it. It must still be the same at the deciding vote.
 type PreparedWrite struct {
+	// Request is empty where there are Steps.
 	Request request.Prepared `json:"request"`
 	// Shown is the request with its secrets masked, if it has any.
-	Shown *request.Prepared `json:"shown,omitempty"`
-	// Further are requests that follow the first, each once the one before has succeeded.
-	Further []request.Prepared `json:"further,omitempty"`
-	Summary string             `json:"summary"`
-	Details []Detail           `json:"details,omitempty"`
+	Shown   *request.Prepared `json:"shown,omitempty"`
+	Steps   []Step            `json:"steps,omitempty"`
+	Plan    *Plan             `json:"plan,omitempty"`
+	Blanks  expr.Blanks       `json:"blanks,omitempty"`
+	Schemas Schemas           `json:"schemas,omitempty"`
+	// Undo is what a press of Undo makes a card for.
+	Undo *flow.Call `json:"undo,omitempty"`
+
+	Destructive bool     `json:"destructive,omitempty"`
+	Summary     string   `json:"summary"`
+	Details     []Detail `json:"details,omitempty"`
 	// Arguments are all that the tool was given, whether or not the request uses them.
 	Arguments []Argument `json:"arguments,omitempty"`
 	Rules     Rules      `json:"rules,omitempty"`
 	// Overriders are the roles that may send without the votes of the tool's own rules.
 	Overriders []string `json:"overriders,omitempty"`
-	Schedule   Schedule `json:"schedule,omitzero"`
+	// StepOverriders are the same for the tools of its steps.
+	StepOverriders map[string][]string `json:"step_overriders,omitempty"`
+	// RequesterToo means that some request has no rule of its own, beside others that have.
+	RequesterToo bool     `json:"requester_too,omitempty"`
+	Schedule     Schedule `json:"schedule,omitzero"`
 	// VotesOn is the one platform that takes its votes.
 	VotesOn string `json:"votes_on"`
 }
@@ -96,17 +106,13 @@ func (p Proposal) ArgumentValues() map[string]json.RawMessage {
 	return values
 }
 
-// Visible is the request as people may see it.
-func (w PreparedWrite) Visible() request.Prepared { return *cmp.Or(w.Shown, &w.Request) }
-
-func (w PreparedWrite) requests() []request.Prepared {
-	return append([]request.Prepared{w.Request}, w.Further...)
-}
+// NeedsRequester reports whether the write needs its requester's own Approve.
+func (w PreparedWrite) NeedsRequester() bool { return len(w.Rules) == 0 || w.RequesterToo }
 
 // same decides whether an approval of w holds for other.
 func (w PreparedWrite) same(other PreparedWrite) bool {
-	return w.Summary == other.Summary && slices.Equal(w.Details, other.Details) && w.Visible().Equal(other.Visible()) &&
-		w.sameRequests(other) && w.sameRules(other) && w.sameArguments(other) && w.Schedule.At.Equal(other.Schedule.At)
+	return w.Summary == other.Summary && slices.Equal(w.Details, other.Details) && w.Step(0).same(other.Step(0)) &&
+		w.sameSteps(other) && w.sameRules(other) && w.sameArguments(other) && w.Schedule.At.Equal(other.Schedule.At)
 }
 
 // sameArguments lets pass a card of a release that showed none.
@@ -114,40 +120,20 @@ func (w PreparedWrite) sameArguments(other PreparedWrite) bool {
 	return w.Arguments == nil || reflect.DeepEqual(w.Arguments, other.Arguments)
 }
 
-func (w PreparedWrite) sameRequests(other PreparedWrite) bool {
-	return slices.EqualFunc(w.requests(), other.requests(), request.Prepared.Equal)
-}
-
 func (w PreparedWrite) sameRules(other PreparedWrite) bool {
-	return w.VotesOn == other.VotesOn && slices.EqualFunc(w.Rules, other.Rules, Rule.same)
+	return w.VotesOn == other.VotesOn && w.RequesterToo == other.RequesterToo && slices.EqualFunc(w.Rules, other.Rules, Rule.Same)
 }
 
 // Changes words what differs in a later write, without any secret. It decides nothing.
 func (w PreparedWrite) Changes(later PreparedWrite) []messages.Message {
-	var changes []messages.Message
-	compare := func(what messages.Message, was, is string) {
-		if was != is {
-			changes = append(changes, Change(what, was, is))
-		}
+	var changes differences
+	if w.Plan != nil {
+		changes.ofCard(Step{Summary: w.Summary, Details: w.Details}, Step{Summary: later.Summary, Details: later.Details})
 	}
-	compare(messages.PartSummary, w.Summary, later.Summary)
-	for i, detail := range later.Details[:min(len(w.Details), len(later.Details))] {
-		compare(messages.Text(detail.Name), w.Details[i].Value, detail.Value)
-	}
-	ofCard, was, is := len(changes), w.Visible(), later.Visible()
-	compare(messages.PartAddress, was.URL, is.URL)
-	names := slices.AppendSeq(slices.Collect(maps.Keys(was.Headers)), maps.Keys(is.Headers))
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
-		compare(messages.Text(name), was.Headers[name], is.Headers[name])
-	}
-	compare(messages.PartBody, was.Body, is.Body)
-	if len(changes) == ofCard && !w.sameRequests(later) {
-		changes = append(changes, messages.MaskedValueChanged)
-	}
+	changes = append(changes, w.stepChanges(later)...)
 	for i, argument := range later.Arguments[:min(len(w.Arguments), len(later.Arguments))] {
 		if len(changes) == 0 { // Otherwise it is the same change again.
-			compare(messages.Text(argument.Title), w.Arguments[i].Text(), argument.Text())
+			changes.compare(messages.Text(argument.Title), w.Arguments[i].Text(), argument.Text())
 		}
 	}
 	if !w.Schedule.At.Equal(later.Schedule.At) {
@@ -155,6 +141,39 @@ func (w PreparedWrite) Changes(later PreparedWrite) []messages.Message {
 	}
 	if !w.sameRules(later) {
 		changes = append(changes, messages.RulesChanged)
+	}
+	return changes
+}
+
+type differences []messages.Message
+
+func (d *differences) compare(what messages.Message, was, is string) {
+	if was != is {
+		*d = append(*d, Change(what, was, is))
+	}
+}
+
+func (d *differences) ofCard(was, is Step) {
+	d.compare(messages.PartSummary, was.Summary, is.Summary)
+	for i, detail := range is.Details[:min(len(was.Details), len(is.Details))] {
+		d.compare(messages.Text(detail.Name), was.Details[i].Value, detail.Value)
+	}
+}
+
+// changes words how a step of w differs from its like in a later write.
+func (s Step) changes(other Step, w, later PreparedWrite) []messages.Message {
+	var changes differences
+	changes.ofCard(s, other)
+	ofCard, was, is := len(changes), w.labelled(s.visible()), later.labelled(other.visible())
+	changes.compare(messages.PartAddress, was.URL, is.URL)
+	names := slices.AppendSeq(slices.Collect(maps.Keys(was.Headers)), maps.Keys(is.Headers))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		changes.compare(messages.Text(name), was.Headers[name], is.Headers[name])
+	}
+	changes.compare(messages.PartBody, was.Body, is.Body)
+	if len(changes) == ofCard && !s.Request.Equal(other.Request) {
+		changes = append(changes, messages.MaskedValueChanged)
 	}
 	return changes
 }

@@ -21,10 +21,9 @@ func Missing(r Record) []Shortfall { return r.missing(r.status.Votes) }
 
 func (r Record) missing(votes []state.Vote) []Shortfall {
 	var missing []Shortfall
-	if (len(r.Rules) == 0 || r.Origin.Unaccepted) && !r.requesterVoted(votes) {
+	if (r.NeedsRequester() || r.Origin.Unaccepted) && !r.requesterVoted(votes) {
 		missing = append(missing, Shortfall{Count: 1})
 	}
-	overridden := slices.ContainsFunc(votes, overrides)
 	for i, rule := range r.RulesNow() {
 		// Accounts may have been linked since they voted, so it is people who are counted.
 		people := map[string]bool{}
@@ -33,7 +32,7 @@ func (r Record) missing(votes []state.Vote) []Shortfall {
 				people[r.person(vote.By)] = true
 			}
 		}
-		if len(people) < rule.Quorum && (!overridden || !rule.OfTool()) {
+		if len(people) < rule.Quorum && !slices.ContainsFunc(votes, func(vote state.Vote) bool { return passes(vote, rule) }) {
 			missing = append(missing, Shortfall{&rule, rule.Quorum - len(people), i})
 		}
 	}
@@ -42,18 +41,11 @@ func (r Record) missing(votes []state.Vote) []Shortfall {
 
 // spent reports whether a person cannot count in a stage, having voted in an earlier one or overridden another.
 func (r Record) spent(person state.Party, stage int, votes []state.Vote) bool {
-	inAnother := func(rule Rule) bool { return rule.OfTool() && rule.Stage() != stage }
 	return slices.ContainsFunc(votes, func(vote state.Vote) bool {
+		inAnother := func(rule Rule) bool { return passes(vote, rule) && rule.Stage() != stage }
 		earlier := len(vote.Rules) > 0 && r.Rules.stageOf(vote) < stage
-		return r.samePerson(vote.By, person) && (earlier || overrides(vote) && slices.ContainsFunc(r.Rules, inAnother))
+		return r.samePerson(vote.By, person) && (earlier || slices.ContainsFunc(r.Rules, inAnother))
 	})
-}
-
-// overrideWouldCostVote reports whether a person has met a rule that an override leaves, in a stage other than those that it replaces.
-func (r Record) overrideWouldCostVote(person state.Party) bool {
-	vote, _ := r.voteOf(person)
-	remains := slices.ContainsFunc(vote.Rules, func(rule int) bool { return !r.Rules[rule].OfTool() })
-	return remains && r.spent(person, r.Rules.stageOf(vote), []state.Vote{{By: person, Override: "any"}})
 }
 
 // openStage is the lowest that is not met, or zero.

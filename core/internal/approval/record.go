@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/expr"
 	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
 )
@@ -25,7 +26,9 @@ type Record struct {
 
 	status state.Status
 	// steps has one entry for each request.
-	steps []step
+	steps []stepState
+	// learned is what the blanks need of each request. A transition replaces it, and never changes it.
+	learned map[int]expr.Learned
 	// encoded is the hash and the proposal of a record that [New] made.
 	encoded []byte
 }

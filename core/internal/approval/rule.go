@@ -21,6 +21,8 @@ type Rule struct {
 	// Number counts from 1, among the tool's rules or the top-level ones. It is zero for an agent's approvers.
 	Number  int  `json:"rule,omitempty"`
 	BotWide bool `json:"top_level,omitempty"`
+	// Tool is empty for the confirmation's own, and else names a step's or an undo's.
+	Tool string `json:"tool,omitempty"`
 	// LaterStage is zero in the first stage. See [Rule.Stage].
 	LaterStage int                `json:"stage,omitempty"`
 	Escalate   catalog.Escalation `json:"escalate,omitzero"`
@@ -40,7 +42,7 @@ type Person struct {
 // Stage counts from 1.
 func (r Rule) Stage() int { return max(r.LaterStage, 1) }
 
-// OfTool reports whether it is one of the tool's own, which are all that an override replaces.
+// OfTool reports whether it is one of a tool's own, which are all that an override replaces.
 func (r Rule) OfTool() bool { return r.Number > 0 && !r.BotWide }
 
 // Escalated is the rule with its further roles.
@@ -54,7 +56,8 @@ func (r Rule) Escalated() Rule {
 	return r
 }
 
-func (r Rule) same(other Rule) bool {
+// Same reports whether two rules ask for the same.
+func (r Rule) Same(other Rule) bool {
 	samePeople := slices.EqualFunc(r.People, other.People, func(a, b Person) bool { return a.Identity == b.Identity })
 	r.People, r.Why, r.Notify, r.Remind = other.People, other.Why, other.Notify, other.Remind
 	return samePeople && reflect.DeepEqual(r, other)
@@ -102,10 +105,7 @@ type Rules []Rule
 // withRights is a vote as far as its person could cast it now, in the same stage.
 func (rules Rules) withRights(vote state.Vote, now Rights) state.Vote {
 	vote.Rules = rules.inStage(now.Rules, rules.stageOf(vote))
-	if !now.Overrider {
-		vote.Override = ""
-	}
-	return vote
+	return withOverride(vote, vote.Override, now)
 }
 
 // stageOf is zero for a vote that counts for no rule.

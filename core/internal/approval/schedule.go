@@ -69,9 +69,9 @@ func (e SendTimeCame) apply(t *transition) error {
 		return t.Stale()
 	}
 	// A rule that has ceased to hold asks for nothing more.
-	approved := func(rule Rule) bool { return slices.ContainsFunc(t.Rules, rule.same) }
+	approved := func(rule Rule) bool { return slices.ContainsFunc(t.Rules, rule.Same) }
 	if !slices.ContainsFunc(e.Write.Rules, func(rule Rule) bool { return !approved(rule) }) {
-		e.Write.Rules, e.Write.VotesOn = t.Rules, t.VotesOn
+		e.Write.Rules, e.Write.VotesOn, e.Write.RequesterToo = t.Rules, t.VotesOn, t.RequesterToo
 	}
 	standing, _ := t.standing(t.Votes(), e.Voters)
 	switch {
@@ -82,7 +82,7 @@ func (e SendTimeCame) apply(t *transition) error {
 	default:
 		t.clearTimer(SendTime, 0)
 		t.clearTimer(Expiry, 0)
-		t.claim(0, e.Claim)
+		t.start(e.Claim)
 	}
 	return nil
 }

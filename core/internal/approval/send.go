@@ -4,24 +4,24 @@ import (
 	"slices"
 	"time"
 
+	"github.com/countersign-bot/countersign/core/internal/flow"
 	"github.com/countersign-bot/countersign/core/internal/request"
+	"github.com/countersign-bot/countersign/internal/expr"
 	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
-// step is where one request stands. Once a record is approved, its phase follows from those of its steps.
-type step struct {
+// stepState is where one request stands.
+type stepState struct {
 	state.Step
 	// check is Watch, opened. It is nil if there is none, or its key is lost.
 	check *StatusCheck
 }
 
-func (r Record) waitingSteps() []step {
-	return slices.Repeat([]step{{Step: state.Step{Phase: state.Waiting}}}, len(r.requests()))
-}
+func (s stepState) inFlight() bool { return s.Phase == state.Executing || s.Phase == state.Accepted }
 
 func (r Record) anyStep(phases ...state.Phase) bool {
-	return slices.ContainsFunc(r.steps, func(s step) bool { return slices.Contains(phases, s.Phase) })
+	return slices.ContainsFunc(r.steps, func(s stepState) bool { return slices.Contains(phases, s.Phase) })
 }
 
 // stepIn reports whether there is such a step, in one of the phases.
@@ -29,43 +29,44 @@ func (r Record) stepIn(index int, phases ...state.Phase) bool {
 	return index >= 0 && index < len(r.steps) && slices.Contains(phases, r.steps[index].Phase)
 }
 
-func (r Record) phaseOfSteps() state.Phase {
-	switch {
-	case r.anyStep(state.Unknown):
-		return state.Unknown
-	case r.anyStep(state.Accepted):
-		return state.Accepted
-	case r.anyStep(state.Executing, state.Waiting):
-		return state.Executing
-	case r.anyStep(state.Failed, state.Skipped):
-		return state.Failed
-	}
-	return state.Succeeded
-}
+// isWhole reports whether a request's phase is also its record's.
+func (r Record) isWhole(index int) bool { return r.Plan == nil && index == 0 }
 
-// move puts a step in a phase, with all that follows for its timers and for the steps after it.
+// move puts a step in a phase, and clears the timers of the one that it leaves.
 func (t *transition) move(index int, phase state.Phase, by *state.Party, note messages.Message, detail AuditDetail) {
 	s := &t.steps[index]
+	if phase == state.Succeeded && index < t.writes() && len(t.status.LaterTries) > 0 {
+		t.status.Progress.DoneLate = t.Plan != nil
+	}
 	s.Phase, s.WasUnknown = phase, s.WasUnknown || phase == state.Unknown
 	t.clearTimer(SendDeadline, index)
 	t.clearTimer(NextStatusRead, index)
 	if phase == state.Succeeded || phase == state.Failed {
 		s.check, s.Watch = nil, nil
 	}
-	if phase == state.Succeeded && t.stepIn(index+1, state.Waiting) {
-		t.setTimer(NextStep, index+1, t.now)
+	if t.isWhole(index) {
+		t.status.Phase = phase
+		t.say(note, by)
+	} else {
+		s.Said = note.Without(messages.Done)
 	}
-	for later := index + 1; phase == state.Failed && t.stepIn(later, state.Waiting); later++ {
-		t.steps[later].Phase = state.Skipped
+	if t.auditStep(index, string(phase), by, detail); !t.Step(index).Timed() || s.inFlight() {
+		return
 	}
-	t.status.Phase = t.phaseOfSteps()
-	t.say(note, by)
-	t.auditStep(index, string(phase), by, detail)
+	t.changeUndo(index, func(undo *state.Undo) { undo.EndedAt = t.now })
+	if phase == state.Succeeded && !t.status.Progress.RollingBack && len(t.waitingUndos()) == 0 {
+		t.emit(TellRequester{Says: messages.ToldUndone(t.Summary)})
+	}
 }
 
+// auditStep gives a step's and an undo's events kinds of their own, so that none passes for the record's.
 func (t *transition) auditStep(index int, kind string, actor *state.Party, detail AuditDetail) {
-	if len(t.steps) > 1 {
-		detail.Step = &index
+	if step := t.Step(index); !t.isWhole(index) {
+		prefix := auditStep
+		if step.Undoes != nil {
+			prefix = auditUndo
+		}
+		kind, detail.Step, detail.Tool, detail.Summary = prefix+kind, new(t.position(index)), step.Tool, step.Summary
 	}
 	t.audit(kind, actor, detail)
 }
@@ -76,42 +77,63 @@ type Claim struct {
 	Within time.Duration
 	// Check lets a status read be made even after a crash. It is nil if the tool declares none.
 	Check *StatusCheck
+	// Earlier is for a write that has a timed undo.
+	Earlier Earlier
 }
 
-// claim is the only source of a [Send]. A step leaves Waiting here, and nothing ever puts it back.
+// claim is the only source of a [Send]. A step leaves Waiting here, and only [transition.tryUndoAgain] puts one back.
 func (t *transition) claim(index int, claim Claim) {
-	consumes := t.status.Phase == state.Pending
-	t.move(index, state.Executing, nil, messages.Message{}, AuditDetail{})
-	t.steps[index].check = claim.Check
+	send, err := t.fill(index)
+	if err != nil {
+		t.failUnsent(index, flow.ProblemOf(err).Message)
+		return
+	}
+	var detail AuditDetail
+	if len(t.Blanks) > 0 || !t.isWhole(index) {
+		detail.Request = &send.Shown
+	}
+	t.move(index, state.Executing, nil, messages.Message{}, detail)
+	if t.steps[index].check = claim.Check; claim.Check != nil && !t.isWhole(index) {
+		check := *claim.Check
+		check.Args, t.steps[index].check = send.Values.Args, &check
+	}
 	t.setTimer(SendDeadline, index, t.now.Add(claim.Within))
-	t.emit(Send{Step: index, Request: t.requests()[index], Consumes: consumes})
+	t.startUndoTimer(index, claim.Earlier)
+	send.Try = t.steps[index].undo().Unsent
+	t.emit(send)
 }
 
 // Answered is what became of a [Send]. A sweep or a person may have got there first.
 type Answered struct {
-	Step     int
-	Outcome  request.Outcome
-	Attempts []request.Attempt
+	Step, Try int
+	Outcome   request.Outcome
+	Attempts  []request.Attempt
 	// Accepted is a 202.
-	Accepted bool
+	Accepted   bool
+	RetryAfter time.Duration
 	// Problem and Result are for all to see.
 	Problem, Result messages.Message
 	SealedData      []byte
-	Reads           StatusReads
+	// Learned is what [PreparedWrite.Awaited] asks for.
+	Learned expr.Learned
+	Reads   StatusReads
 	// Check is that of the claim, with the answer. The stored one is gone if a person has settled the step.
 	Check *StatusCheck
 }
 
 func (e Answered) apply(t *transition) error {
-	if !t.stepIn(e.Step, state.Executing, state.Accepted, state.Succeeded, state.Failed, state.Unknown) {
+	if !t.stepIn(e.Step, state.Executing, state.Accepted, state.Succeeded, state.Failed, state.Unknown) || e.Try != t.steps[e.Step].undo().Unsent {
 		return t.Stale()
 	}
 	if e.Outcome != request.NotSent {
 		t.emit(DropFacts{})
 	}
+	if e.Learned.Answered {
+		t.learn(e.Step, e.Learned)
+	}
 	detail := AuditDetail{Attempts: e.Attempts, Note: e.Problem.String()}
 	// Once an outcome is stored, only a 2xx says more: a refusal may be of a repeat.
-	if !t.stepIn(e.Step, state.Executing) && (e.Outcome != request.Done || t.stepIn(e.Step, state.Succeeded)) {
+	if t.routine = t.stepIn(e.Step, state.Executing); !t.routine && (e.Outcome != request.Done || t.stepIn(e.Step, state.Succeeded)) {
 		t.auditStep(e.Step, auditLateAnswer, nil, detail)
 		return nil
 	}
@@ -121,15 +143,24 @@ func (e Answered) apply(t *transition) error {
 		t.follow(e.Step, e.Check, e.Reads)
 	case e.Outcome == request.Done:
 		t.move(e.Step, state.Succeeded, nil, e.doneNote(), detail)
-	case e.Outcome == request.Unknown, e.Outcome == request.Refused && t.Origin.InDoubt():
+	case e.Outcome == request.Unknown, e.Outcome == request.Refused && t.inDoubt(e.Step):
 		t.leaveUnknown(e.Step, e.Problem, e.Reads, detail)
+	case e.Outcome == request.NotSent && t.Step(e.Step).Timed():
+		t.tryUndoAgain(e.Step, e.Problem, detail)
 	default:
 		t.move(e.Step, state.Failed, nil, e.Problem, detail)
+	}
+	if e.RetryAfter > 0 && t.Plan != nil {
+		t.holdUp(e.RetryAfter, messages.PlanHeldByAPI)
 	}
 	if e.SealedData != nil {
 		t.status.Data = e.SealedData
 	}
 	return nil
+}
+
+func (r Record) inDoubt(index int) bool {
+	return r.isWhole(index) && r.Origin.InDoubt() || r.Step(index).InDoubt
 }
 
 func (e Answered) doneNote() messages.Message {
@@ -146,34 +177,4 @@ func (t *transition) leaveUnknown(index int, why messages.Message, reads StatusR
 	if reads.Settle {
 		t.setTimer(NextStatusRead, index, t.now.Add(settleWaits[0]))
 	}
-}
-
-// Settled is a person's word on whether a request happened.
-type Settled struct {
-	By       Rights
-	Step     int
-	Happened bool
-}
-
-func (e Settled) apply(t *transition) error {
-	if err := t.guard(Settle, e.By); err != nil {
-		return err
-	}
-	if !t.stepIn(e.Step, state.Unknown, state.Accepted) {
-		return t.Stale()
-	}
-	phase, note := state.Succeeded, messages.MarkedDone(e.By.Who.DisplayName())
-	if !e.Happened {
-		phase, note = state.Failed, messages.MarkedNotDone(e.By.Who.DisplayName())
-		// The API may still finish what it accepted, so a further try must keep the idempotency key.
-		t.steps[e.Step].WasUnknown = true
-	}
-	t.conclude(e.Step, phase, &e.By.Who, note)
-	return nil
-}
-
-// conclude ends a step by something other than its own answer.
-func (t *transition) conclude(index int, phase state.Phase, by *state.Party, note messages.Message) {
-	t.move(index, phase, by, note, AuditDetail{Note: note.String(), Successor: t.status.Successor})
-	t.emit(DropFacts{})
 }

@@ -6,7 +6,9 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 
+	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/keyring"
 	"github.com/countersign-bot/countersign/internal/state"
@@ -38,17 +40,25 @@ func Open(row state.Confirmation, keys *keyring.Keyring, people People) (Record,
 		stored = []state.Step{onlyStep(row.Status)}
 	}
 	for _, s := range stored {
-		opened := step{Step: s}
+		opened := stepState{Step: s}
 		if len(s.Watch) > 0 && keys.OpenJSON(s.Watch, string(r.ID), &opened.check) != nil {
 			opened.check = nil
 		}
-		r.steps = append(r.steps, opened)
+		opened.Repeats = 0
+		r.steps = append(r.steps, slices.Repeat([]stepState{opened}, 1+min(max(s.Repeats, 0), 2*catalog.MaxRequests))...)
 	}
 	if row.Status.Timers == nil && !row.Status.Due.IsZero() {
 		r.status.Timers = []state.Timer{onlyTimer(row.Status)}
 	}
+	if sealed := row.Status.Learned; len(sealed) > 0 {
+		if err := keys.OpenJSON(sealed, learnedOwner(r.ID), &r.learned); err != nil {
+			return r, err
+		}
+	}
 	return r, r.openProposal(row.Proposal, keys)
 }
+
+func learnedOwner(id state.ConfirmationID) string { return "learned " + string(id) }
 
 func (r *Record) openProposal(sealed []byte, keys *keyring.Keyring) error {
 	opened, err := keys.Open(sealed, string(r.ID))
@@ -66,7 +76,7 @@ func (r *Record) openProposal(sealed []byte, keys *keyring.Keyring) error {
 		return ErrAltered
 	}
 	// Steps that were lost from the row must not be sent as if they were new.
-	if len(proposal.requests()) != len(r.steps) {
+	if max(len(proposal.Steps), 1) != len(r.steps) || (len(proposal.Steps) > 0) != (r.status.Steps != nil) {
 		return ErrAltered
 	}
 	r.Proposal, r.Hash = proposal, hex.EncodeToString(hash)
@@ -111,10 +121,22 @@ func (r Record) Row(keys *keyring.Keyring) state.Confirmation {
 		if s.check != nil {
 			s.Watch = keys.SealJSON(s.check, string(r.ID))
 		}
-		row.Status.Steps = append(row.Status.Steps, s.Step)
+		if last := len(row.Status.Steps) - 1; last >= 0 && repeats(row.Status.Steps[last], s.Step) {
+			row.Status.Steps[last].Repeats++
+		} else {
+			row.Status.Steps = append(row.Status.Steps, s.Step)
+		}
 	}
-	if only := row.Status.Steps; len(only) == 1 {
+	if row.Status.Learned == nil && r.learned != nil {
+		row.Status.Learned = keys.SealJSON(r.learned, learnedOwner(r.ID))
+	}
+	if only := row.Status.Steps; len(r.Steps) == 0 && r.status.Steps == nil {
 		row.Status.WasUnknown, row.Status.Watch, row.Status.Steps = only[0].WasUnknown, only[0].Watch, nil
 	}
 	return row
+}
+
+func repeats(a, b state.Step) bool {
+	plain := func(s state.Step) bool { return s.Watch == nil && s.Undo == nil && s.Said.IsZero() }
+	return a.Phase == b.Phase && a.WasUnknown == b.WasUnknown && plain(a) && plain(b)
 }

@@ -62,7 +62,7 @@ var table = []struct {
 	{name: "a bystander's vote", event: Voted{By: eve}, want: in{"pending": forbidden, "overdue": tooLate, "*": stale}},
 
 	{name: "a recheck that finds no change", event: deciding(write("5")),
-		want: in{"pending": "→executing Redraw #approved #executing Send", "overdue": tooLate, "*": stale}},
+		want: in{"pending": "→executing Redraw #approved Consume #executing Send", "overdue": tooLate, "*": stale}},
 	{name: "a recheck that finds a change", event: deciding(write("6")), want: in{"pending": "ProposeSuccessor", "overdue": tooLate, "*": stale}},
 	{name: "a recheck with no deciding vote", event: Rechecked{Vote: Voted{By: finn, Earlier: []Rights{{Who: fay.Who}}}, Write: write("5")},
 		want: in{"overdue": tooLate, "*": stale}},
@@ -90,7 +90,7 @@ var table = []struct {
 		want: in{"pending scheduled": "→cancelled Redraw #approved #cancelled TellRequester", "overdue": tooLate, "*": stale}},
 	{name: "shown again", event: Shown{}, want: in{"pending": "Redraw", "overdue": tooLate, "*": stale}},
 	{name: "sent to an approver", event: SentDirectly{state.Place{User: "fay"}}, want: in{"*": "Save"}},
-	{name: "an override that the tool does not have", event: Voted{By: Rights{Who: eve.Who, Overrider: true}, Override: "outage"},
+	{name: "an override that the tool does not have", event: Voted{By: Rights{Who: eve.Who, Overrides: []string{""}}, Override: "outage"},
 		want: in{"pending": forbidden, "overdue": tooLate, "*": stale}},
 	{name: "an approver reveals", event: Revealed{fay}, want: in{"pending scheduled": "Save #revealed", "overdue": tooLate, "*": stale}},
 	{name: "a bystander reveals", event: Revealed{eve}, want: in{"pending scheduled": forbidden, "overdue": tooLate, "*": stale}},
@@ -138,8 +138,15 @@ var table = []struct {
 	{name: "refresh_on tries again", event: Retried{By: fay.Who, Successor: "second", Automatic: true},
 		want: in{"failed unknown": "Redraw #replaced", "overdue": tooLate, "*": stale}},
 	{name: "read in its own epoch", event: Restored{}, want: in{"*": nothing}},
-	{name: "read after a restore", event: Restored{"next"}, want: in{
+	{name: "read after a restore", event: Restored{Epoch: "next"}, want: in{
 		"pending overdue scheduled": "→unknown Redraw #unknown DropFacts TellRequester", "executing accepted failed unknown": "Save", "*": nothing}},
+
+	// A single write has no step to send and no grant. plan_test.go has the records that do.
+	{name: "a step is claimed", event: StepDue{}, want: in{"*": stale}},
+	{name: "a step is held", event: StepHeld{}, want: in{"*": stale}},
+	{name: "a grant is taken over", event: takenOver{step: 1}, want: in{"*": stale}},
+	{name: "a bystander ends a grant", event: EndedEarly{eve}, want: in{"overdue": "forbidden! →expired Redraw #expired TellRequester", "*": forbidden}},
+	{name: "a card that undoes it opens", event: undoCardChanged{"undo", state.Pending, dana.Who}, want: in{"*": "Redraw #undo_requested"}},
 
 	{name: "a later try opens", event: laterTryChanged{"second", true}, want: in{"*": "Redraw"}},
 	{name: "a later try that it never knew ends", event: laterTryChanged{"second", false}, want: in{"*": "Redraw"}},

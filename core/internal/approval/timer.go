@@ -22,8 +22,10 @@ const (
 	SendDeadline state.TimerKind = "send_deadline"
 	// NextStatusRead follows a 202, or tries to settle an unknown outcome.
 	NextStatusRead state.TimerKind = "status_read"
-	// NextStep claims a request once the one before has succeeded. No tool has several yet, so the sweep skips it.
+	// NextStep is set while a step or an undo will be [Due].
 	NextStep state.TimerKind = "next_step"
+	// Alarm tells people again of what is not settled.
+	Alarm state.TimerKind = "alarm"
 )
 
 const longestSkip = time.Hour
@@ -53,11 +55,7 @@ func (t *transition) dueTimer() (state.Timer, bool) {
 }
 
 // TimerFired is the sweep, come for [Record.NextTimer]. It does nothing if that is not due.
-type TimerFired struct {
-	Reads StatusReads
-	// Claim is for [NextStep].
-	Claim Claim
-}
+type TimerFired struct{ Reads StatusReads }
 
 func (e TimerFired) apply(t *transition) error {
 	timer, due := t.dueTimer()
@@ -83,11 +81,10 @@ func (e TimerFired) apply(t *transition) error {
 		t.markUnknown(timer.Step, messages.StoppedWhileSending, e.Reads)
 	case NextStatusRead:
 		t.readStatus(timer.Step, e.Reads)
-	case NextStep:
-		t.clearTimer(NextStep, timer.Step)
-		if t.stepIn(timer.Step, state.Waiting) && t.stepIn(timer.Step-1, state.Succeeded) {
-			t.claim(timer.Step, e.Claim)
-		}
+	case Alarm:
+		t.soundAlarm()
+	case NextStep: // Whoever finds a step due claims it. This only sets the timer anew.
+		t.clearTimer(NextStep, 0)
 	default: // A later release set it.
 		return TimerSkipped{}.apply(t)
 	}
@@ -103,7 +100,7 @@ func (TimerSkipped) apply(t *transition) error {
 		t.clearTimer(timer.Kind, timer.Step)
 		timer.SkippedSince = cmp.Or(timer.SkippedSince, t.now)
 		timer.At = t.now.Add(min(max(t.now.Sub(timer.SkippedSince)/10, state.SweepEvery), longestSkip))
-		t.status.Timers = append(t.status.Timers, timer)
+		t.status.Timers, t.skipped = append(t.status.Timers, timer), true
 	}
 	return nil
 }

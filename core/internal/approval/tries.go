@@ -1,10 +1,15 @@
 package approval
 
 import (
+	"maps"
 	"slices"
+	"strings"
 
+	"github.com/countersign-bot/countersign/core/internal/flow"
 	"github.com/countersign-bot/countersign/core/internal/refusal"
 	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/expr"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
 )
@@ -34,6 +39,8 @@ type Origin struct {
 	// Restored means that a restore may have erased an earlier try.
 	Restored bool     `json:"restored,omitempty"`
 	Notices  []string `json:"notices,omitempty"`
+	// Undoes is the confirmation whose write this one reverses.
+	Undoes state.ConfirmationID `json:"undoes,omitempty"`
 }
 
 // InDoubt means that the write may already have happened, so its idempotency key must not change.
@@ -65,9 +72,9 @@ func (r Record) NextOrigin(notices ...messages.Message) Origin {
 		Predecessor: r.ID, Editors: slices.Clone(r.Origin.Editors),
 		Unaccepted: r.Origin.Unaccepted && !r.requesterVoted(r.status.Votes),
 		Tries:      r.Tries(), UnknownTries: slices.Clone(r.Origin.UnknownTries),
-		Notices: english(notices),
+		Notices: english(notices), Undoes: r.Origin.Undoes,
 	}
-	if slices.ContainsFunc(r.steps, func(s step) bool { return s.WasUnknown }) {
+	if slices.ContainsFunc(r.steps[:r.writes()], func(s stepState) bool { return s.WasUnknown && s.Phase != state.Succeeded }) {
 		next.UnknownTries = append(next.UnknownTries, r.ID)
 	}
 	if r.Origin.Restored || r.status.Restored {
@@ -88,13 +95,17 @@ func (r Record) EditedOrigin(by state.Party, changes []messages.Message) Origin 
 	return next
 }
 
-// Done reports whether the API has taken any of the record's requests.
-func (r Record) Done() bool { return r.anyStep(state.Succeeded, state.Accepted) }
+// Done reports whether the API has taken the record's write or, of a plan, a step that a later try would repeat.
+func (r Record) Done() bool {
+	return r.status.Phase == state.Succeeded || r.status.Phase == state.Accepted || r.status.Progress.DoneLate && len(r.status.LaterTries) > 0
+}
 
 // CheckRepeatable refuses unless the record is the last try at a write that is not known to be done.
 func (r Record) CheckRepeatable() error {
 	switch phase := r.status.Phase; {
-	case phase != state.Failed && phase != state.Unknown || r.Done():
+	case phase != state.Failed && phase != state.Unknown:
+		return r.Stale()
+	case r.Plan != nil && !r.NeedsNewCard() && (phase == state.Unknown || r.anyStep(state.Executing, state.Accepted, state.Unknown) || r.allStand()):
 		return r.Stale()
 	case len(r.status.LaterTries) > 0:
 		return refusal.New(refusal.Stale, messages.AlreadyRetried)
@@ -102,6 +113,15 @@ func (r Record) CheckRepeatable() error {
 		return refusal.New(refusal.Stale, messages.VoidedByEarlierTry)
 	}
 	return nil
+}
+
+func (r Record) allStand() bool {
+	for i := range r.writes() {
+		if r.shownPhase(i) != state.Succeeded {
+			return false
+		}
+	}
+	return true
 }
 
 // Retried names the new card that tries a write again.
@@ -121,6 +141,8 @@ func (e Retried) apply(t *transition) error {
 		return err
 	}
 	t.status.Successor, t.status.LaterTries, t.status.SuccessorEnded = e.Successor, []state.ConfirmationID{e.Successor}, false
+	// A late answer must not start a rollback of what the new try does.
+	t.status.Progress.Stopped, t.status.Progress.DoneLate = t.Plan != nil, false
 	t.audit(auditReplaced, &e.By, AuditDetail{Successor: e.Successor})
 	return nil
 }
@@ -172,6 +194,7 @@ func (e earlierTryChanged) apply(t *transition) error {
 		t.endUnsent(state.Superseded, messages.VoidedByEarlierTry, nil, nil)
 		return nil
 	}
+	t.status.Progress.Stopped = t.status.Progress.Stopped || e.done && CanStop(t.Record)
 	t.status.DoneTries = withMember(t.status.DoneTries, e.id, e.done)
 	t.changed()
 	return nil
@@ -183,4 +206,34 @@ func withMember(set []state.ConfirmationID, id state.ConfirmationID, member bool
 		return append(set, id)
 	}
 	return set
+}
+
+// RestOf is what a further try at a plan is to make: the steps that do not stand.
+func RestOf(r Record) (rest flow.Rest) {
+	before := r.Operation.Rest
+	rest.Seeds, rest.Learned = map[string]string{}, expr.Learned{Values: jsonvalue.Object{}, Private: slices.Clone(before.Learned.Private)}
+	maps.Copy(rest.Learned.Values, before.Learned.Values)
+	for i, step := range r.Steps[:r.writes()] {
+		phase := r.shownPhase(i)
+		if phase != state.Succeeded {
+			rest.Only = append(rest.Only, step.Key)
+			if phase != state.Undone && (step.InDoubt || r.steps[i].WasUnknown) {
+				rest.Seeds[step.Key] = step.Values.Seed
+			}
+			continue
+		}
+		rest.Stand++
+		for reference, value := range r.learned[i].Values {
+			if !strings.HasPrefix(reference, expr.StepAnswer("")) {
+				continue
+			}
+			if rest.Learned.Values[reference] = value; slices.Contains(r.learned[i].Private, reference) {
+				rest.Learned.Private = append(rest.Learned.Private, reference)
+			}
+		}
+	}
+	if rest.Stand += before.Stand; rest.Stand == 0 {
+		rest.Only = nil
+	}
+	return rest
 }

@@ -58,7 +58,7 @@ func (e Rechecked) apply(t *transition) error {
 	if t.clearTimer(Expiry, 0); t.SendAt().After(t.now) {
 		t.schedule()
 	} else {
-		t.claim(0, e.Claim)
+		t.start(e.Claim)
 	}
 	return nil
 }
@@ -129,7 +129,7 @@ func (t *transition) voteFrom(e Voted) state.Vote {
 	earlier, _ := t.voteOf(e.By.Who)
 	vote := t.Rules.withRights(earlier, e.By)
 	if vote.By, vote.At = e.By.Who, t.now; e.Override != "" {
-		vote.Override = e.Override
+		vote = withOverride(vote, e.Override, e.By)
 	} else if open := t.openTo(e.By); len(open) > 0 {
 		vote.Rules = open
 	}
@@ -164,8 +164,8 @@ func (t *transition) storeVotes(count tally, e Voted) {
 		t.emit(Remark{messages.VoteDropped(dropped.DisplayName())})
 	}
 	if t.auditVote(&e.By.Who, e.Override); e.Override != "" {
-		passed := slices.DeleteFunc(t.RulesNow(), func(rule Rule) bool { return !rule.OfTool() })
-		t.emit(TellApprovers{Rules: passed, Says: messages.OverriddenBy(e.By.Who.DisplayName(), t.Summary, e.Override), Overridden: true})
+		passed := slices.DeleteFunc(t.RulesNow(), func(rule Rule) bool { return !passes(withOverride(state.Vote{}, e.Override, e.By), rule) })
+		t.emit(TellApprovers{Rules: passed, Says: messages.OverriddenBy(e.By.Who.DisplayName(), t.Summary, e.Override), Urgent: true})
 	}
 	for _, overtaken := range count.overtaken {
 		why := messages.LaterVoteDropped(overtaken.DisplayName())
@@ -209,19 +209,9 @@ func (r Record) StageVotedIn(identity catalog.Ref) int {
 	return 0
 }
 
-// Overridden is the vote that stands in for the tool's own rules, if there is one.
-func (r Record) Overridden() (state.Vote, bool) {
-	if i := slices.IndexFunc(r.status.Votes, overrides); i >= 0 {
-		return r.status.Votes[i], true
-	}
-	return state.Vote{}, false
-}
-
-func overrides(vote state.Vote) bool { return vote.Override != "" }
-
 // needsAsRequester reports whether the card needs this party's approval as the one who asked.
 func (r Record) needsAsRequester(party state.Party) bool {
-	return r.IsRequester(party) && (r.Origin.Unaccepted || len(r.Rules) == 0 && party.Platform == r.VotesOn)
+	return r.IsRequester(party) && (r.Origin.Unaccepted || r.RequesterToo || len(r.Rules) == 0 && party.Platform == r.VotesOn)
 }
 
 // counted reports whether a person's stored vote already counts for every rule that a new one would.

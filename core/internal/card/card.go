@@ -3,13 +3,14 @@
 // It changes no state itself, commits nothing and sends no write: see packages approval and core.
 //
 //	card.go     loading, applying and saving
-//	propose.go  making a card
+//	propose.go  making a card; prepare.go and prepareundo.go, its requests
 //	press.go    Reject, Withdraw, Settle and Reveal, and the checks that come before any press
 //	confirm.go  Approve and Override
 //	recheck.go  preparing a write again before it is claimed, at that vote or (schedule.go) at its time
+//	step.go     claiming a plan's next step, or an undo
 //	notify.go   whom to tell, and where
 //	outcome.go  a write's answer, and what follows from it
-//	edit.go, retry.go, tries.go, context.go, timer.go, statuscheck.go, list.go
+//	edit.go, retry.go, undo.go, tries.go, context.go, timer.go, statuscheck.go, list.go
 package card
 
 import (
@@ -20,6 +21,7 @@ import (
 	"github.com/countersign-bot/countersign/core/internal/approval"
 	"github.com/countersign-bot/countersign/core/internal/refusal"
 	"github.com/countersign-bot/countersign/core/internal/reply"
+	"github.com/countersign-bot/countersign/core/internal/session"
 	"github.com/countersign-bot/countersign/core/internal/turn"
 	"github.com/countersign-bot/countersign/internal/audit"
 	"github.com/countersign-bot/countersign/internal/catalog"
@@ -58,6 +60,8 @@ type Set struct {
 	byID      map[state.ConfirmationID]*Card
 	audit     []state.AuditEvent
 	dropFacts state.SessionID
+	consumes  state.ConfirmationID
+	grants    []state.Grant
 }
 
 // Manager does what people and timers ask of cards, in one turn.
@@ -65,6 +69,9 @@ type Manager struct {
 	Set
 	// Write is set once the turn has claimed a request, which core sends after the commit.
 	Write *Write
+	// GoesOn is set once a press has left steps to send.
+	GoesOn   *GoesOn
+	ownFacts *session.Facts
 }
 
 // NewManager starts with no card opened.
@@ -115,7 +122,7 @@ func (s *Set) open(ctx context.Context, row state.Confirmation) (*Card, error) {
 		return c, err
 	}
 	// Here, so that no caller can come by a card from before a restore that still looks pending.
-	_, err := s.apply(ctx, c, approval.Restored{Epoch: s.Loaded.Epoch})
+	_, err := s.apply(ctx, c, approval.Restored{Epoch: s.Loaded.Epoch, At: s.Loaded.RestoredAt})
 	return c, err
 }
 
@@ -179,6 +186,10 @@ func (s *Set) accept(ctx context.Context, c *Card, next approval.Record, effects
 			c.save = &effect
 		case approval.Audit:
 			s.chain(c, effect)
+		case approval.Consume:
+			s.consumes = c.ID
+		case approval.HoldGrant:
+			s.grants = append(s.grants, state.Grant(effect))
 		case approval.DropFacts:
 			s.dropFacts = c.Session
 		case approval.Remark:
@@ -247,6 +258,10 @@ func (s *Set) Save(change *state.Change) (redraw []*Card, deliveries []Delivery)
 	if s.dropFacts != "" {
 		change.FactsOf, change.DropFacts = s.dropFacts, true
 	}
-	change.Audit, s.audit, s.dropFacts = s.audit, nil, ""
+	if s.consumes != "" {
+		change.Consumes, change.Claims, change.Epoch = s.consumes, true, s.Loaded.Epoch
+	}
+	change.Audit, change.Grants = s.audit, s.grants
+	s.audit, s.grants, s.dropFacts, s.consumes = nil, nil, "", ""
 	return redraw, deliveries
 }

@@ -1,7 +1,10 @@
 package card
 
 import (
+	"cmp"
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/countersign-bot/countersign/core/internal/access"
 	"github.com/countersign-bot/countersign/core/internal/approval"
@@ -51,17 +54,18 @@ func (m *Manager) vote(ctx context.Context, c *Card, action approval.Action, vot
 		return reply.Reply{}, err
 	}
 	// An override that has waited for other votes lapses once its condition no longer holds.
-	var closed error
+	var closed []string
 	if _, overridden := c.Overridden(); overridden || action == approval.Override {
-		closed = m.Access.CheckOverrideOpen(ctx, m.Member(c.Requester), m.ToolOf(c), c.Context, m.Now())
+		var why error
+		closed, why = m.closedOverrides(ctx, c)
+		vote.By = withoutOverrides(vote.By, closed)
+		if refused, ok := refusal.As(why); why != nil && (action == approval.Override && len(vote.By.Overrides) == 0 || !ok || refused.Code.Temporary()) {
+			return reply.Reply{}, why
+		}
 	}
-	if refused, ok := refusal.As(closed); closed != nil && (action == approval.Override || !ok || refused.Code.Temporary()) {
-		return reply.Reply{}, closed
-	}
-	vote.By.Overrider = vote.By.Overrider && closed == nil
 	effects, err := m.apply(ctx, c, vote)
 	if check, asked := approval.Find[approval.CheckVoters](effects); asked {
-		if vote.Earlier, err = m.rightsOf(ctx, c, check.Voters, closed == nil); err == nil {
+		if vote.Earlier, err = m.rightsOf(ctx, c, check.Voters, closed); err == nil {
 			effects, err = m.apply(ctx, c, vote)
 		}
 	}
@@ -78,14 +82,33 @@ func (m *Manager) vote(ctx context.Context, c *Card, action approval.Action, vot
 	return shown, err
 }
 
-func (m *Manager) rightsOf(ctx context.Context, c *Card, voters []state.Party, overrideOpen bool) ([]approval.Rights, error) {
+func (m *Manager) rightsOf(ctx context.Context, c *Card, voters []state.Party, closed []string) ([]approval.Rights, error) {
 	all := make([]approval.Rights, len(voters))
 	for i, voter := range voters {
 		var err error
 		if all[i], err = m.Access.Rights(ctx, c.Record, access.Member{Party: voter}, access.Fresh); err != nil {
 			return nil, err
 		}
-		all[i].Overrider = all[i].Overrider && overrideOpen
+		all[i] = withoutOverrides(all[i], closed)
 	}
 	return all, nil
+}
+
+// closedOverrides are the tools whose condition for an override does not hold. The error says why, or that one is in doubt.
+func (m *Manager) closedOverrides(ctx context.Context, c *Card) (closed []string, why error) {
+	for _, name := range slices.Sorted(maps.Keys(c.AllOverriders())) {
+		tool := m.Catalog.ToolByName[cmp.Or(name, c.Tool)]
+		if err := m.Access.CheckOverrideOpen(ctx, m.Member(c.Requester), asApproved(tool, c.Destructive), c.Context, m.Now()); err != nil {
+			if refused, ok := refusal.As(err); !ok || refused.Code.Temporary() {
+				return nil, err
+			}
+			closed, why = append(closed, name), err
+		}
+	}
+	return closed, why
+}
+
+func withoutOverrides(who approval.Rights, closed []string) approval.Rights {
+	who.Overrides = slices.DeleteFunc(slices.Clone(who.Overrides), func(tool string) bool { return slices.Contains(closed, tool) })
+	return who
 }

@@ -2,7 +2,6 @@ package card
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"slices"
 	"unicode"
@@ -12,56 +11,56 @@ import (
 	"github.com/countersign-bot/countersign/core/internal/flow"
 	"github.com/countersign-bot/countersign/core/internal/request"
 	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/expr"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
-	"github.com/countersign-bot/countersign/internal/state"
 	"github.com/countersign-bot/countersign/internal/visible"
 )
 
-// prepare makes a write's request and card. The same values give the same request, while the rules are those of this moment.
-func (m *Manager) prepare(ctx context.Context, requester state.Party, tool *catalog.Tool, values flow.Values) (approval.PreparedWrite, error) {
-	write, err := describe(tool, values)
-	if err != nil {
-		return write, &flow.UnfitError{Cause: err}
+// describe makes a write's request, and what a card says of it.
+func describe(tool *catalog.Tool, values flow.Values, blanks expr.Blanks) (step approval.Step, err error) {
+	step = approval.Step{Tool: tool.Name, Fingerprint: tool.Fingerprint, API: tool.Request.API.Name}
+	if step.Request, err = request.Prepare(tool, &values.Real); err != nil {
+		return step, err
 	}
-	write.Rules, write.VotesOn, err = m.Access.Rules(ctx, requester, tool, values, m.Now())
-	return write, err
+	if values.Secret() {
+		masked, err := request.Prepare(tool, values.Shown())
+		if err != nil {
+			return step, err
+		}
+		if !masked.Equal(step.Request) {
+			step.Shown = &masked
+		}
+	}
+	step.Summary, step.Details, err = wording(tool, values, blanks)
+	return step, err
 }
 
-func describe(tool *catalog.Tool, values flow.Values) (write approval.PreparedWrite, err error) {
-	if write.Request, err = request.Prepare(tool, &values.Real); err != nil {
-		return write, err
-	}
-	if write.Schedule, err = scheduleOf(tool, &values.Real); err != nil {
-		return write, err
-	}
-	shown := values.Shown()
-	write.Arguments, write.Overriders = arguments(tool, values.Public().Args), tool.Approval.Override
-	if values.Secret() {
-		masked, err := request.Prepare(tool, shown)
-		if err != nil {
-			return write, err
-		}
-		if !masked.Equal(write.Request) {
-			write.Shown = &masked
-		}
+func wording(tool *catalog.Tool, values flow.Values, blanks expr.Blanks) (summary string, details []approval.Detail, err error) {
+	display := func(template *expr.Template) (string, error) {
+		text, err := template.Display(values.Shown())
+		return jsonvalue.Text(blanks.Labelled(text)), err
 	}
 	if tool.Approval.Summary == nil {
-		for _, picked := range values.Picked {
-			initial, size := utf8.DecodeRuneInString(picked.Noun)
-			write.Details = append(write.Details, approval.Detail{Name: string(unicode.ToUpper(initial)) + picked.Noun[size:], Value: picked.Label})
-		}
-	} else if write.Summary, err = tool.Approval.Summary.Display(shown); err != nil {
-		return write, err
+		details = pickDetails(values.Picked)
+	} else if summary, err = display(tool.Approval.Summary); err != nil {
+		return "", nil, err
 	}
-	write.Summary = cmp.Or(approval.OneLine(write.Summary), tool.Title)
 	for _, field := range tool.Approval.Fields {
-		value, err := field.Value.Display(shown)
+		value, err := display(field.Value)
 		if err != nil {
-			return write, err
+			return "", nil, err
 		}
-		write.Details = append(write.Details, approval.Detail{Name: field.Name, Value: visible.Text(value)})
+		details = append(details, approval.Detail{Name: field.Name, Value: visible.Text(value)})
 	}
-	return write, nil
+	return cmp.Or(approval.OneLine(summary), tool.Title), details, nil
+}
+
+func pickDetails(picks []flow.Picked) (details []approval.Detail) {
+	for _, picked := range picks {
+		initial, size := utf8.DecodeRuneInString(picked.Noun)
+		details = append(details, approval.Detail{Name: string(unicode.ToUpper(initial)) + picked.Noun[size:], Value: picked.Label})
+	}
+	return details
 }
 
 // arguments come in the order of the schema, and then those that it leaves open.

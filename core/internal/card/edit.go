@@ -70,14 +70,16 @@ func (e *Edit) Task(ctx context.Context, op flow.Operation) (*session.Task, erro
 	return k, nil
 }
 
-// Replace ends the card, and makes the task's in its conversation.
+// Replace ends the card, and makes the task's in its conversation. A step that needs a pick leaves the card as it is.
 func (e *Edit) Replace(ctx context.Context, k *session.Task, values flow.Values) (reply.Reply, error) {
 	m, c := e.manager, e.Card
-	next, err := m.draft(ctx, c.Requester, c.Session, k.Operation, values.At(m.Loaded.Now, k.Seed), k.Origin, c.Places())
+	next, err := m.draft(ctx, preparation{requester: c.Requester, op: &k.Operation, origin: k.Origin}, c.Session, values.At(m.Loaded.Now, k.Seed), c.Places())
 	if err == nil && !next.record.Schedule.At.Equal(c.Schedule.At) {
 		err = m.checkNotPast(next.record)
 	}
-	if err != nil {
+	if _, needsPick := flow.AsOffer(err); needsPick {
+		return reply.Reply{}, err
+	} else if err != nil {
 		return reply.Reply{}, flow.RefuseUnfit(err, refusal.InvalidInput)
 	}
 	return m.replace(ctx, c, approval.Edited{By: e.by, Changes: e.changes, Successor: next.record.ID}, next)

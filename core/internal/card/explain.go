@@ -2,6 +2,7 @@ package card
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/countersign-bot/countersign/core/internal/access"
@@ -61,8 +62,7 @@ func (m *Manager) ExplainPolicy(ctx context.Context, tool *catalog.Tool, q polic
 
 func (m *Manager) explainCard(ctx context.Context, answer *policy.Answer, tool *catalog.Tool, values flow.Values) (err error) {
 	r := approval.Record{Requester: m.Caller.Party, People: m.Catalog}
-	r.Overriders = tool.Approval.Override
-	if r.Rules, r.VotesOn, err = m.Access.Rules(ctx, r.Requester, tool, values, m.Loaded.Now); err != nil {
+	if r.PreparedWrite, err = m.demandsToExplain(ctx, tool, values); err != nil {
 		return err
 	}
 	if err := m.Access.CheckApprovable(ctx, r); err != nil {
@@ -73,9 +73,25 @@ func (m *Manager) explainCard(ctx context.Context, answer *policy.Answer, tool *
 		answer.Waiting = append(answer.Waiting, who.String())
 	}
 	if slices.Contains(approval.Actions(r, nil, r.ExpiresAt.Add(-1)), approval.Override) && m.Access.CheckOverrideOpen(ctx, m.Caller, tool, values.Real.Context, m.Loaded.Now) == nil {
-		answer.Override = r.Overriders
+		answer.Override = slices.Compact(slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(r.AllOverriders()))...))))
 	}
 	return nil
+}
+
+// demandsToExplain prepares no request unless the rules of other tools depend on that.
+func (m *Manager) demandsToExplain(ctx context.Context, tool *catalog.Tool, values flow.Values) (approval.PreparedWrite, error) {
+	demands, err := m.Access.Rules(ctx, m.Caller.Party, access.Subject{Tool: tool, Values: values}, nil, m.Loaded.Now)
+	if err != nil || len(tool.Covers()) == 0 {
+		return approval.PreparedWrite{Rules: demands.Rules, VotesOn: demands.VotesOn, Overriders: tool.Approval.Override}, err
+	}
+	for _, covered := range tool.Covers() {
+		if err := requireLookups(covered); err != nil {
+			return approval.PreparedWrite{}, err
+		}
+	}
+	p := preparation{m: m, requester: m.Caller.Party, op: &flow.Operation{Tool: tool.Name, Started: m.Loaded.Now}}
+	err = p.prepare(ctx, values)
+	return p.write, flow.RefuseUnfit(err, refusal.InvalidInput)
 }
 
 // valuesToExplain gives all the values that it can, and a refusal that says what is lacking.
@@ -99,10 +115,8 @@ func (m *Manager) valuesToExplain(ctx context.Context, tool *catalog.Tool, q pol
 	case q.Needs != nil || tool.Effect == catalog.Read:
 		return given, nil
 	}
-	for _, need := range tool.Needs {
-		if err := need.Tool.Walk(requireComplete); err != nil {
-			return given, err
-		}
+	if err := requireLookups(tool); err != nil {
+		return given, err
 	}
 	step, err := m.API.Resolve(ctx, m.Caller.Party, &session.Facts{}, tool, &op, world)
 	if err != nil {
@@ -115,6 +129,15 @@ func (m *Manager) valuesToExplain(ctx context.Context, tool *catalog.Tool, q pol
 		return given, step.Refusal()
 	}
 	return given, refusal.New(refusal.InvalidInput, messages.NeedsAPick)
+}
+
+func requireLookups(tool *catalog.Tool) error {
+	for _, need := range tool.Needs {
+		if err := need.Tool.Walk(requireComplete); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func requireComplete(tool *catalog.Tool) error {

@@ -1,6 +1,7 @@
 package card
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -24,17 +25,32 @@ type Page struct {
 
 // Waiting lists the cards that the caller can approve or settle now.
 func (m *Manager) Waiting(ctx context.Context, after string) (Page, error) {
-	filter := state.Filter{Phases: []state.Phase{state.Pending, state.Unknown}}
+	filter := state.Filter{Phases: []state.Phase{state.Pending, state.Unknown, state.Succeeded, state.Failed}, Unfinished: true}
 	return m.scan(ctx, filter, after, func(r approval.Record) bool {
 		actions := m.Actions(ctx, r)
 		return slices.Contains(actions, approval.Approve) || slices.Contains(actions, approval.Settle)
 	})
 }
 
-// Asked lists the unfinished cards that the caller asked for.
-func (m *Manager) Asked(ctx context.Context, after string) (Page, error) {
-	filter := state.Filter{Phases: []state.Phase{state.Pending, state.Scheduled, state.Executing, state.Accepted, state.Unknown}, Requesters: m.accounts()}
-	return m.scan(ctx, filter, after, func(r approval.Record) bool { return !r.Overdue(m.Now()) && m.asked(r) })
+// Open lists the unfinished cards that the caller asked for, and the grants that they can end.
+func (m *Manager) Open(ctx context.Context, after string) (Page, error) {
+	own, err := m.scan(ctx, state.Filter{Unfinished: true, Requesters: m.accounts()}, after, func(r approval.Record) bool {
+		return !r.Overdue(m.Now()) && m.asked(r)
+	})
+	if err != nil {
+		return Page{}, err
+	}
+	sent := []state.Phase{state.Executing, state.Accepted, state.Succeeded, state.Failed, state.Unknown}
+	others, err := m.scan(ctx, state.Filter{Unfinished: true, Phases: sent}, after, func(r approval.Record) bool {
+		return !m.asked(r) && approval.CanEndEarly(r, m.Now()) && slices.Contains(m.Actions(ctx, r), approval.Undo)
+	})
+	page := Page{Records: append(own.Records, others.Records...), Next: inboxcursor.End}
+	slices.SortFunc(page.Records, func(a, b approval.Record) int { return cmp.Compare(b.ID, a.ID) })
+	if len(page.Records) > pageSize || own.Next != inboxcursor.End || others.Next != inboxcursor.End && err == nil {
+		page.Records = page.Records[:pageSize]
+		page.Next = string(page.Records[pageSize-1].ID)
+	}
+	return page, err
 }
 
 func (m *Manager) accounts() []string {

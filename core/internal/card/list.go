@@ -81,7 +81,7 @@ func (s *Set) Latest(ctx context.Context) (*Card, error) {
 	return c, err
 }
 
-// LatestUnsent is [Set.Latest], or a card that is scheduled.
+// LatestUnsent is [Set.Latest], or a card that is scheduled or has steps left.
 func (s *Set) LatestUnsent(ctx context.Context) (*Card, error) {
 	if !s.Session.HasCards {
 		return nil, nil
@@ -93,6 +93,9 @@ func (s *Set) LatestUnsent(ctx context.Context) (*Card, error) {
 		case state.Pending, state.Scheduled:
 			return c, nil
 		default:
+			if approval.CanStop(c.Record) {
+				return c, nil
+			}
 			return nil, nil
 		}
 	}

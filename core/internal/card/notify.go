@@ -34,7 +34,7 @@ func (s *Set) tellApprovers(ctx context.Context, c *Card, tell approval.TellAppr
 		}
 	}
 	for _, rule := range tell.Rules {
-		if rule.Notify == catalog.NotifyNone && !tell.Overridden {
+		if rule.Notify == catalog.NotifyNone && !tell.Urgent {
 			continue
 		}
 		channel := channelOf(c, rule)
@@ -64,7 +64,7 @@ func (s *Set) tellApprovers(ctx context.Context, c *Card, tell approval.TellAppr
 			s.notify(c, channel, noticeOf(tell, rule.Voters(), some...))
 		}
 	}
-	if own, shown := requestersCopy(c); shown && len(unreached) > 0 && !tell.Again && !tell.Overridden {
+	if own, shown := requestersCopy(c); shown && len(unreached) > 0 && !tell.Again && !tell.Urgent {
 		says := messages.Sentences(messages.NotReached(messages.And(unreached...), c.Summary), messages.NeedsChannel, messages.HowToFindIt)
 		s.News = append(s.News, turn.News{Place: own, To: c.Requester, Reply: reply.Say(reply.Replied, says).Privately()})
 	}
@@ -72,13 +72,13 @@ func (s *Set) tellApprovers(ctx context.Context, c *Card, tell approval.TellAppr
 }
 
 func noticeOf(tell approval.TellApprovers, audience string, to ...state.Recipient) state.Notice {
-	return state.Notice{To: to, Audience: audience, Says: tell.Says, Asks: !tell.Overridden, Again: tell.Again, Urgent: tell.Overridden}
+	return state.Notice{To: to, Audience: audience, Says: tell.Says, Asks: !tell.Urgent, Again: tell.Again, Urgent: tell.Urgent}
 }
 
 // needsNoTelling is someone who has the card before them, or has had their say.
 func (s *Set) needsNoTelling(c *Card, to state.Recipient, tell approval.TellApprovers) bool {
 	identity := catalog.UserRef(c.VotesOn, to.ID)
-	return !to.Group && (s.isCaller(identity) && s.Caller.Agent == "" && !tell.Again || c.StageVotedIn(identity) > 0 && !tell.Overridden)
+	return !to.Group && (s.isCaller(identity) && s.Caller.Agent == "" && !tell.Again || c.StageVotedIn(identity) > 0 && !tell.Urgent)
 }
 
 func (s *Set) isCaller(identity catalog.Ref) bool {
@@ -117,18 +117,18 @@ func requestersCopy(c *Card) (place state.Place, shown bool) {
 // tellRequester mentions them beside the first copy of the card on a platform where they have an account.
 func (s *Set) tellRequester(c *Card, tell approval.TellRequester) {
 	requester := catalog.Ref(c.Requester.Identity())
-	pending := tell.Unknown || !s.isCaller(requester)
+	pending := tell.Urgent || !s.isCaller(requester)
 	places := c.Places()
 	for i, place := range places {
 		if place.Channel == "" || slices.Index(places, place) < i {
 			continue
 		}
-		notice := state.Notice{Says: tell.Says, Urgent: tell.Unknown}
+		notice := state.Notice{Says: tell.Says, Urgent: tell.Urgent}
 		if account, has := s.Catalog.AccountOn(requester, place.Platform); has && pending {
 			_, _, user := account.Split()
 			notice.To, notice.Audience, pending = []state.Recipient{{ID: user, Name: cmp.Or(c.Requester.Name, user)}}, user, false
 		}
-		if notice.To != nil || tell.Unknown {
+		if notice.To != nil || tell.Urgent {
 			s.notify(c, i, notice)
 		}
 	}

@@ -16,15 +16,18 @@ import (
 	"github.com/countersign-bot/countersign/core/internal/request"
 	"github.com/countersign-bot/countersign/core/internal/turn"
 	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/expr"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/redact"
 	"github.com/countersign-bot/countersign/internal/state"
 	"github.com/countersign-bot/countersign/internal/visible"
 )
 
 const (
-	maxNoteChars = 1500
-	maxKeptData  = 64 << 10
+	maxNoteChars        = 1500
+	maxKeptData         = 64 << 10
+	maxStepsWithResults = 20
 )
 
 // FollowUp is work that follows a stored outcome. Its failure leaves that outcome, and its reply, as they
@@ -47,19 +50,12 @@ type explained struct {
 // Answered applies what became of a write to c, which is its card as last loaded. The follow-up may be nil.
 func (m *Manager) Answered(ctx context.Context, c *Card, w *Write, answer request.Result) (reply.Reply, *FollowUp, error) {
 	tool := w.Call.Tool
-	var projection present.Projection
-	if answer.Usable() {
-		var hidden []string
-		if c.Requester.Agent != "" {
-			hidden = tool.Filled()
-		}
-		projection = present.Answer(tool, w.values, answer, hidden)
-	}
+	projection := project(c, w, answer)
 	var data json.RawMessage
 	if projection.Data != nil {
 		data = jsonvalue.Encode(projection.Data)
 	}
-	event := answered(w, answer, projection)
+	event := answered(c, w, answer, projection)
 	if data != nil && len(data) <= maxKeptData {
 		event.SealedData = m.Keys.Seal(data, string(c.ID))
 	}
@@ -74,24 +70,71 @@ func (m *Manager) Answered(ctx context.Context, c *Card, w *Write, answer reques
 	if data != nil && (m.asked(c.Record) || !tool.Response.OnlyRequester) {
 		shown.Data = data
 	}
-	var private reply.Reply
-	if refused.Connect != "" {
-		private, _ = reply.OfRefusal(refused)
-	} else if tool.Response.OnlyRequester {
-		private = reply.Reply{Status: shown.Status, Parts: reply.Projected(projection)}.Then(reply.Text(answer.Problem))
-	}
-	if own := m.forRequester(c, private.Privately()); !own.Silent() {
+	if own := m.forRequester(c, privately(tool, shown.Status, answer, projection)); !own.Silent() {
 		shown = shown.Then(own.Parts...).Privately()
 		shown.Connect = own.Connect
 	}
 	return shown, m.followUp(c, w, answer), nil
 }
 
+// StepAnswered is [Manager.Answered] for a plan's step or an undo. Only a short plan's steps show results, and only the fields that `show` names.
+func (m *Manager) StepAnswered(ctx context.Context, c *Card, w *Write, answer request.Result) error {
+	tool := w.Call.Tool
+	var projection present.Projection
+	if len(c.Steps) <= maxStepsWithResults && len(tool.Response.Show) > 0 {
+		projection = project(c, w, answer)
+	}
+	if _, err := m.apply(ctx, c, answered(c, w, answer, projection)); err != nil {
+		return err
+	}
+	if len(c.Steps) <= maxStepsWithResults {
+		m.forRequester(c, privately(tool, reply.Completed, answer, projection))
+	}
+	return nil
+}
+
+func project(c *Card, w *Write, answer request.Result) present.Projection {
+	if !answer.Usable() {
+		return present.Projection{}
+	}
+	var hidden []string
+	if c.Requester.Agent != "" {
+		hidden = w.Call.Tool.Filled()
+	}
+	return present.Answer(w.Call.Tool, w.values, answer, hidden)
+}
+
+// privately is what only the requester may see of an answer. It may be silent.
+func privately(tool *catalog.Tool, status reply.Status, answer request.Result, projection present.Projection) (private reply.Reply) {
+	if refused := apicall.Refusal(tool.Request.API, answer); refused.Connect != "" {
+		private, _ = reply.OfRefusal(refused)
+	} else if tool.Response.OnlyRequester {
+		private = reply.Reply{Status: status, Parts: reply.Projected(projection)}.Then(reply.Text(answer.Problem))
+	}
+	return private.Privately()
+}
+
+// learn reads what the card's blanks need of an answer.
+func learn(c *Card, w *Write, answer request.Result) expr.Learned {
+	references, tool := c.Awaited(w.Step), w.Call.Tool
+	if len(references) == 0 || !answer.Usable() {
+		return expr.Learned{}
+	}
+	var public any
+	if !tool.Response.OnlyRequester {
+		public = redact.Secrets(redact.Masked(answer.Body, slices.Concat(tool.Response.Private, tool.Sensitive), expr.Mask), w.values.Secrets())
+	}
+	if learned := expr.Learn(references, answer.Body, public); len(jsonvalue.Encode(learned)) <= maxKeptData {
+		return learned
+	}
+	return expr.Learned{}
+}
+
 // answered keeps a private result, and the API's own words about it, off the card.
-func answered(w *Write, answer request.Result, projection present.Projection) approval.Answered {
+func answered(c *Card, w *Write, answer request.Result, projection present.Projection) approval.Answered {
 	tool := w.Call.Tool
 	event := approval.Answered{
-		Step: w.Step, Outcome: answer.Outcome, Attempts: answer.Attempts, Accepted: answer.Status == http.StatusAccepted,
+		Step: w.Step, Try: w.Try, Learned: learn(c, w, answer), RetryAfter: answer.RetryAfter, Outcome: answer.Outcome, Attempts: answer.Attempts, Accepted: answer.Status == http.StatusAccepted,
 		Problem: answer.Problem, Reads: statusReads(tool), Check: statusCheck(tool, w.values),
 	}
 	switch private := tool.Response.OnlyRequester; {
@@ -143,7 +186,7 @@ func (m *Manager) Follow(ctx context.Context, f FollowUp) (reply.Reply, error) {
 	}
 	tool := m.ToolOf(c)
 	switch {
-	case !m.sameTool(c): // A repeat may reach a replica with another configuration.
+	case !m.sameTool(c) || m.toolToRead(c, 0) == nil: // A repeat may reach a replica with another configuration.
 	case f.Settle && c.Phase() == state.Unknown:
 		// Only proof of success counts: so soon, the API may still be working on the write.
 		if read := m.ReadStatus(ctx, c, approval.ReadStatus{}); read.Proof == approval.ProvesSuccess {

@@ -72,7 +72,7 @@ func (m *Manager) checkCurrent(ctx context.Context, c *Card, action approval.Act
 	if err != nil {
 		return rights, err
 	}
-	if (c.IsInvolved(rights) || rights.Overrider) && !m.sameTool(c) {
+	if (c.IsInvolved(rights) || len(rights.Overrides) > 0) && !m.sameTool(c) {
 		return rights, m.void(ctx, c, approval.Voided{Reason: approval.ToolChanged, FoundBy: &rights.Who})
 	}
 	refused := approval.Allowed(c.Record, action, rights, m.Now())
@@ -131,26 +131,27 @@ func (m *Manager) Reject(ctx context.Context, reason string) (reply.Reply, error
 	return m.Show(c), nil
 }
 
-// Withdraw ends one of the caller's own cards.
+// Withdraw ends one of the caller's own cards, or stops it between its steps.
 func (m *Manager) Withdraw(ctx context.Context, c *Card) (reply.Reply, error) {
 	_, err := m.apply(ctx, c, approval.Withdrawn{By: m.Caller.Party})
-	return m.Show(c), err
+	withdrawn := m.Show(c)
+	withdrawn.Status, withdrawn.Failure = reply.Cancelled, nil // A plan that was stopped has failed, but stopping it has not.
+	return withdrawn, err
 }
 
-// Settle records whether the named card's write happened. The reply is completed either way, since settling worked.
-func (m *Manager) Settle(ctx context.Context, outcome state.Phase) (reply.Reply, error) {
+// Settle records whether one of the named card's requests happened. step and undo are those of [approval.Settled].
+func (m *Manager) Settle(ctx context.Context, outcome state.Phase, step *int, undo *bool) (reply.Reply, error) {
 	if outcome != state.Succeeded && outcome != state.Failed {
 		return reply.Reply{}, refusal.New(refusal.InvalidInput, messages.BadOutcome)
 	}
 	c, err := m.press(ctx, approval.Settle, func(by approval.Rights) approval.Event {
-		return approval.Settled{By: by, Happened: outcome == state.Succeeded}
+		return approval.Settled{By: by, Step: step, Undo: undo, Happened: outcome == state.Succeeded}
 	})
 	if err != nil {
 		return reply.Reply{}, err
 	}
-	settled := m.showToDecider(c)
-	settled.Status, settled.Failure = reply.Completed, nil
-	return settled, nil
+	m.goOn(c, approval.Settle)
+	return m.ShowAfter(c, approval.Settle), nil
 }
 
 // Reveal shows the named card with its real request, and its sensitive arguments among its details.
@@ -168,8 +169,8 @@ func (m *Manager) Reveal(ctx context.Context) (reply.Reply, error) {
 			}
 		}
 	}
-	unmasked := c.Record
-	unmasked.Shown, unmasked.Masked, unmasked.Details = nil, false, slices.Concat(c.Details, secrets)
+	unmasked := approval.Unmasked(c.Record)
+	unmasked.Details = slices.Concat(c.Details, secrets)
 	revealed := reply.Say(reply.Completed, messages.Lines(messages.OnlyYouSeeThis, reply.Details(secrets))).Privately()
 	revealed.Card = &unmasked
 	return revealed, nil

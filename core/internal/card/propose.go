@@ -41,10 +41,13 @@ func (m *Manager) Propose(ctx context.Context, requester state.Party, k *session
 	if err := m.checkStillRepeatable(ctx, &k.Origin); err != nil {
 		return nil, false, err
 	}
+	if err := m.checkNotUndone(ctx, k.Origin); err != nil {
+		return nil, false, err
+	}
 	if k.Epoch != m.Loaded.Epoch {
 		k.Origin = k.Origin.AfterRestore()
 	}
-	next, err := m.draft(ctx, requester, m.Session.ID, k.Operation, values, k.Origin, nil)
+	next, err := m.draft(ctx, preparation{requester: requester, op: &k.Operation, origin: k.Origin}, m.Session.ID, values, nil)
 	if err == nil {
 		err = m.checkNotPast(next.record)
 	}
@@ -67,8 +70,7 @@ func (m *Manager) Propose(ctx context.Context, requester state.Party, k *session
 func (m *Manager) samePending(ctx context.Context, k *session.Task, tool *catalog.Tool) (*Card, error) {
 	cards, err := m.unsent(ctx)
 	for _, c := range cards {
-		samePicks := slices.EqualFunc(c.Operation.Picks, k.Picks, func(a, b flow.Pick) bool { return a.Key == b.Key && a.ID == b.ID })
-		if c.Fingerprint == tool.Fingerprint && samePicks && jsonvalue.Same(c.Operation.Args, k.Args) {
+		if c.Fingerprint == tool.Fingerprint && c.Operation.HasPicksOf(k.Operation) && c.Operation.Rest.Stand == 0 && jsonvalue.Same(c.Operation.Args, k.Args) {
 			return c, nil
 		}
 	}
@@ -103,23 +105,29 @@ func (m *Manager) replace(ctx context.Context, c *Card, event approval.Event, ne
 	return m.Show(added), err
 }
 
-// renew drafts a card's successor from the same operation.
-func (m *Manager) renew(ctx context.Context, c *Card, values flow.Values, origin approval.Origin) (draft, error) {
-	op := c.Operation.Clone()
-	// In doubt, the same key and bytes let the API tell that this is a repeat.
+// renew drafts a card's successor from its operation.
+func (m *Manager) renew(ctx context.Context, c *Card, op flow.Operation, values flow.Values, origin approval.Origin) (draft, error) {
+	// In doubt, the same key and bytes let the API tell that this is a repeat. A plan keeps the seeds of just the steps in doubt.
+	prepared := values.Real.Now
 	if !origin.InDoubt() {
-		op.Seed = m.Random.Text()
-		values = values.At(m.Loaded.Now, op.Seed)
+		prepared = m.Loaded.Now
 	}
-	return m.draft(ctx, c.Requester, c.Session, op, values, origin, c.Places())
+	if !origin.InDoubt() || c.Plan != nil {
+		op.Seed = m.Random.Text()
+	}
+	p := preparation{requester: c.Requester, op: &op, pinned: true, origin: origin}
+	return m.draft(ctx, p, c.Session, values.At(prepared, op.Seed), c.Places())
 }
 
 // draft makes a pending card, unless nobody could approve it. shownIn are the places of the card that it replaces.
-func (m *Manager) draft(ctx context.Context, requester state.Party, in state.SessionID, op flow.Operation, values flow.Values, origin approval.Origin, shownIn []state.Place) (draft, error) {
-	tool, now := m.Catalog.ToolByName[op.Tool], m.Loaded.Now
-	write, err := m.prepare(ctx, requester, tool, values)
-	if err != nil {
+func (m *Manager) draft(ctx context.Context, p preparation, in state.SessionID, values flow.Values, shownIn []state.Place) (draft, error) {
+	p.m = m
+	if err := p.prepare(ctx, values); err != nil {
 		return draft{}, err
+	}
+	tool, now, requester, op, write, origin := p.tool, m.Loaded.Now, p.requester, *p.op, p.write, p.origin
+	if at := p.earlier.At; !tool.IsPlan() && !at.IsZero() {
+		origin.Notices = append(slices.Clip(origin.Notices), messages.TakesOver(reply.Time(at)).String())
 	}
 	secrets := sensitiveTexts(tool, values.Real.Args)
 	for _, secret := range secrets {
@@ -133,9 +141,9 @@ func (m *Manager) draft(ctx context.Context, requester state.Party, in state.Ses
 		Proposal: approval.Proposal{
 			Context: values.Real.Context, Operation: op, Facts: digests(values.Real.Needs),
 			Fingerprint: tool.Fingerprint, Configured: m.Configured, Prepared: values.Real.Now, PreparedWrite: write,
-			Title: tool.Title, Destructive: tool.Effect == catalog.Destructive, Origin: origin,
-			Editable: len(tool.Asked.Fields()) > 0 && requester.Platform != access.AgentPlatform,
-			Masked:   write.Shown != nil || len(secrets) > 0,
+			Title: tool.Title, Origin: origin,
+			Editable: len(tool.Asked.Fields()) > 0 && requester.Platform != access.AgentPlatform && origin.Undoes == "" && op.Rest.Stand == 0,
+			Masked:   write.Shown != nil || len(secrets) > 0 || slices.ContainsFunc(write.Steps, func(step approval.Step) bool { return step.Shown != nil }),
 		},
 	}
 	if last, scheduled := r.LastMoment(); scheduled && last.Before(r.ExpiresAt) {

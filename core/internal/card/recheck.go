@@ -2,6 +2,7 @@ package card
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/countersign-bot/countersign/core/internal/access"
@@ -10,7 +11,6 @@ import (
 	"github.com/countersign-bot/countersign/core/internal/flow"
 	"github.com/countersign-bot/countersign/core/internal/refusal"
 	"github.com/countersign-bot/countersign/core/internal/reply"
-	"github.com/countersign-bot/countersign/core/internal/request"
 	"github.com/countersign-bot/countersign/core/internal/session"
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/messages"
@@ -60,26 +60,25 @@ func (m *Manager) recheck(ctx context.Context, c *Card, on occasion) (reply.Repl
 	if err != nil {
 		return reply.Reply{}, m.recheckFailed(ctx, c, on, err)
 	}
-	again, err := m.prepare(ctx, c.Requester, tool, values)
-	if err != nil {
+	again := preparation{m: m, requester: c.Requester, op: new(c.Operation.Clone()), pinned: true, origin: c.Origin}
+	if err = again.prepare(ctx, values); err != nil {
 		return reply.Reply{}, m.recheckFailed(ctx, c, on, err)
 	}
-
-	allowed := CommitGrace + request.Budget(tool)
-	deadline := m.Clock.Now().Add(allowed)
-	event := on.event(again, approval.Claim{Within: allowed + CommitGrace, Check: statusCheck(tool, values)})
-	// The claim is only tried out here: it is not kept unless the token, the limit and the circuit let the request go.
-	claimed, effects, _ := approval.Apply(c.Record, event, m.Now())
-	send, sends := approval.Find[approval.Send](effects)
-	if !sends {
-		return m.applyUnsent(ctx, c, on, event, values)
+	claim := approval.Claim{Check: statusCheck(tool, values)}
+	if !tool.IsPlan() {
+		if claim.Earlier = again.earlier; claim.Earlier.Busy {
+			return reply.Reply{}, earlierGrantBusy()
+		}
 	}
-	call, err := m.API.Authorize(ctx, c.Requester, tool, values, send.Request)
-	if err != nil {
+	event := func(claim approval.Claim) approval.Event { return on.event(again.write, claim) }
+	effects, err := m.claim(ctx, c, tool, claim, event, func(approval.Send) flow.Values { return values })
+	if proposed, asked := approval.Find[approval.ProposeSuccessor](effects); asked {
+		return m.supersede(ctx, c, on, proposed.Origin, values)
+	} else if err != nil || m.Write != nil {
 		return reply.Reply{}, err
 	}
-	m.Write = &Write{Send: send, Card: c, Call: call, Deadline: deadline, values: values}
-	return reply.Reply{}, m.accept(ctx, c, claimed, effects)
+	m.goOn(c, approval.Approve)
+	return m.Show(c), nil
 }
 
 // checkRequester refuses unless a card's requester may still ask for it.
@@ -89,23 +88,30 @@ func (m *Manager) checkRequester(ctx context.Context, c *Card, tool *catalog.Too
 	if err := m.Access.MayUseBot(ctx, who, access.Fresh); err != nil {
 		return err
 	}
+	for _, step := range c.Steps {
+		if covered := m.Catalog.ToolByName[step.Tool]; covered != nil && c.Phase().Unsent() {
+			if err := m.Access.MayUseTool(ctx, who, covered, access.Fresh); err != nil {
+				return err
+			}
+		}
+	}
 	return m.Access.MayUseTool(ctx, who, tool, access.Fresh)
 }
 
 // reloadValues resolves a card's operation again, each picked record strictly by its id, with the card's own now() and uuid().
 func (m *Manager) reloadValues(ctx context.Context, c *Card, tool *catalog.Tool) (flow.Values, error) {
-	facts := &session.Facts{}
-	if len(tool.Needs) > 0 {
+	if decidesOnUndo(tool) {
+		m.ownFacts = &session.Facts{}
+	} else if slices.ContainsFunc(append(tool.Covers(), tool), func(used *catalog.Tool) bool { return len(used.Needs) > 0 }) {
 		if err := m.OpenSession(ctx, c); err != nil {
 			return flow.Values{}, err
 		}
-		facts = &m.Session.Facts
 	}
 	user, err := m.Access.User(ctx, m.Member(c.Requester), tool, access.Fresh)
 	if err != nil {
 		return flow.Values{}, err
 	}
-	step, err := m.API.Resolve(ctx, c.Requester, facts, tool, new(c.Operation.Clone()), flow.World{User: user, Context: c.Context, Pinned: true})
+	step, err := m.API.Resolve(ctx, c.Requester, m.facts(), tool, new(c.Operation.Clone()), flow.World{User: user, Context: c.Context, Pinned: true})
 	if err != nil {
 		return flow.Values{}, err
 	}
@@ -122,7 +128,7 @@ func (m *Manager) reloadValues(ctx context.Context, c *Card, tool *catalog.Tool)
 func (m *Manager) recheckFailed(ctx context.Context, c *Card, on occasion, err error) error {
 	refused, ok := refusal.As(flow.RefuseUnfit(err, refusal.APIError))
 	switch {
-	case !ok:
+	case !ok || refused.Brief:
 		return err
 	case refused.Denied && on.vote == nil:
 		denied := on.found(approval.Denied)
@@ -145,15 +151,10 @@ func (m *Manager) recheckFailed(ctx context.Context, c *Card, on occasion, err e
 	return refused
 }
 
-// applyUnsent is for a recheck that sends nothing now. It schedules the card or, if its facts changed, replaces it with one that has no votes.
-func (m *Manager) applyUnsent(ctx context.Context, c *Card, on occasion, event approval.Event, values flow.Values) (reply.Reply, error) {
-	effects, err := m.apply(ctx, c, event)
-	proposed, asked := approval.Find[approval.ProposeSuccessor](effects)
-	if !asked {
-		return m.Show(c), err
-	}
+// supersede replaces a card whose facts have changed with one that has no votes.
+func (m *Manager) supersede(ctx context.Context, c *Card, on occasion, origin approval.Origin, values flow.Values) (reply.Reply, error) {
 	changed := on.found(approval.FactsChanged)
-	next, err := m.renew(ctx, c, values, proposed.Origin)
+	next, err := m.renew(ctx, c, c.Operation.Clone(), values, origin)
 	if refused, ok := refusal.As(err); ok && !refused.Code.Temporary() {
 		changed.Detail = refused.Message
 		return reply.Reply{}, m.void(ctx, c, changed)

@@ -96,11 +96,16 @@ func (m *Manager) proposeRetry(ctx context.Context, c *Card, notice messages.Mes
 	if err != nil {
 		return reply.Reply{}, err
 	}
-	notices := []messages.Message{notice}
-	if again, err := m.prepare(ctx, c.Requester, tool, values); err == nil {
-		notices = append(notices, c.Changes(again)...)
+	op, notices := c.Operation.Clone(), []messages.Message{notice}
+	again := preparation{m: m, requester: c.Requester, op: new(op.Clone()), pinned: true, origin: c.Origin}
+	if c.Plan != nil {
+		if op.Rest = approval.RestOf(c.Record); op.Rest.Stand > 0 {
+			notices = append(notices, messages.RestNotice(op.Rest.Stand))
+		}
+	} else if again.prepare(ctx, values) == nil {
+		notices = append(notices, c.Changes(again.write)...)
 	}
-	next, err := m.renew(ctx, c, values, c.NextOrigin(notices...))
+	next, err := m.renew(ctx, c, op, values, c.NextOrigin(notices...))
 	if err != nil {
 		return reply.Reply{}, flow.RefuseUnfit(err, refusal.InvalidInput)
 	}

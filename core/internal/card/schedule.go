@@ -24,15 +24,15 @@ func scheduleOf(tool *catalog.Tool, env *expr.Env) (approval.Schedule, error) {
 	text, _ := value.(string)
 	at, err := time.Parse(time.RFC3339, text)
 	if err != nil {
-		return approval.Schedule{}, unfitTime(tool, messages.SendAtIsNoTime)
+		return approval.Schedule{}, blameFirstArg(tool.SendAt, messages.SendAtIsNoTime)
 	}
 	return approval.Schedule{At: at.UTC().Truncate(time.Microsecond), Late: tool.Late}, nil
 }
 
-// unfitTime blames the argument that gives the time, so that the person is asked for it again.
-func unfitTime(tool *catalog.Tool, why messages.Message) error {
+// blameFirstArg names the argument that gives a value, so that the person is asked for it again.
+func blameFirstArg(value *expr.Template, why messages.Message) error {
 	failed := &expr.Error{Message: why}
-	if args := tool.SendAt.Args(); len(args) > 0 {
+	if args := value.Args(); len(args) > 0 {
 		failed.Arg = args[0]
 	}
 	return failed
@@ -44,7 +44,7 @@ const justNow = time.Minute
 // checkNotPast is for a time that a person has just given.
 func (m *Manager) checkNotPast(r approval.Record) error {
 	if at := r.Schedule.At; !at.IsZero() && at.Before(r.CreatedAt.Add(-justNow)) {
-		return &flow.UnfitError{Cause: unfitTime(m.Catalog.ToolByName[r.Tool], messages.TimeHasPassed)}
+		return &flow.UnfitError{Cause: blameFirstArg(m.Catalog.ToolByName[r.Tool].SendAt, messages.TimeHasPassed)}
 	}
 	return nil
 }
@@ -56,7 +56,7 @@ func (m *Manager) sendOnTime(ctx context.Context, c *Card) error {
 		return err
 	}
 	// An override has done its work once the write is approved.
-	voters, err := m.rightsOf(ctx, c, c.Voters(), true)
+	voters, err := m.rightsOf(ctx, c, c.Voters(), nil)
 	if err == nil {
 		_, err = m.recheck(ctx, c, occasion{event: func(write approval.PreparedWrite, claim approval.Claim) approval.Event {
 			return approval.SendTimeCame{Voters: voters, Write: write, Claim: claim}

@@ -1,6 +1,7 @@
 package card
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -34,10 +35,11 @@ func statusCheck(tool *catalog.Tool, values flow.Values) *approval.StatusCheck {
 	return &approval.StatusCheck{Args: values.Real.Args, Needs: values.Real.Needs, Headers: values.Real.Headers}
 }
 
-// toolToRead is nil if the card's tool is gone or has moved: a read of another system says nothing about this write.
-func (m *Manager) toolToRead(c *Card) *catalog.Tool {
-	tool := m.ToolOf(c)
-	if tool != nil && c.Unreadable == nil && !strings.HasPrefix(c.Request.URL, tool.Request.API.BaseURL+"/") {
+// toolToRead is nil if a request's tool is gone or has moved: a read of another system says nothing about this write.
+func (m *Manager) toolToRead(c *Card, index int) *catalog.Tool {
+	step := c.Step(index)
+	tool := m.Catalog.ToolByName[cmp.Or(step.Tool, c.Tool)]
+	if tool != nil && c.Unreadable == nil && !strings.HasPrefix(step.Request.URL, tool.Request.API.BaseURL+"/") {
 		return nil
 	}
 	return tool
@@ -45,7 +47,7 @@ func (m *Manager) toolToRead(c *Card) *catalog.Tool {
 
 // ReadStatus makes a card's declared read, as its requester. A read that fails proves nothing.
 func (m *Manager) ReadStatus(ctx context.Context, c *Card, asked approval.ReadStatus) approval.StatusRead {
-	tool := m.ToolOf(c)
+	tool := m.toolToRead(c, asked.Step)
 	read := tool.Settle
 	if asked.Following {
 		read = tool.Follow
@@ -53,10 +55,10 @@ func (m *Manager) ReadStatus(ctx context.Context, c *Card, asked approval.ReadSt
 	check := c.StatusCheck(asked.Step)
 	env := &expr.Env{
 		Args: check.Args, Needs: check.Needs, Headers: check.Headers, Body: check.Body, Context: c.Context,
-		Now: c.Prepared, Seed: c.Operation.Seed,
+		Now: c.Prepared, Seed: cmp.Or(c.Step(asked.Step).Values.Seed, c.Operation.Seed),
 	}
 	m.API.Unlimited = true
-	proof, err := m.askStatus(ctx, c, read, env)
+	proof, err := m.askStatus(ctx, c, tool, read, env)
 	m.API.Unlimited = false
 	if err != nil {
 		m.Trace.Warn(ctx, "a status read proved nothing", err, slog.String("confirmation", string(c.ID)))
@@ -67,9 +69,9 @@ func (m *Manager) ReadStatus(ctx context.Context, c *Card, asked approval.ReadSt
 	return approval.StatusRead{ReadStatus: asked, Proof: proof, Reads: statusReads(tool)}
 }
 
-func (m *Manager) askStatus(ctx context.Context, c *Card, read *catalog.StatusRead, env *expr.Env) (approval.Proof, error) {
+func (m *Manager) askStatus(ctx context.Context, c *Card, tool *catalog.Tool, read *catalog.StatusRead, env *expr.Env) (approval.Proof, error) {
 	var err error
-	if env.User, err = m.Access.User(ctx, m.Member(c.Requester), m.ToolOf(c), access.Cached); err != nil {
+	if env.User, err = m.Access.User(ctx, m.Member(c.Requester), tool, access.Cached); err != nil {
 		return approval.ProvesNothing, err
 	}
 	args, err := flow.Object(read.Args, env)

@@ -28,10 +28,23 @@ func (m *Manager) FireTimer(ctx context.Context) (*Card, *approval.ReadStatus, e
 		m.logUnreadable(ctx, slog.LevelWarn, c)
 	}
 	var event approval.Event = approval.TimerSkipped{}
-	switch timer, _ := c.NextTimer(); timer.Kind {
-	case approval.Expiry, approval.SendDeadline: // These need neither the card's key nor its tool.
-		event = approval.TimerFired{Reads: statusReads(m.toolToRead(c))}
-	case approval.Reminder, approval.Escalation, approval.SendTime:
+	timer, _ := c.NextTimer()
+	kind := timer.Kind
+	if c.Unreadable != nil && m.Loaded.Confirmation.Status.Steps != nil && kind != approval.Expiry {
+		kind = "" // Nothing can be said of several requests without the card's key.
+	}
+	switch kind {
+	case approval.Expiry: // These two need neither the card's key nor its tool.
+		event = approval.TimerFired{}
+	case approval.SendDeadline:
+		event = approval.TimerFired{Reads: statusReads(m.toolToRead(c, timer.Step))}
+	case approval.NextStep:
+		if due, err := m.ClaimNext(ctx, c); due || err != nil {
+			return c, nil, err
+		} else if !m.outdatedFor(c) {
+			event = approval.TimerFired{}
+		}
+	case approval.Reminder, approval.Escalation, approval.SendTime, approval.Alarm:
 		// A replica that is connected to the platform can look its groups up.
 		elsewhere, err := m.servedElsewhere(ctx, c.VotesOn)
 		if err != nil {
@@ -43,7 +56,7 @@ func (m *Manager) FireTimer(ctx context.Context) (*Card, *approval.ReadStatus, e
 		}
 	case approval.NextStatusRead:
 		if c.Unreadable == nil && !m.outdatedFor(c) {
-			event = approval.TimerFired{Reads: statusReads(m.toolToRead(c))}
+			event = approval.TimerFired{Reads: statusReads(m.toolToRead(c, timer.Step))}
 		} else if since := timer.SkippedSince; !since.IsZero() && m.Now().Sub(since) > keyLostAfter {
 			event = approval.TimerFired{}
 		}
@@ -59,13 +72,13 @@ func (m *Manager) FireTimer(ctx context.Context) (*Card, *approval.ReadStatus, e
 }
 
 // TakeProof applies a status read to the named card, which may have changed during the read.
-func (m *Manager) TakeProof(ctx context.Context, read approval.StatusRead) error {
+func (m *Manager) TakeProof(ctx context.Context, read approval.StatusRead) (*Card, error) {
 	if m.Loaded.Confirmation == nil {
-		return nil
+		return nil, nil
 	}
 	c, err := m.open(ctx, *m.Loaded.Confirmation)
 	if err == nil {
 		_, err = m.apply(ctx, c, read)
 	}
-	return err
+	return c, err
 }

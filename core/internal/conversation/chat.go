@@ -126,9 +126,9 @@ func (c *Conversation) routingInput(ctx context.Context, text string, k *session
 	var pending route.Pending
 	switch {
 	case latest != nil:
-		pending.Tool, pending.Args, pending.Card = c.cards.ToolOf(latest), latest.Operation.Args, true
+		pending.Tool, pending.Args, pending.Card = c.cards.ToolOf(latest), latest.Operation.Shown(), true
 	case k != nil:
-		pending.Tool, pending.Args, pending.Missing = c.toolOf(k), k.Args, k.Missing
+		pending.Tool, pending.Args, pending.Missing = c.toolOf(k), k.Shown(), k.Missing
 	}
 	if k != nil && k.Menu != nil {
 		for _, option := range k.Menu.Options {

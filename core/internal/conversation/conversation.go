@@ -108,6 +108,14 @@ func (c *Conversation) Connected(ctx context.Context, api string) (reply.Reply, 
 // toolOf is nil for a menu of tools, and for a tool that is no longer configured.
 func (c *Conversation) toolOf(k *session.Task) *catalog.Tool { return c.Catalog.ToolByName[k.Tool] }
 
+// startable is a task's tool, if its person may still use it. An undo's need not be one that people can ask for.
+func (c *Conversation) startable(ctx context.Context, k *session.Task) (*catalog.Tool, error) {
+	if tool := c.toolOf(k); tool != nil && k.Origin.Undoes != "" {
+		return tool, c.Access.MayUseTool(ctx, c.asker, tool, access.Cached)
+	}
+	return c.Access.Startable(ctx, c.asker, k.Tool)
+}
+
 // idle is a task that asks nothing of its person: results on offer, or a read that failed.
 func (c *Conversation) idle(k *session.Task) bool {
 	tool := c.toolOf(k)

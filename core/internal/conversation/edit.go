@@ -135,18 +135,21 @@ func (c *Conversation) revise(ctx context.Context, edit *card.Edit, op flow.Oper
 	if err != nil {
 		return reply.Reply{}, err
 	}
-	switch step := step.(type) {
+	switch next := step.(type) {
 	case flow.Ready:
-		replaced, err := edit.Replace(ctx, k, step.Values)
+		replaced, err := edit.Replace(ctx, k, next.Values)
 		if err == nil {
 			c.said(fmt.Sprintf(historyReplaced, edit.Tool.Title))
 		}
-		return replaced, err
+		var needsPick bool
+		if step, needsPick = flow.AsOffer(err); !needsPick {
+			return replaced, err
+		}
 	case flow.Stop:
-		return reply.Reply{}, step.Refusal()
+		return reply.Reply{}, next.Refusal()
 	case flow.Ask:
-		if len(step.Problems) > 0 {
-			return reply.Reply{}, refusal.Values(step.Problems)
+		if len(next.Problems) > 0 {
+			return reply.Reply{}, refusal.Values(next.Problems)
 		}
 	}
 	if c.Session.ReadOnly {

@@ -26,7 +26,7 @@ func (c *Conversation) Prompt(ctx context.Context, id string) (reply.Reply, erro
 	if k.Menu != nil {
 		return showMenu(k), nil
 	}
-	tool, err := c.Access.Startable(ctx, c.asker, k.Tool)
+	tool, err := c.startable(ctx, k)
 	if err != nil {
 		return reply.Reply{}, err
 	}
@@ -82,7 +82,7 @@ func (c *Conversation) ask(k *session.Task, tool *catalog.Tool, ask flow.Ask) (r
 }
 
 func question(k *session.Task, tool *catalog.Tool) reply.Reply {
-	asking := WholeForm(tool, k.Args)
+	asking := WholeForm(tool, k.Shown())
 	form := asking.Form
 	form.ID, asking.Connect = k.Prompt, k.Connect
 	var titles []messages.Message

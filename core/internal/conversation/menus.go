@@ -24,18 +24,27 @@ const (
 	maxOptionsInText = 25
 )
 
-// Select picks an option of a menu.
-func (c *Conversation) Select(ctx context.Context, selection, option string) (reply.Reply, error) {
+// Select picks options of a menu.
+func (c *Conversation) Select(ctx context.Context, selection string, options []string) (reply.Reply, error) {
 	k := c.Session.Task(selection)
 	if selection == "" || k.Menu == nil {
 		return reply.Reply{}, refusal.New(refusal.InvalidInput, messages.NotAMenu)
 	}
+	byID := map[string]int{}
 	for i := range k.Menu.Options {
-		if optionID(k, i) == option {
-			return c.pick(ctx, k, i)
+		byID[optionID(k, i)] = i
+	}
+	var picked []int
+	for _, option := range options {
+		if i, listed := byID[option]; listed {
+			picked = append(picked, i)
+		} else if option == optionID(k, allOptions) {
+			return c.pickAll(ctx, k)
+		} else {
+			return reply.Reply{}, refusal.New(refusal.InvalidInput, messages.NotAnOption)
 		}
 	}
-	return reply.Reply{}, refusal.New(refusal.InvalidInput, messages.NotAnOption)
+	return c.pick(ctx, k, picked...)
 }
 
 // Search replaces a menu with one that is narrowed to a query. If nothing matches, the menu stays.
@@ -47,7 +56,7 @@ func (c *Conversation) Search(ctx context.Context, selection, query string) (rep
 	if utf8.RuneCountInString(query) > maxSearchChars {
 		return reply.Reply{}, refusal.New(refusal.TooLarge, messages.SearchTooLong(maxSearchChars))
 	}
-	tool, err := c.Access.Startable(ctx, c.asker, held.Tool)
+	tool, err := c.startable(ctx, held)
 	if err != nil {
 		return reply.Reply{}, err
 	}
@@ -61,13 +70,6 @@ func (c *Conversation) Search(ctx context.Context, selection, query string) (rep
 	}
 	if err != nil {
 		return reply.Reply{}, err
-	}
-	if offer, ok := step.(flow.Offer); ok && len(offer.Options) == 0 {
-		nothing := messages.SearchFoundNothing
-		if offer.Partial {
-			nothing = messages.Sentences(nothing, messages.MayBeFurtherDown)
-		}
-		return showMenu(held).After(nothing), nil
 	}
 	return c.takeStep(ctx, k, tool, step)
 }
@@ -100,22 +102,49 @@ func (c *Conversation) Back(ctx context.Context, prompt string) (reply.Reply, er
 	return c.advance(ctx, k)
 }
 
-func (c *Conversation) pick(ctx context.Context, held *session.Task, index int) (reply.Reply, error) {
-	option, k := held.Menu.Options[index], held.Copy()
-	if held.Tool != "" {
-		k.Choose(option.Pick)
+func (c *Conversation) pick(ctx context.Context, held *session.Task, indexes ...int) (reply.Reply, error) {
+	var options []flow.Option
+	for _, i := range slices.Compact(slices.Sorted(slices.Values(indexes))) {
+		options = append(options, held.Menu.Options[i])
+	}
+	k := held.Copy()
+	switch most := max(held.Menu.Many, 1); {
+	case len(options) == 0:
+		return reply.Reply{}, refusal.New(refusal.InvalidInput, messages.NotAnOption)
+	case len(options) > most:
+		return reply.Reply{}, refusal.New(refusal.InvalidInput, messages.TooManyPicked(most))
+	case held.Menu.Many > 0:
+		k.Choose(flow.Many(options))
+		return c.advance(ctx, k)
+	case held.Tool != "":
+		k.Choose(options[0].Pick)
 		return c.advance(ctx, k)
 	}
-	tool, err := c.Access.Startable(ctx, c.asker, option.ID)
+	tool, err := c.Access.Startable(ctx, c.asker, options[0].ID)
 	if err != nil {
 		return reply.Reply{}, err
 	}
 	return c.start(ctx, tool, k.Words, nil)
 }
 
+// offer leaves the menu as it was where a search has found nothing.
 func (c *Conversation) offer(k *session.Task, offer flow.Offer) reply.Reply {
+	if held := c.Session.Task(k.Prompt); len(offer.Options) == 0 && held != nil && held.Menu != nil {
+		nothing := messages.SearchFoundNothing
+		if offer.Partial {
+			nothing = messages.Sentences(nothing, messages.MayBeFurtherDown)
+		}
+		return showMenu(held).After(nothing)
+	}
+	title, many := messages.PickThe(flow.Noun(offer.Need)), offer.Need.Choose.Many
+	if many > 0 {
+		title = messages.PickSome(flow.Noun(offer.Need), many)
+	}
+	if !offer.For.IsZero() {
+		title = messages.PickFor(title, offer.For)
+	}
 	c.Session.SaveTask(k, c.asker.Party, nil, &session.Menu{
-		Title: messages.PickThe(flow.Noun(offer.Need)).String(), Key: offer.Key, Options: offer.Options, Partial: offer.Partial,
+		Title: title.String(), Many: many, Key: offer.Key, Options: offer.Options, Partial: offer.Partial,
 		Private: private(offer.Need.Tool), Optional: k.Optional() && k.Menu.Key == offer.Key,
 	}, c.Random)
 	c.said(fmt.Sprintf(historyMenu, k.Menu.Title))
@@ -142,7 +171,7 @@ func optionID(k *session.Task, index int) string {
 
 func showMenu(k *session.Task) reply.Reply {
 	menu := &reply.Menu{
-		ID: k.Prompt, Title: k.Menu.Title, Query: k.Search, Partial: k.Menu.Partial,
+		ID: k.Prompt, Title: k.Menu.Title, Query: k.Search, Partial: k.Menu.Partial, Many: k.Menu.Many,
 		CanGoBack: k.CanGoBack() && !k.Optional(), ExpiresAt: k.ExpiresAt,
 	}
 	lines := []messages.Message{messages.Text(menu.Title)}
@@ -157,6 +186,12 @@ func showMenu(k *session.Task) reply.Reply {
 	}
 	if menu.Partial {
 		lines = append(lines, messages.MenuPartial)
+	}
+	if menu.Many > 0 {
+		lines = append(lines, messages.HowToPickMany)
+	}
+	if k.Menu.OffersAll() {
+		menu.All, lines = optionID(k, allOptions), append(lines, messages.HowToPickAll(len(menu.Options)))
 	}
 	return reply.Reply{Status: reply.NeedsSelection, Menu: menu, Private: k.Menu.Private}.Then(reply.Echo(messages.Lines(lines...)))
 }

@@ -2,7 +2,6 @@ package conversation
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -20,8 +19,8 @@ import (
 	"github.com/countersign-bot/countersign/internal/messages"
 )
 
-// Invoke starts a tool by its name.
-func (c *Conversation) Invoke(ctx context.Context, name string, args map[string]any, typed map[string]string) (reply.Reply, error) {
+// Invoke starts a tool by its name. picks gives a lookup its records, by their ids.
+func (c *Conversation) Invoke(ctx context.Context, name string, args map[string]any, typed map[string]string, picks map[string][]string) (reply.Reply, error) {
 	if err := c.CountMessage(ctx); err != nil {
 		return reply.Reply{}, err
 	}
@@ -33,9 +32,13 @@ func (c *Conversation) Invoke(ctx context.Context, name string, args map[string]
 	if err != nil {
 		return reply.Reply{}, err
 	}
+	k := c.newTask(tool.Name, "")
+	if k.Picks, err = givenPicks(tool, picks); err != nil {
+		return reply.Reply{}, err
+	}
 	c.dropReplacedTasks(tool)
 	c.heard(tool.Title)
-	return c.supply(ctx, c.newTask(tool.Name, ""), tool, given)
+	return c.supply(ctx, k, tool, given)
 }
 
 // Answer gives values to the task behind a form, or to the one in progress.
@@ -47,7 +50,7 @@ func (c *Conversation) Answer(ctx context.Context, form string, args map[string]
 	if k == nil || k.Tool == "" {
 		return reply.Reply{}, refusal.New(refusal.Stale, messages.NothingAsked)
 	}
-	tool, err := c.Access.Startable(ctx, c.asker, k.Tool)
+	tool, err := c.startable(ctx, k)
 	if err != nil {
 		return reply.Reply{}, err
 	}
@@ -105,7 +108,7 @@ func (c *Conversation) supply(ctx context.Context, k *session.Task, tool *catalo
 
 // advance takes a task as far as it can go without its person.
 func (c *Conversation) advance(ctx context.Context, k *session.Task) (reply.Reply, error) {
-	tool, err := c.Access.Startable(ctx, c.asker, k.Tool)
+	tool, err := c.startable(ctx, k)
 	if err != nil {
 		return reply.Reply{}, err
 	}
@@ -121,6 +124,10 @@ func (c *Conversation) nextStep(ctx context.Context, k *session.Task, tool *cata
 		return nil, err
 	}
 	world := flow.World{Context: c.Session.Context}
+	if k.Origin.Undoes != "" {
+		world.Context = k.Context
+		return c.resolve(ctx, k, tool, world)
+	}
 	for _, r := range c.Session.References {
 		world.Remembered = append(world.Remembered, r.Pick)
 	}
@@ -179,8 +186,10 @@ func (c *Conversation) finish(ctx context.Context, k *session.Task, tool *catalo
 		perform = c.read
 	}
 	answer, err := perform(ctx, k, tool, ready.Values.At(c.Loaded.Now, k.Seed))
-	if unfit, ok := errors.AsType[*flow.UnfitError](err); ok {
-		return c.takeStep(ctx, k, tool, flow.Unfit(tool, unfit.Cause))
+	if cause, unfit := flow.AsUnfit(err); unfit {
+		return c.takeStep(ctx, k, tool, flow.Unfit(tool, cause))
+	} else if offer, needsPick := flow.AsOffer(err); needsPick {
+		return c.offer(k, offer), nil
 	} else if err != nil {
 		return reply.Reply{}, c.keepFailedTask(k, err)
 	}

@@ -27,12 +27,7 @@ func (c *Conversation) takeAnswer(ctx context.Context, k *session.Task, text str
 		return reply.Reply{}, true, &refusal.Error{Code: refusal.InvalidInput, Message: messages.TokenInMessage, Connect: k.Connect}
 	}
 	if k.Menu != nil {
-		labels := make([]string, len(k.Menu.Options))
-		for i, option := range k.Menu.Options {
-			labels[i] = option.Label
-		}
-		if index, ok := route.Named(text, labels); ok {
-			answer, err = c.pick(ctx, k, index)
+		if answer, handled, err = c.pickTyped(ctx, k, text); handled {
 			return answer, true, err
 		}
 	}

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
@@ -33,6 +34,9 @@ func (w *walk) choose(l lookup, reading Values, more bool) (record, Step) {
 		return record{}, broken(messages.ListUnreadable(Noun(l.need)), ProblemOf(err))
 	}
 	options := slices.DeleteFunc(slices.Clone(all), func(r record) bool { return !r.matches })
+	if l.need.Choose.Many > 0 {
+		return w.chooseMany(l, options, more)
+	}
 	offer := Offer{Need: l.need, Key: l.key, Partial: more}
 
 	if l.earlier != nil {
@@ -41,10 +45,12 @@ func (w *walk) choose(l lookup, reading Values, more bool) (record, Step) {
 		}
 		_, listed := byID(all, l.earlier.ID)
 		switch unread := more && !listed; {
+		case l.earlier.Given && !w.world.Pinned:
+			return record{}, notListed(l, l.earlier.ID, unread)
 		case unread && w.world.Pinned:
-			return record{}, Stop{Unread, messages.PickNotAmongRead(l.earlier.Label)}
+			return record{}, Stop{Unread, messages.PickNotAmongRead(cmp.Or(l.earlier.Label, l.earlier.ID))}
 		case w.world.Pinned:
-			return record{}, Stop{Gone, messages.NamedRecordGone(Noun(l.need), l.earlier.Label)}
+			return record{}, Stop{Gone, messages.NamedRecordGone(Noun(l.need), cmp.Or(l.earlier.Label, l.earlier.ID))}
 		case unread:
 			offer.Lost = messages.PickNotAmongRead(l.earlier.Label)
 		case !listed:
@@ -100,6 +106,9 @@ func (w *walk) evident(l lookup, options []record, reading Values) (record, bool
 
 func (w *walk) take(l lookup, chosen record, among int) (record, Step) {
 	pick := l.pick(chosen, among)
+	if pick.Given = l.earlier != nil && l.earlier.Given; pick.Given {
+		pick.Among = 0 // There is no menu to go back to.
+	}
 	if find(w.picks, pick) == nil {
 		w.picks = append(w.picks, pick)
 	}
@@ -107,7 +116,7 @@ func (w *walk) take(l lookup, chosen record, among int) (record, Step) {
 		w.ready.Memorable[pick] = l.need.Remember
 	}
 	l.parent.trail = append(l.parent.trail, pick.ID)
-	l.parent.values.Picked = append(l.parent.values.Picked, Picked{Noun(l.need), pick.Label})
+	l.parent.values.Picked = append(l.parent.values.Picked, Picked{Noun(l.need), pick.Label, pick.ID})
 	return chosen, nil
 }
 
@@ -156,6 +165,17 @@ func noOption(need *catalog.Need, unmatched, more bool) Stop {
 	message := messages.NoOptions(Noun(need))
 	if unmatched {
 		message = messages.NoMatch(Noun(need))
+	}
+	if more {
+		message = messages.Sentences(message, messages.MayBeFurtherDown)
+	}
+	return Stop{NoOption, message}
+}
+
+func notListed(l lookup, id string, more bool) Stop {
+	message := messages.PickNotListed(Noun(l.need), visible.Line(id, maxLabelLength))
+	if l.parent.values.secret {
+		message = messages.PickNotListed(Noun(l.need), expr.Mask)
 	}
 	if more {
 		message = messages.Sentences(message, messages.MayBeFurtherDown)

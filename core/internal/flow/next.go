@@ -44,7 +44,14 @@ func Next(tool *catalog.Tool, op Operation, world World) (Operation, Step) {
 		return op, Ask{Fields: names(missing)}
 	}
 	w := &walk{op: op, world: world, ready: Ready{Memorable: map[Pick]time.Duration{}}}
-	w.push(tool, nil, args, maps.Clone(args), false)
+	shown := maps.Clone(args)
+	if world.Shown != nil {
+		shown = tool.Asked.WithDefaults(world.Shown)
+	}
+	for _, name := range op.Hidden {
+		shown[name] = expr.Mask
+	}
+	w.push(tool, nil, args, shown, world.Shown != nil || op.Hidden != nil)
 	step := w.run()
 	// A pass that waits for a fact has not yet reached every pick that still holds.
 	if _, waiting := step.(LookUp); !waiting {
@@ -71,16 +78,14 @@ func (w *walk) run() Step {
 	}
 }
 
-// survivors are the picks of this pass and, unless it reached the end, the earlier ones that it did not get to.
+// survivors are the picks of this pass, those of steps and, unless it reached the end, the earlier ones that it did not get to.
 func (w *walk) survivors(step Step) []Pick {
-	if _, done := step.(Ready); done {
-		return w.picks
-	}
+	_, done := step.(Ready)
 	offer, _ := step.(Offer)
 	picks := w.picks
 	for _, earlier := range w.op.Picks {
 		revisited := slices.ContainsFunc(w.picks, func(p Pick) bool { return p.Key == earlier.Key })
-		if !revisited && earlier.Key != offer.Key {
+		if earlier.ofCall() || !done && !revisited && earlier.Key != offer.Key {
 			picks = append(picks, earlier)
 		}
 	}
@@ -146,7 +151,13 @@ func (w *walk) leave(top *frame) Step {
 }
 
 func (w *walk) finish(root *frame) Step {
-	problems := root.tool.Input.Check(root.values.Real.Args)
+	args := root.values.Real.Args
+	problems := slices.DeleteFunc(root.tool.Input.Check(args), func(problem schema.Problem) bool {
+		if problem.Field == "" {
+			return len(w.world.Blanks.In(args)) > 0
+		}
+		return len(w.world.Blanks.In(args[problem.Field])) > 0
+	})
 	if len(problems) == 0 {
 		w.ready.Values = root.values
 		return w.ready
@@ -242,10 +253,23 @@ type UnfitError struct{ Cause error }
 
 func (e *UnfitError) Error() string { return e.Cause.Error() }
 
-// RefuseUnfit turns an [UnfitError] into a refusal, for where nobody can be asked. It leaves any other error as it is.
+// AsUnfit finds the cause of an [UnfitError].
+func AsUnfit(err error) (cause *expr.Error, unfit bool) {
+	found, unfit := errors.AsType[*UnfitError](err)
+	if !unfit {
+		return nil, false
+	}
+	problem := ProblemOf(found.Cause)
+	return &expr.Error{Arg: problem.Field, Message: problem.Message}, true
+}
+
+// RefuseUnfit turns an [UnfitError] or a [PickError] into a refusal, for where nobody can be asked. It leaves any other error as it is.
 func RefuseUnfit(err error, code refusal.Code) error {
-	if unfit, ok := errors.AsType[*UnfitError](err); ok {
-		return refusal.New(code, ProblemOf(unfit.Cause).Message)
+	if cause, unfit := AsUnfit(err); unfit {
+		return refusal.New(code, cause.Message)
+	}
+	if _, needsPick := AsOffer(err); needsPick {
+		return refusal.New(code, messages.NeedsAPick)
 	}
 	return err
 }

@@ -35,6 +35,9 @@ type Operation struct {
 	// Reopen is the key of a lookup whose menu must be offered, narrowed by Search.
 	Reopen string `json:"reopen,omitempty"`
 	Search string `json:"search,omitempty"`
+	// Hidden are arguments to mask that the tool does not, since they come from what another card masks.
+	Hidden []string `json:"hidden,omitempty"`
+	Rest   Rest     `json:"rest,omitzero"`
 }
 
 // Pick is one record of a lookup.
@@ -48,6 +51,8 @@ type Pick struct {
 	Search string `json:"search,omitempty"`
 	// Among is how many options there were.
 	Among int `json:"among,omitempty"`
+	// Given means that it was named by its id, and so is refused, not offered again, if it is no option.
+	Given bool `json:"given,omitempty"`
 }
 
 // Clone returns a copy that can be changed without touching o.
@@ -62,6 +67,20 @@ func (o Operation) Clone() Operation {
 func (o *Operation) Choose(pick Pick) {
 	o.Picks = append(slices.DeleteFunc(slices.Clone(o.Picks), pick.sameLookup), pick)
 	o.Reopen, o.Search = "", ""
+}
+
+// Shown are the arguments that are not Hidden.
+func (o Operation) Shown() jsonvalue.Object {
+	shown := maps.Clone(o.Args)
+	maps.DeleteFunc(shown, func(name string, _ any) bool { return slices.Contains(o.Hidden, name) })
+	return shown
+}
+
+// HasPicksOf reports whether it has made every pick that another has, and the same way.
+func (o Operation) HasPicksOf(other Operation) bool {
+	return !slices.ContainsFunc(other.Picks, func(wanted Pick) bool {
+		return !slices.ContainsFunc(o.Picks, func(made Pick) bool { return made.Key == wanted.Key && made.ID == wanted.ID })
+	})
 }
 
 // CanGoBack reports whether any pick had an alternative.
@@ -120,4 +139,8 @@ type World struct {
 	Pinned bool
 	// MenuFirst goes to the reopened menu without asking for missing fields on the way.
 	MenuFirst bool
+	// Shown, if not nil, is the operation's arguments with its caller's secrets masked.
+	Shown map[string]any
+	// Blanks may be in its arguments, which are then checked only once they are filled.
+	Blanks expr.Blanks
 }

@@ -38,6 +38,8 @@ type Offer struct {
 	Partial bool
 	// Lost says why an earlier pick must be made again.
 	Lost messages.Message
+	// For names the step or the undo that the pick is for, if it is not the operation's own.
+	For messages.Message
 }
 
 // Option is a record that may be picked.
@@ -60,6 +62,8 @@ const (
 	Unread
 	// Broken is an API's data that does not fit the configuration.
 	Broken
+	// Unfitting is a given pick that will not do.
+	Unfitting
 )
 
 // Stop ends the attempt. The person may still change a value and go on.
@@ -70,7 +74,7 @@ type Stop struct {
 
 // Refusal is how the person hears of it.
 func (s Stop) Refusal() *refusal.Error {
-	codes := map[Reason]refusal.Code{NoOption: refusal.NotFound, Gone: refusal.Stale, Unread: refusal.APIError, Broken: refusal.APIError}
+	codes := map[Reason]refusal.Code{NoOption: refusal.NotFound, Gone: refusal.Stale, Unread: refusal.APIError, Broken: refusal.APIError, Unfitting: refusal.InvalidInput}
 	return refusal.New(codes[s.Reason], s.Message)
 }
 

@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/countersign-bot/countersign/internal/catalog"
@@ -17,10 +19,14 @@ type Values struct {
 	secret bool
 	// Picked names the tool's own picks, as their labels read now.
 	Picked []Picked
+	// records are those of which several were picked, by their JSON.
+	records map[string]Picked
+	// secrets are further ones, from values that were not kept.
+	secrets []string
 }
 
 // Picked is a record as a card names it.
-type Picked struct{ Noun, Label string }
+type Picked struct{ Noun, Label, ID string }
 
 // Secret reports whether a sensitive argument or a private field is in reach.
 func (v Values) Secret() bool { return v.secret }
@@ -40,6 +46,21 @@ func (v Values) At(now time.Time, seed string) Values {
 	return v
 }
 
+// Awaiting returns the values with blanks for what comes later.
+func (v Values) Awaiting(later expr.Later) Values {
+	v.Real = v.Real.Awaiting(later, v.public)
+	return v
+}
+
+// knowing gives `steps` the answers of an earlier try.
+func (v Values) knowing(learned expr.Learned) Values {
+	v.Real.Known, v.public.Known = learned.Values, maps.Clone(learned.Values)
+	for _, private := range learned.Private {
+		v.public.Known[private], v.secret = expr.Mask, true
+	}
+	return v
+}
+
 // Public is the values with every secret masked, for expressions that also see an answer.
 func (v Values) Public() expr.Env { return v.public }
 
@@ -48,7 +69,7 @@ func (v Values) Secrets() []string {
 	if !v.secret {
 		return nil
 	}
-	return append(masked(v.Real.Args, v.public.Args), masked(v.Real.Needs, v.public.Needs)...)
+	return slices.Concat(masked(v.Real.Args, v.public.Args), masked(v.Real.Needs, v.public.Needs), v.secrets)
 }
 
 func masked(value, public any) []string {

@@ -29,21 +29,29 @@ type Budget struct {
 	key       string
 	perMinute int
 	spent     messages.Message
+	// ahead is how many units its user will soon want.
+	ahead int
+}
+
+// For is the budget of someone who is about to spend this many units, as a plan is. They take up to a tenth of the limit at once.
+func (b Budget) For(units int) Budget {
+	b.ahead = min(units, b.perMinute/10)
+	return b
 }
 
 // Messages is what one account may send.
 func Messages(c *catalog.Catalog, account catalog.Ref) Budget {
-	return Budget{"messages:" + string(account), c.Limits.MessagesPerUser, messages.TooManyMessages}
+	return Budget{"messages:" + string(account), c.Limits.MessagesPerUser, messages.TooManyMessages, 0}
 }
 
 // APICalls is shared by everyone.
 func APICalls(c *catalog.Catalog) Budget {
-	return Budget{"tool_calls", c.Limits.ToolCalls, messages.TooManyAPICalls}
+	return Budget{"tool_calls", c.Limits.ToolCalls, messages.TooManyAPICalls, 0}
 }
 
 // ModelCalls is shared by everyone.
 func ModelCalls(c *catalog.Catalog) Budget {
-	return Budget{"model_calls", c.Limits.ModelCalls, messages.TooManyModelCalls}
+	return Budget{"model_calls", c.Limits.ModelCalls, messages.TooManyModelCalls, 0}
 }
 
 // Limiter is safe for concurrent use.
@@ -70,7 +78,7 @@ func (l *Limiter) Charge(ctx context.Context, budget Budget) error {
 		return nil
 	}
 	asked := l.clock.Now()
-	granted, left, err := l.store.Take(ctx, budget.key, budget.perMinute, max(1, budget.perMinute/blocksPerLimit))
+	granted, left, err := l.store.Take(ctx, budget.key, budget.perMinute, max(1, budget.ahead, budget.perMinute/blocksPerLimit))
 	if err != nil {
 		return fmt.Errorf("counting towards a limit: %w", err)
 	}

@@ -46,6 +46,8 @@ type Error struct {
 	Denied bool
 	// HeldBack means that an open circuit kept a call from being made.
 	HeldBack bool
+	// Brief means that its cause is about to pass, so that the turn is worth starting again.
+	Brief bool
 }
 
 // New makes a refusal.

@@ -1,8 +1,11 @@
 package reply
 
 import (
+	"time"
+
 	"github.com/countersign-bot/countersign/core/internal/approval"
 	"github.com/countersign-bot/countersign/core/internal/refusal"
+	"github.com/countersign-bot/countersign/internal/duration"
 	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
 )
@@ -14,11 +17,15 @@ func OfCard(card approval.Record) Reply {
 	switch card.Phase() {
 	case state.Pending:
 		r.Status, lines = NeedsConfirmation, append(messages.Texts(card.Origin.Notices), lines...)
-		lines = append(append(lines, Details(card.Details), sendAt(card)), messages.WaitingFor(messages.And(card.Waiting()...)))
+		lines = append(append(lines, Details(card.Details), steps(card), sendAt(card), ends(card)), messages.WaitingFor(messages.And(card.Waiting()...)))
 	case state.Scheduled:
 		r.Status, lines = Scheduled, append(lines, messages.ApprovedForLater, sendAt(card))
 	case state.Executing:
-		r.Status, lines = Unknown, append(lines, messages.BeingSent)
+		if card.Plan != nil {
+			r.Status, lines = Executing, append(lines, messages.PlanRunning)
+		} else {
+			r.Status, lines = Unknown, append(lines, messages.BeingSent)
+		}
 	case state.Succeeded, state.Accepted:
 		r.Status = Completed
 	case state.Unknown:
@@ -32,14 +39,74 @@ func OfCard(card approval.Record) Reply {
 	default:
 		r.Status, r.Failure = Failed, refusal.New(refusal.Stale, card.Note())
 	}
-	return r.Then(Echo(messages.Lines(append(lines, card.Note())...)))
+	if lines = append(lines, card.Note()); card.Phase() != state.Pending {
+		lines = append(lines, ends(card))
+	}
+	return r.Then(Echo(messages.Lines(lines...)))
 }
+
+// OfEnding gives a card's answer the status of its timed undos, for someone who has just ended them early.
+func OfEnding(r Reply) Reply {
+	r.Status, r.Failure = Completed, nil
+	for _, line := range approval.Lines(*r.Card) {
+		switch undo := line.Undo; {
+		case undo == nil || undo.At.IsZero():
+		case undo.Unsettled && undo.Phase == state.Failed:
+			r.Status, r.Failure = Failed, refusal.New(refusal.APIError, messages.Lines(messages.UndoFailed(line.Summary), undo.Note))
+			return r
+		case undo.Phase == state.Unknown:
+			r.Status = Unknown
+		case !undo.Phase.Finished() || undo.Phase == state.Waiting:
+			r.Status = Executing
+		}
+	}
+	return r
+}
+
+const maxStepsInText = 10
+
+func steps(card approval.Record) messages.Message {
+	if card.Plan == nil {
+		return messages.Message{}
+	}
+	var lines []messages.Message
+	for i, step := range card.Steps {
+		if step.Undoes == nil {
+			lines = append(lines, messages.StepNumbered(i+1, step.Named().String()))
+		}
+	}
+	if more := len(lines) - maxStepsInText; more > 0 {
+		lines = append(lines[:maxStepsInText], messages.AndMore(more))
+	}
+	return messages.Lines(lines...)
+}
+
+// ends says when what a card grants is to end, or why it has not.
+func ends(card approval.Record) messages.Message {
+	if alarm := approval.Alarmed(card); !alarm.IsZero() {
+		return alarm
+	}
+	if at := approval.EndsAt(card); !at.IsZero() {
+		return messages.EndsAt(messages.Text(Time(at)))
+	}
+	for _, step := range card.Steps {
+		if step.Timed() && card.Phase().Unsent() {
+			return messages.EndsAfter(duration.Format(step.Undoes.After))
+		} else if step.Timed() && card.Plan == nil && approval.Lines(card)[0].Undo.Phase == state.Succeeded {
+			return messages.HasEnded
+		}
+	}
+	return messages.Message{}
+}
+
+// Time is a moment in words, where the reader's zone is not known.
+func Time(at time.Time) string { return at.UTC().Format("2 Jan 2006, 15:04 MST") }
 
 func sendAt(card approval.Record) messages.Message {
 	if card.SendAt().IsZero() {
 		return messages.Message{}
 	}
-	return messages.CardSendAt(messages.Text(card.SendAt().Format("2 Jan 2006, 15:04 MST")))
+	return messages.CardSendAt(messages.Text(Time(card.SendAt())))
 }
 
 // Details lists a card's fields, one a line.

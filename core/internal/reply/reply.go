@@ -28,6 +28,7 @@ const (
 	NeedsSelection    Status = "needs_selection"
 	NeedsConfirmation Status = "needs_confirmation"
 	Scheduled         Status = "scheduled"
+	Executing         Status = "executing"
 	Rejected          Status = "rejected"
 	Cancelled         Status = "cancelled"
 	Failed            Status = "failed"
@@ -94,6 +95,8 @@ type Menu struct {
 	ID, Title, Query   string
 	Options            []Option
 	Partial, CanGoBack bool
+	Many               int
+	All                string
 	ExpiresAt          time.Time
 }
 

@@ -55,13 +55,20 @@ func Prepare(tool *catalog.Tool, env *expr.Env) (Prepared, error) {
 	if mapping.IdempotencyHeader != "" {
 		p.defaultHeader(mapping.IdempotencyHeader, idempotencyKey(tool, env))
 	}
-	switch {
-	case len(p.URL) > maxURL:
-		return Prepared{}, &expr.Error{Message: messages.AddressTooLong}
-	case len(p.Body) > maxBody:
-		return Prepared{}, &expr.Error{Message: messages.BodyTooLarge}
+	if err = p.checkSize(); err != nil {
+		return Prepared{}, err
 	}
 	return p, nil
+}
+
+func (p Prepared) checkSize() error {
+	switch {
+	case len(p.URL) > maxURL:
+		return &expr.Error{Message: messages.AddressTooLong}
+	case len(p.Body) > maxBody:
+		return &expr.Error{Message: messages.BodyTooLarge}
+	}
+	return nil
 }
 
 // idempotencyKey is shaped as version 4, the only one that some APIs take.

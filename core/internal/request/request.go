@@ -7,6 +7,7 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/expr"
@@ -51,7 +52,9 @@ type Result struct {
 	Cause error
 	// Unhealthy reports a fault that counts towards opening the circuit.
 	Unhealthy bool
-	Attempts  []Attempt
+	// RetryAfter is the pause that a 429 asks for.
+	RetryAfter time.Duration
+	Attempts   []Attempt
 }
 
 // Usable reports whether the call was done and its answer could be read.
@@ -122,7 +125,9 @@ func (c *Client) Send(ctx context.Context, call Call) Result {
 		_, linked := nextLink(last.header)
 		last.More = linked && !s.write
 	}
-	last.Attempts = s.attempts
+	if last.Attempts = s.attempts; last.Status == http.StatusTooManyRequests {
+		last.RetryAfter = c.pauses.After(last.header)
+	}
 	return last.Result
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/countersign-bot/countersign/core/internal/approval"
 	"github.com/countersign-bot/countersign/core/internal/flow"
 	"github.com/countersign-bot/countersign/internal/digest"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/random"
 	"github.com/countersign-bot/countersign/internal/state"
 )
@@ -37,6 +38,8 @@ type Task struct {
 	Epoch state.Epoch `json:"epoch,omitempty"`
 	// Origin passes from a card that is being corrected to its successor.
 	Origin approval.Origin `json:"lineage,omitzero"`
+	// Context is that of the card which it undoes, if it does, and stands in for the session's.
+	Context jsonvalue.Object `json:"context,omitempty"`
 }
 
 // Menu offers records or, where the task has no tool yet, tools by name.
@@ -46,9 +49,14 @@ type Menu struct {
 	Options []flow.Option `json:"options"`
 	Partial bool          `json:"partial,omitempty"`
 	Private bool          `json:"private,omitempty"`
+	// Many is how many options may be picked. It is zero for one.
+	Many int `json:"many,omitempty"`
 	// Optional marks a read's results on offer, which nothing waits for.
 	Optional bool `json:"optional,omitempty"`
 }
+
+// OffersAll reports whether all of the options may be picked at once. Part of a list must never pass for all that match.
+func (m *Menu) OffersAll() bool { return !m.Partial && len(m.Options) <= m.Many }
 
 // Copy is the task to work on. The session keeps the original until the copy is saved or finished.
 func (k *Task) Copy() *Task {

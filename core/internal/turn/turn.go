@@ -48,6 +48,8 @@ type Call struct {
 	*Config
 	// Caller is as the roles know them: an agent is the person that it acts for.
 	Caller access.Member
+	// Vouched is whose groups the host gave: the caller or, for a plan that goes on after a call, that call's.
+	Vouched access.Member
 	// Account is as the host named the caller, which is what their messages are counted by.
 	Account catalog.Ref
 	// OwnSession is that of the conversation which the caller named.
@@ -63,6 +65,8 @@ type Call struct {
 	QueuedIn *state.Epoch
 	Trace    *trace.Recorder
 	API      *apicall.Client
+	// SeenUndoEnd is the latest end of an undo that the call has started again for.
+	SeenUndoEnd time.Time
 	// counted means that the message limit has been charged.
 	counted bool
 }
@@ -77,11 +81,11 @@ func (c *Call) CountMessage(ctx context.Context) error {
 	return err
 }
 
-// Member is a party with the groups that the host gave, if it is the caller.
+// Member is a party with the groups that the host gave, if it gave theirs.
 func (c *Call) Member(party state.Party) access.Member {
 	who := access.Member{Party: party}
-	if party.Identity() == c.Caller.Identity() && party.Workspace == c.Caller.Workspace {
-		who.Groups = c.Caller.Groups
+	if party.Identity() == c.Vouched.Identity() && party.Workspace == c.Vouched.Workspace {
+		who.Groups = c.Vouched.Groups
 	}
 	return who
 }
