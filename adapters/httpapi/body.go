@@ -121,15 +121,39 @@ func (r route) refuses(name string, value any) *answer {
 
 func checkType(name string, value any) (mismatch func(field string) messages.Message, fits bool) {
 	switch name {
-	case "args", "context":
+	case "args", "context", "picks":
 		_, fits = value.(map[string]any)
 		return messages.HTTPFieldNotObject, fits
-	case "destructive":
+	case "destructive", "undo":
 		_, fits = value.(bool)
 		return messages.HTTPFieldNotBoolean, fits
+	case "options":
+		_, fits = asTexts(value)
+		return messages.HTTPFieldNotStrings, fits
+	case "step":
+		_, fits = asPosition(value)
+		return messages.HTTPFieldNotPosition, fits
 	}
 	_, fits = value.(string)
 	return messages.HTTPFieldNotString, fits
+}
+
+func asTexts(value any) (texts []string, ok bool) {
+	list, ok := value.([]any)
+	for _, item := range list {
+		text, isText := item.(string)
+		if !isText {
+			return nil, false
+		}
+		texts = append(texts, text)
+	}
+	return texts, ok
+}
+
+func asPosition(value any) (int, bool) {
+	number, _ := value.(json.Number)
+	position, err := strconv.Atoi(string(number))
+	return position, err == nil && position >= 0
 }
 
 func (r route) lacks(given body) *answer {

@@ -20,7 +20,10 @@ import (
 const sam = `{"session":"s","user":"sam",`
 
 func newEngine(t *testing.T, more string) *core.Engine {
-	api := httptest.NewServer(shop.New("shop-token"))
+	orders := http.NewServeMux()
+	orders.Handle("/", shop.New("shop-token"))
+	orders.HandleFunc("/orders/502", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
+	api := httptest.NewServer(orders)
 	t.Cleanup(api.Close)
 	data, err := configs.FS.ReadFile("shop.yaml")
 	if err != nil {

@@ -8,6 +8,8 @@ import (
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/inboxcursor"
 	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/picks"
+	"github.com/countersign-bot/countersign/internal/visible"
 )
 
 // route is one engine call, and the fields of its body beside those taken everywhere.
@@ -29,17 +31,18 @@ func post(required, optional string, call call) map[string]route {
 // routes are by path, and then by method.
 var routes = map[string]map[string]route{
 	"/v1/chat":    post("user session text", "", chat),
-	"/v1/invoke":  post("user session tool", "args", invoke),
+	"/v1/invoke":  post("user session tool", "args picks", invoke),
 	"/v1/answer":  post("user session args", "", answerForm),
-	"/v1/select":  post("user session selection option", "", selectOption),
+	"/v1/select":  post("user session selection", "option options", selectOption),
 	"/v1/search":  post("user session selection", "query", search),
 	"/v1/back":    post("user session", "", back),
 	"/v1/cancel":  post("user", "confirmation", cancel),
 	"/v1/confirm": post("user confirmation", "destructive override", confirm),
 	"/v1/reject":  post("user confirmation", "reason", reject),
 	"/v1/edit":    post("user confirmation args", "", edit),
-	"/v1/settle":  post("user confirmation outcome", "", settle),
+	"/v1/settle":  post("user confirmation outcome", "step undo", settle),
 	"/v1/retry":   post("user confirmation", "", retry),
+	"/v1/undo":    post("user confirmation", "", undo),
 	"/v1/reveal":  post("user confirmation", "", reveal),
 	"/v1/tools":   post("user", "query", tools),
 	"/v1/inbox":   post("user", "cursor", inbox),
@@ -54,7 +57,11 @@ func chat(ctx context.Context, e *core.Engine, b body) (answer, error) {
 }
 
 func invoke(ctx context.Context, e *core.Engine, b body) (answer, error) {
-	return answered(e.Invoke(ctx, core.InvokeRequest{Caller: b.caller(), Tool: b.text("tool"), Args: b.object("args")}))
+	picked, unfit, ok := picks.Read(b.object("picks"))
+	if !ok {
+		return *invalid(messages.PickIDUnfit(visible.Cut(unfit, maxNamedChars))), nil
+	}
+	return answered(e.Invoke(ctx, core.InvokeRequest{Caller: b.caller(), Tool: b.text("tool"), Args: b.object("args"), Picks: picked}))
 }
 
 func answerForm(ctx context.Context, e *core.Engine, b body) (answer, error) {
@@ -62,7 +69,13 @@ func answerForm(ctx context.Context, e *core.Engine, b body) (answer, error) {
 }
 
 func selectOption(ctx context.Context, e *core.Engine, b body) (answer, error) {
-	return answered(e.Select(ctx, core.SelectRequest{Caller: b.caller(), Selection: b.text("selection"), Option: b.text("option")}))
+	options, _ := asTexts(b["options"])
+	if one := b.text("option"); (one == "") == (len(options) == 0) {
+		return *invalid(messages.HTTPSelectWhat), nil
+	} else if one != "" {
+		options = []string{one}
+	}
+	return answered(e.SelectMany(ctx, core.SelectManyRequest{Caller: b.caller(), Selection: b.text("selection"), Options: options}))
 }
 
 func search(ctx context.Context, e *core.Engine, b body) (answer, error) {
@@ -97,7 +110,18 @@ func edit(ctx context.Context, e *core.Engine, b body) (answer, error) {
 }
 
 func settle(ctx context.Context, e *core.Engine, b body) (answer, error) {
-	return answered(e.Settle(ctx, core.SettleRequest{Caller: b.caller(), Confirmation: b.text("confirmation"), Outcome: core.State(b.text("outcome"))}))
+	request := core.SettleRequest{Caller: b.caller(), Confirmation: b.text("confirmation"), Outcome: core.State(b.text("outcome"))}
+	if step, given := asPosition(b["step"]); given {
+		request.Step = &step
+	}
+	if undo, given := b["undo"].(bool); given {
+		request.Undo = &undo
+	}
+	return answered(e.Settle(ctx, request))
+}
+
+func undo(ctx context.Context, e *core.Engine, b body) (answer, error) {
+	return answered(e.Undo(ctx, core.ConfirmationRequest{Caller: b.caller(), Confirmation: b.text("confirmation")}))
 }
 
 func retry(ctx context.Context, e *core.Engine, b body) (answer, error) {
