@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/countersign-bot/countersign/internal/catalog"
@@ -56,7 +57,8 @@ func (k Kept) Fill(f expr.Filler, secrets []string) (Kept, error) {
 
 // Values takes the user, the context and now() from base.
 func (k Kept) Values(base expr.Env) Values {
-	base.Args, base.Needs, base.Headers, base.Seed = k.Args, k.Needs, k.Headers, k.Seed
+	base.Args, base.Needs, base.Headers, base.Seed = k.Args, k.Needs, map[string]map[string]string{}, k.Seed
+	maps.Copy(base.Headers, k.Headers)
 	v := Values{Real: base, public: base}
 	if k.Masked != nil {
 		v.public.Args, v.public.Needs, v.secrets, v.secret = k.Masked.Args, k.Masked.Needs, k.Masked.Secrets, true
