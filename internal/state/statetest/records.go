@@ -20,6 +20,7 @@ var recordTests = map[string]func(*rig){
 	"ConflictChangesNothing":     conflictChangesNothing,
 	"PendingCount":               pendingCount,
 	"RestoreStartsAnEpoch":       restoreStartsAnEpoch,
+	"GrantHasOneHolder":          grantHasOneHolder,
 	"Receipts":                   receipts,
 	"Credentials":                credentials,
 	"SharesNoMemoryWithCallers":  sharesNoMemory,
@@ -112,11 +113,41 @@ func restoreStartsAnEpoch(r *rig) {
 	due, err := r.store.Confirmations(r.Context(), state.Filter{Due: true, Limit: 5})
 	r.ok(err)
 	equal(r, "due after a restore", len(due), 1)
+	equal(r, "its time is known", r.now().Sub(r.load(state.Query{}).RestoredAt) < time.Hour, true)
 	claim := r.consuming(moved(pending, 1, state.Executing))
 	claim.Epoch = first
 	r.conflict("a claim that was loaded before the restore", claim)
 	claim.Epoch = r.load(state.Query{}).Epoch
 	r.commit(claim)
+}
+
+func grantHasOneHolder(r *rig) {
+	holding := func(id, previous state.ConfirmationID, due time.Time) state.Change {
+		c := r.confirmation(id, state.Succeeded)
+		c.Status.Due = due
+		return state.Change{Confirmations: []state.Confirmation{c}, Grants: []state.Grant{{Key: "admin", Previous: previous, Holder: id}}}
+	}
+	holder := func() (id state.ConfirmationID) {
+		if c := r.load(state.Query{Grant: "admin"}).Confirmation; c != nil {
+			id = c.ID
+		}
+		return id
+	}
+	r.commit(holding("first", "", time.Time{}))
+	r.conflict("a grant that saw no holder", holding("second", "", time.Time{}))
+	r.conflict("a grant that saw another", holding("second", "other", time.Time{}))
+	r.Age(2 * day)
+	r.prune(state.Retention{Confirmations: day})
+	equal(r, "holder after retention", holder(), "")
+
+	r.commit(holding("second", "", time.Time{}))
+	r.commit(holding("third", "second", r.now().Add(30*day)))
+	unfinished, err := r.store.Confirmations(r.Context(), state.Filter{Unfinished: true, Limit: 5})
+	r.ok(err)
+	equal(r, "unfinished", len(unfinished), 1)
+	r.Age(2 * day)
+	r.prune(state.Retention{Confirmations: day})
+	equal(r, "holder with a timer, after retention", holder(), "third")
 }
 
 func (r *rig) consuming(c state.Confirmation) state.Change {
