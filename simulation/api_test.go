@@ -70,11 +70,14 @@ func (n network) take(d dice, write written) (status int) {
 }
 
 func response(status int, body ticket) *http.Response {
-	text := fmt.Sprintf(`{"total":%d,"paid":%t}`, body.Total, body.Paid)
+	return answer(status, fmt.Sprintf(`{"total":%d,"paid":%t}`, body.Total, body.Paid))
+}
+
+func answer(status int, text string) *http.Response {
 	return &http.Response{StatusCode: status, Header: http.Header{"Content-Type": {"application/json"}}, Body: io.NopCloser(strings.NewReader(text))}
 }
 
-// router is the model. It reads "TOOL TICKET AMOUNT".
+// router is the model. It reads "TOOL TICKET AMOUNT", or a tool and its arguments in JSON.
 type router struct{ *replica }
 
 func (router) Capabilities() model.Capabilities { return model.Capabilities{Tools: true} }
@@ -82,6 +85,9 @@ func (router) Capabilities() model.Capabilities { return model.Capabilities{Tool
 func (r router) Generate(ctx context.Context, request model.Request) (model.Response, error) {
 	return remote(ctx, r.replica, call{what: taskOf(ctx) + "model"}, func(dice) (model.Response, error) {
 		words := strings.Fields(request.Messages[len(request.Messages)-1].Text)
+		if last := len(words) - 1; len(request.Tools) > 0 && last > 0 && strings.HasPrefix(words[last], "{") {
+			return model.Response{Calls: []model.Call{{Name: words[last-1], Args: []byte(words[last])}}}, nil
+		}
 		if len(request.Tools) == 0 || len(words) < 3 {
 			return model.Response{Text: "Noted."}, nil
 		}

@@ -15,6 +15,9 @@ const (
 	lost       = "lost"
 	stuck      = "stuck"
 	untrue     = "untrue"
+	disordered = "disordered"
+	early      = "early"
+	silent     = "silent"
 )
 
 // checker reads a history from its start. It uses nothing of the engine's: it has
@@ -31,8 +34,17 @@ type checker struct {
 	// screen is each message's latest content.
 	screen   map[string]shown
 	lastJump time.Time
+	leaps    []leap
 	// seen counts what the run got to, so that one which proves little is noticed.
 	seen map[string]int
+
+	// The rest is for a story of jobs. orders and alarms are by ticket, onWire by the directory's count, and admins by path.
+	orders map[string]ordered
+	jobs   map[string]*job
+	claims []*claim
+	onWire map[int]*claim
+	admins map[string]bool
+	alarms map[string]time.Time
 }
 
 type event struct {
@@ -45,7 +57,8 @@ type event struct {
 
 type commit struct {
 	stored
-	at time.Time
+	steps []string
+	at    time.Time
 }
 
 type card struct {
@@ -70,6 +83,7 @@ type card struct {
 func judge(h history) *checker {
 	c := &checker{
 		cards: map[string]*card{}, events: map[string]*event{}, applied: map[string]bool{}, screen: map[string]shown{}, seen: map[string]int{},
+		orders: map[string]ordered{}, jobs: map[string]*job{}, onWire: map[int]*claim{}, admins: map[string]bool{}, alarms: map[string]time.Time{},
 	}
 	for _, e := range h {
 		c.now = e.at
@@ -82,16 +96,18 @@ func (c *checker) report(kind, format string, values ...any) {
 	c.problems = append(c.problems, kind+" at "+c.now.Format("04:05.000")+": "+fmt.Sprintf(format, values...))
 }
 
-func (c *checker) state(id string) string {
+func (c *checker) lastCommit(id string) commit {
 	for _, commit := range slices.Backward(c.commits) {
 		if commit.card == id {
-			return commit.state
+			return commit
 		}
 	}
-	return ""
+	return commit{}
 }
 
-func (k *card) ticket() string {
+func (c *checker) state(id string) string { return c.lastCommit(id).state }
+
+func (k *card) paysFor() string {
 	_, rest, _ := strings.Cut(k.texts, `"ticket":"`)
 	ticket, _, _ := strings.Cut(rest, `"`)
 	return ticket
@@ -99,7 +115,7 @@ func (k *card) ticket() string {
 
 // anyTry reports whether some card for a ticket passes a test.
 func (c *checker) anyTry(ticket string, test func(*card) bool) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(c.cards)), func(k *card) bool { return k.ticket() == ticket && test(k) })
+	return slices.ContainsFunc(slices.Collect(maps.Values(c.cards)), func(k *card) bool { return k.paysFor() == ticket && test(k) })
 }
 
 func (c *checker) someonePressed(ticket, button string) bool {
@@ -133,15 +149,25 @@ func (f shown) judge(c *checker) {
 		k.texts += f.text
 	}
 	c.screen[f.message] = f
+	// An alarm is posted in its job's thread, which is named after the ticket.
+	if isAlarm(f.text) {
+		c.alarms[f.thread] = c.now
+	}
 }
 
-func (f stored) judge(c *checker) {
+func isAlarm(text string) bool { return strings.Contains(text, "I repeat this until then") }
+
+func (c *checker) know(f stored) *card {
 	if c.cards[f.card] == nil {
 		// A ticket is named after the event that asked for it.
 		anew := c.applied[f.event] && c.events[f.event].erased
 		c.cards[f.card] = &card{id: f.card, requester: f.requester, made: c.now, pressed: map[string][]string{}, askedAnew: anew}
 	}
-	k, before := c.cards[f.card], c.state(f.card)
+	return c.cards[f.card]
+}
+
+func (f stored) judge(c *checker) {
+	k, before := c.know(f), c.state(f.card)
 	k.escalated = k.escalated || f.escalated
 	if f.state != before {
 		c.seen[f.state]++
@@ -155,7 +181,7 @@ func (f stored) judge(c *checker) {
 		} else if before != "pending" || f.overdue {
 			c.report(unapproved, "%s was claimed when it was %s, overdue: %t", f.card, before, f.overdue)
 		}
-		if c.anyTry(k.ticket(), func(other *card) bool { return c.state(other.id) == "succeeded" }) {
+		if c.anyTry(k.paysFor(), func(other *card) bool { return c.state(other.id) == "succeeded" }) {
 			c.report(twice, "%s was claimed after another try was stored as done", f.card)
 		}
 	}
@@ -164,14 +190,14 @@ func (f stored) judge(c *checker) {
 		// The card itself answers the press that claimed it.
 		answered{f.event}.judge(c)
 	}
-	c.commits = append(c.commits, commit{f, c.now})
+	c.commits = append(c.commits, commit{f, nil, c.now})
 }
 
 // judgeSendTime counts from a ticket's first card, since another try keeps its time.
 func (c *checker) judgeSendTime(k *card) {
 	c.seen["scheduled writes"]++
 	const wait = 10 * time.Second // Half of the tool's, for a card that was slow to be stored.
-	if !c.anyTry(k.ticket(), func(try *card) bool { return c.now.Sub(try.made) >= wait || c.lastJump.After(try.made.Add(-wait)) }) {
+	if !c.anyTry(k.paysFor(), func(try *card) bool { return c.now.Sub(try.made) >= wait || c.lastJump.After(try.made.Add(-wait)) }) {
 		c.report(unapproved, "%s was claimed before its time", k.id)
 	}
 }
@@ -181,7 +207,7 @@ func (f written) judge(c *checker) {
 	var k *card
 	// A replica's sweeps are one task, which may claim several cards.
 	for _, candidate := range c.cards {
-		if slices.Contains(candidate.claimedBy, f.task) && candidate.ticket() == f.ticket && (k == nil || candidate.claimed.After(k.claimed)) {
+		if slices.Contains(candidate.claimedBy, f.task) && candidate.paysFor() == f.ticket && (k == nil || candidate.claimed.After(k.claimed)) {
 			k = candidate
 		}
 	}
@@ -237,13 +263,19 @@ func (f restored) judge(c *checker) {
 	for _, k := range c.cards {
 		k.restored = true
 	}
+	c.restoreJobs(backup)
 }
 
 func (crashed) judge(c *checker) { c.seen["crashes"]++ }
 
-func (jumped) judge(c *checker) {
-	c.seen["clock jumps"]++
-	c.lastJump = c.now
+func (wentDown) judge(c *checker) { c.seen["database crashes"]++ }
+
+func (f jumped) judge(c *checker) {
+	if f.by < alarmsRepeatIn {
+		c.seen["clock jumps"]++
+	}
+	offset, _ := c.clockRange(c.now, c.now)
+	c.lastJump, c.leaps = c.now, append(c.leaps, leap{c.now, offset + f.by})
 }
 
 // labels are how a card says each state that lasts.
@@ -252,24 +284,32 @@ var labels = map[string]string{
 	"cancelled": "Withdrawn", "expired": "Expired", "superseded": "Superseded",
 }
 
-func (finished) judge(c *checker) {
+func (c *checker) judgeAnswers() {
 	for _, id := range slices.Sorted(maps.Keys(c.events)) {
 		if e := c.events[id]; !e.acknowledged.IsZero() && !e.settled && !e.erased {
 			c.report(lost, "%s was acknowledged, and never answered", id)
 		}
 	}
+}
+
+func (finished) judge(c *checker) {
+	c.judgeAnswers()
 	for _, id := range slices.Sorted(maps.Keys(c.cards)) {
 		k, state := c.cards[id], c.state(id)
 		switch c.judgeTimers(k, state); {
 		case state == "":
 		case labels[state] == "":
 			c.report(stuck, "%s is still %s", id, state)
-		case state == "succeeded" && !c.applied[k.ticket()] && !c.someonePressed(k.ticket(), "It happened"):
+		case state == "succeeded" && !c.applied[k.paysFor()] && !c.someonePressed(k.paysFor(), "It happened"):
 			c.report(untrue, "%s is done, but the API never paid", id)
 		case k.write != nil && k.write.applied && state != "succeeded" && state != "unknown" && len(k.pressed["It did not"]) == 0:
 			c.report(untrue, "%s is %s, but the API paid", id, state)
 		}
 	}
+	c.judgeScreen()
+}
+
+func (c *checker) judgeScreen() {
 	for _, id := range slices.Sorted(maps.Keys(c.screen)) {
 		if m := c.screen[id]; m.card != "" && !c.cards[m.card].restored && !strings.Contains(m.text, "\n"+labels[c.state(m.card)]) {
 			c.report(lost, "%s is %s, but message %s says %q", m.card, c.state(m.card), id, m.text)

@@ -17,7 +17,7 @@ type connection struct {
 }
 
 func read[T any](ctx context.Context, c connection, what string, do func(context.Context, state.Store) (T, error)) (T, error) {
-	return remote(ctx, c.replica, call{what: taskOf(ctx) + what}, func(dice) (T, error) { return do(context.WithoutCancel(ctx), c.database.store) })
+	return remote(ctx, c.replica, call{what: taskOf(ctx) + what, store: true}, func(dice) (T, error) { return do(context.WithoutCancel(ctx), c.database.store) })
 }
 
 func (c connection) Load(ctx context.Context, query state.Query) (state.Snapshot, error) {
@@ -25,7 +25,7 @@ func (c connection) Load(ctx context.Context, query state.Query) (state.Snapshot
 }
 
 func (c connection) Commit(ctx context.Context, change state.Change) error {
-	return remoteDo(ctx, c.replica, call{what: taskOf(ctx) + "commit", point: true}, func(dice) error {
+	return remoteDo(ctx, c.replica, call{what: taskOf(ctx) + "commit", point: true, store: true}, func(dice) error {
 		change.Jobs = slices.Clone(change.Jobs)
 		for i, job := range change.Jobs {
 			change.Jobs[i] = c.database.numbered(job, "")
@@ -36,15 +36,27 @@ func (c connection) Commit(ctx context.Context, change state.Change) error {
 		}
 		for _, card := range change.Confirmations {
 			overdue := !card.ExpiresAt.After(time.Now().Add(c.database.offset))
-			c.history.add(stored{taskOf(ctx), eventOf(ctx), string(card.ID), string(card.Status.Phase), card.Requester.User, overdue, len(card.Status.Escalated) > 0})
+			fact := stored{taskOf(ctx), eventOf(ctx), string(card.ID), string(card.Status.Phase), card.Requester.User, overdue, len(card.Status.Escalated) > 0}
+			if c.jobs {
+				c.history.add(progressed{fact, c.name, phasesOf(card.Status.Steps)})
+			} else {
+				c.history.add(fact)
+			}
 			c.channels.know(string(card.ID))
 		}
 		return nil
 	})
 }
 
+func phasesOf(steps []state.Step) (phases []string) {
+	for _, step := range steps {
+		phases = append(phases, slices.Repeat([]string{string(step.Phase)}, 1+step.Repeats)...)
+	}
+	return phases
+}
+
 func (c connection) Enqueue(ctx context.Context, job state.Job) (bool, error) {
-	return remote(ctx, c.replica, call{what: "enqueue" + job.ID, point: true}, func(dice) (added bool, err error) {
+	return remote(ctx, c.replica, call{what: "enqueue" + job.ID, point: true, store: true}, func(dice) (added bool, err error) {
 		job = c.database.numbered(job, eventOf(ctx))
 		if added, err = c.database.store.Enqueue(context.WithoutCancel(ctx), job); added {
 			c.database.remember(func(ctx context.Context, s state.Store) error {
@@ -77,7 +89,7 @@ func (c connection) Posted(ctx context.Context, key string) (string, error) {
 }
 
 func (c connection) SetPosted(ctx context.Context, key, note string) error {
-	return remoteDo(ctx, c.replica, call{what: taskOf(ctx) + "note" + key, point: true}, func(dice) error {
+	return remoteDo(ctx, c.replica, call{what: taskOf(ctx) + "note" + key, point: true, store: true}, func(dice) error {
 		return c.database.write(context.WithoutCancel(ctx), func(ctx context.Context, s state.Store) error { return s.SetPosted(ctx, key, note) })
 	})
 }

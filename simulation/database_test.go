@@ -17,9 +17,10 @@ type database struct {
 	store state.Store
 	stop  context.CancelFunc
 	// offset is how far its clock has jumped. It is read by the store, always under the world's lock.
-	offset   time.Duration
-	log      []logged
-	restores int
+	offset    time.Duration
+	log       []logged
+	restores  int
+	downUntil time.Time
 	// restoredAt is the last restore. It takes longer than a platform goes on repeating an event.
 	restoredAt time.Time
 	// jobs is how many have been numbered, and done says when each ended.
@@ -71,6 +72,11 @@ func (w *world) open(ctx context.Context) {
 			}})
 		})
 	}
+}
+
+func (w *world) jump(offset time.Duration) {
+	w.history.add(jumped{offset - w.database.offset})
+	w.database.offset = offset
 }
 
 // restore goes back to an earlier moment, under the replicas that are running.
@@ -138,7 +144,7 @@ func (w *world) runJob(ctx context.Context, replaced <-chan struct{}, queue stri
 	w.tasks.Go(func() {
 		err := worker.Handle(ctx, attempt)
 		if err == nil {
-			err = remoteDo(ctx, r, call{what: "finish" + prefix, point: true}, func(dice) error {
+			err = remoteDo(ctx, r, call{what: "finish" + prefix, point: true, store: true}, func(dice) error {
 				if !isClosed(replaced) {
 					w.database.done[number] = time.Now()
 				}

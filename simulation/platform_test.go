@@ -48,7 +48,7 @@ func (w *world) show(m *message, content adapters.Message) {
 			w.history.add(asked{card, text.String()})
 		}
 	}
-	w.history.add(shown{m.id, m.card, text.String()})
+	w.history.add(shown{m.id, m.place.Thread, m.card, text.String()})
 }
 
 // platform is the chat service as one replica reaches it. Like Slack, it can look for an earlier try at a post.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -17,7 +18,10 @@ import (
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
-var catalog = sync.OnceValues(func() (*config.Catalog, error) { return config.Load("testdata/bot.yaml", config.Options{}) })
+var (
+	writesCatalog = sync.OnceValues(func() (*config.Catalog, error) { return config.Load("testdata/bot.yaml", config.Options{}) })
+	jobsCatalog   = sync.OnceValues(func() (*config.Catalog, error) { return config.Load("testdata/jobs.yaml", config.Options{}) })
+)
 
 // replica is one process. Once it is dead its goroutines run on, but nothing that they do leaves it.
 type replica struct {
@@ -25,6 +29,7 @@ type replica struct {
 	name string
 	dead chan struct{}
 	// These are set under the world's lock, as the process starts.
+	engine  *core.Engine
 	inlet   *adapters.Inlet
 	workers map[string]state.Worker
 }
@@ -55,6 +60,10 @@ func (w *world) keepRunning(ctx context.Context, machine int) {
 }
 
 func (r *replica) start(ctx context.Context, d dice) error {
+	catalog, transport := writesCatalog, http.RoundTripper(network{r})
+	if r.jobs {
+		catalog, transport = jobsCatalog, directoryLink{r}
+	}
 	compiled, err := catalog()
 	if err != nil {
 		panic(err)
@@ -62,7 +71,7 @@ func (r *replica) start(ctx context.Context, d dice) error {
 	log := slog.New(slog.DiscardHandler)
 	options := core.Options{
 		Catalog: compiled, Store: (*core.Store)(state.Seal(connection{replica: r})),
-		Models: core.Models{Routing: router{r}}, Transport: network{r}, Logger: log,
+		Models: core.Models{Routing: router{r}}, Transport: transport, Logger: log,
 	}
 	backend.HiddenIn(&options).Sources = backend.Sources{
 		Clock: wrongClock{clock.System, d.upTo(2*time.Hour) - time.Hour}, Random: random.Seeded(d.Uint64()),
@@ -75,7 +84,7 @@ func (r *replica) start(ctx context.Context, d dice) error {
 	if err != nil {
 		panic(err)
 	}
-	r.locked(func() { r.replicas = append(r.replicas, r) })
+	r.locked(func() { r.engine, r.replicas = engine, append(r.replicas, r) })
 	// They fail only as their store's Work does, which here is never.
 	r.tasks.Go(func() { _ = engine.Run(ctx) })
 	r.tasks.Go(func() { _ = hub.Run(ctx) })

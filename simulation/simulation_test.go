@@ -12,37 +12,48 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 1, "the first seed to run")
-	seedCount = flag.Int("seeds", 20, "how many seeds to run; with 1, its history is printed")
+	seedCount = flag.Int("seeds", defaultSeeds, "how many seeds to run; with 1, its history is printed")
 	until     = flag.String("until", "", "stop at the first problem of this kind")
 )
 
 const (
-	actsPerRun = 100
+	defaultSeeds = 10
+	actsPerRun   = 100
 	// calmFor outlasts a card's life, a status read's, the clock's jumps and the longest backoff.
 	calmFor = 5 * time.Minute
 )
 
-// run plays a plan, and returns the world as it ended.
-func run(t *testing.T, p plan) (w *world) {
+// run plays a story, and returns the world as it ended.
+func run(t *testing.T, s story) (w *world) {
 	synctest.Test(t, func(t *testing.T) {
-		w = &world{plan: p, moments: map[time.Time]bool{}, shop: shop{}, database: &database{done: map[int]time.Time{}}}
+		w = &world{story: s, moments: map[time.Time]bool{}, shop: shop{}, directory: directory{since: map[string]time.Time{}}, database: &database{done: map[int]time.Time{}}}
 		ctx, stop := context.WithCancel(t.Context())
 		w.locked(func() { w.open(ctx) })
 		for machine := range 3 {
 			w.tasks.Go(func() { w.keepRunning(ctx, machine) })
 		}
 		w.sleep(4 * time.Second)
-		for i := range p.acts {
+		act := w.act
+		if s.jobs {
+			act = w.work
+		}
+		for i := range s.acts {
 			d := w.diceFor("act")
 			w.sleep(d.upTo(oneOf(d, 20*time.Millisecond, 200*time.Millisecond, 2*time.Second)))
 			w.disturb(ctx, d)
-			w.tasks.Go(func() { w.act(ctx, d, fmt.Sprint("e", i)) })
+			w.tasks.Go(func() { act(ctx, d, fmt.Sprint("e", i)) })
 		}
 		w.locked(func() { w.calm = true })
-		w.sleep(calmFor)
+		var end fact = finished{}
+		if s.jobs {
+			w.windUp(ctx)
+			end = woundUp{}
+		} else {
+			w.sleep(calmFor)
+		}
 		var whole history
 		w.locked(func() {
-			w.history.add(finished{})
+			w.history.add(end)
 			whole = w.history[:len(w.history):len(w.history)]
 		})
 		stop()
@@ -52,30 +63,50 @@ func run(t *testing.T, p plan) (w *world) {
 	return w
 }
 
-// disturb may move the database's clock, or restore it: from a standby that lagged, or from an old backup.
+// disturb may crash the database, move its clock, or restore it: from a standby that lagged, or from an old backup.
 func (w *world) disturb(ctx context.Context, d dice) {
 	w.locked(func() {
 		switch {
 		case d.fault(0.01):
-			offset := d.upTo(90*time.Second) - 45*time.Second
-			w.history.add(jumped{offset - w.database.offset})
-			w.database.offset = offset
+			w.jump(d.upTo(90*time.Second) - 45*time.Second)
 		case d.fault(0.01) && w.database.restores < 5:
 			w.restore(ctx, time.Now().Add(-d.upTo(oneOf(d, 300*time.Millisecond, 3*time.Second, 30*time.Second))))
+		case w.jobs && d.fault(0.015):
+			lasts := d.upTo(oneOf(d, 500*time.Millisecond, 8*time.Second))
+			w.database.downUntil = time.Now().Add(lasts)
+			w.history.add(wentDown{lasts})
 		}
 	})
 }
 
-func planOf(seed uint64) plan {
-	return plan{seed: seed, acts: actsPerRun, trouble: []float64{1, 0.3, 2}[seed%3]}
+// kinds are the two kinds of story, with what a default run of each must get to.
+var kinds = map[string][]string{
+	"writes": {"writes with a quorum", "writes in stages", "overrides", "scheduled writes", "reminders", "escalations", "accepted", "failed", "expired", "superseded", "crashes", "restores", "clock jumps"},
+	"jobs": {
+		"blanks", "accepted steps", "steps after a failure", "steps rolled back", "steps settled", "steps tried again", "running plans withdrawn",
+		"timed undos", "takeovers", "grants ended early", "alarms", "crashes", "database crashes", "restores", "clock jumps",
+	},
+}
+
+func storyOf(kind string, seed uint64) story {
+	return story{seed: seed, jobs: kind == "jobs", acts: actsPerRun, trouble: []float64{1, 0.3, 2}[seed%3]}
 }
 
 func TestSimulation(t *testing.T) {
 	t.Parallel()
+	for kind := range kinds {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			simulate(t, kind)
+		})
+	}
+}
+
+func simulate(t *testing.T, kind string) {
 	seen := map[string]int{}
 	for i := range uint64(*seedCount) {
 		seed := *firstSeed + i
-		w := run(t, planOf(seed))
+		w := run(t, storyOf(kind, seed))
 		if *seedCount == 1 {
 			t.Log("\n", w.history)
 		}
@@ -91,8 +122,8 @@ func TestSimulation(t *testing.T) {
 		}
 	}
 	t.Log(seen)
-	for _, what := range []string{"writes with a quorum", "writes in stages", "overrides", "scheduled writes", "reminders", "escalations", "accepted", "failed", "expired", "superseded", "crashes", "restores", "clock jumps"} {
-		if seen[what] == 0 && *seedCount >= 20 {
+	for _, what := range kinds[kind] {
+		if seen[what] == 0 && *seedCount >= defaultSeeds {
 			t.Errorf("no run had any %s, so they prove too little", what)
 		}
 	}
@@ -100,15 +131,15 @@ func TestSimulation(t *testing.T) {
 
 func TestCrashBeforeAndAfterEachCommitAndSend(t *testing.T) {
 	t.Parallel()
-	story := plan{seed: 1, acts: 6}
-	whole := run(t, story)
+	tale := story{seed: 1, acts: 6}
+	whole := run(t, tale)
 	// Each point takes a run of its own, so the story is a short one.
-	for ; judge(whole.history).seen["writes"] < 2 || whole.points > 110; story.seed++ {
-		whole = run(t, plan{seed: story.seed + 1, acts: story.acts})
+	for ; judge(whole.history).seen["writes"] < 2 || whole.points > 110; tale.seed++ {
+		whole = run(t, story{seed: tale.seed + 1, acts: tale.acts})
 	}
-	for story.crashAt = 1; story.crashAt <= whole.points; story.crashAt++ {
-		if verdict := judge(run(t, story).history); len(verdict.problems) > 0 || verdict.seen["crashes"] != 1 {
-			t.Errorf("%+v had %d crashes: %q", story, verdict.seen["crashes"], verdict.problems)
+	for tale.crashAt = 1; tale.crashAt <= whole.points; tale.crashAt++ {
+		if verdict := judge(run(t, tale).history); len(verdict.problems) > 0 || verdict.seen["crashes"] != 1 {
+			t.Errorf("%+v had %d crashes: %q", tale, verdict.seen["crashes"], verdict.problems)
 		}
 	}
 	t.Logf("%d points", whole.points)
@@ -117,8 +148,11 @@ func TestCrashBeforeAndAfterEachCommitAndSend(t *testing.T) {
 func TestSeedReplays(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(*seedCount/10 + 1) {
-		if first, second := run(t, planOf(seed)).history.String(), run(t, planOf(seed)).history.String(); first != second {
-			t.Errorf("seed %d gave two histories", seed)
+		for kind := range kinds {
+			s := storyOf(kind, seed)
+			if first, second := run(t, s).history.String(), run(t, s).history.String(); first != second {
+				t.Errorf("seed %d gave two histories of %s", seed, kind)
+			}
 		}
 	}
 }

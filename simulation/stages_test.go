@@ -45,6 +45,8 @@ func (f asked) judge(c *checker) {
 	k := c.cards[f.card]
 	kind, _, _ := strings.Cut(f.text, ":")
 	switch {
+	case isAlarm(f.text):
+		return
 	case strings.HasPrefix(kind, "Reminder"):
 		c.seen["reminders"]++
 		return

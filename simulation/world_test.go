@@ -13,25 +13,28 @@ import (
 // world is one run, inside a synctest bubble. There the clock moves only when every goroutine
 // waits, and no two waits here end at the same moment. So one thing happens at a time.
 type world struct {
-	plan
+	story
 	tasks sync.WaitGroup
 
 	// mu guards all that follows, and is never held across a wait.
-	mu       sync.Mutex
-	calm     bool
-	moments  map[time.Time]bool
-	history  history
-	replicas []*replica
-	database *database
-	shop     shop
-	channels channels
+	mu        sync.Mutex
+	calm      bool
+	moments   map[time.Time]bool
+	history   history
+	replicas  []*replica
+	database  *database
+	shop      shop
+	directory directory
+	channels  channels
 	// points counts the commits and sends so far, each once before and once after.
 	points int
 }
 
-// plan is all that decides a run.
-type plan struct {
+// story is all that decides a run.
+type story struct {
 	seed uint64
+	// jobs means plans and grants, from testdata/jobs.yaml, in place of single writes.
+	jobs bool
 	// acts is how many things people do.
 	acts int
 	// trouble scales the odds of each fault. At zero there are none.
@@ -110,6 +113,15 @@ type call struct {
 	what string
 	// point marks a commit or a send, where crashes matter most.
 	point bool
+	// store marks a call that fails while the database is down.
+	store bool
+	// leaves, if set, runs under the world's lock as the request leaves.
+	leaves func()
+}
+
+func (w *world) cutOff(c call) (down bool) {
+	w.locked(func() { down = c.store && time.Now().Before(w.database.downUntil) })
+	return down
 }
 
 // remote makes a call, whose effect runs under the world's lock. The request or its answer may be
@@ -120,13 +132,16 @@ func remote[T any](ctx context.Context, r *replica, c call, effect func(dice) (T
 	if err := errors.Join(r.mayCrash(d, c), ctx.Err()); err != nil {
 		return none, err
 	}
+	if c.leaves != nil {
+		r.locked(c.leaves)
+	}
 	answered, crashed := make(chan error, 1), r.dead
 	r.tasks.Go(func() {
 		err := errLost
-		if r.sleep(d.delay()); !d.fault(0.005) {
+		if r.sleep(d.delay()); !d.fault(0.005) && !r.cutOff(c) {
 			r.locked(func() { value, err = effect(d) })
 		}
-		if r.sleep(d.delay()); d.fault(0.005) || r.mayCrash(d, c) != nil {
+		if r.sleep(d.delay()); d.fault(0.005) || r.cutOff(c) || r.mayCrash(d, c) != nil {
 			err = errLost
 		}
 		answered <- err
