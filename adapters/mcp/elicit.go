@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 
@@ -8,12 +9,15 @@ import (
 
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/picks"
 )
 
 const (
 	// From this version on, a server asks by answering the call, and the client calls again.
 	roundTripProtocol = "2026-07-28"
-	choiceKey         = "option"
+	// From this one on, a question can take several answers.
+	multiSelectProtocol = "2025-11-25"
+	choiceKey           = "option"
 )
 
 // handler runs a tool, and puts each choice that comes up to the person where the client can ask them.
@@ -28,7 +32,9 @@ func (a *agent) handler(run func(context.Context, json.RawMessage) (core.Result,
 		}
 		for err == nil && result.Status == core.StatusNeedsSelection && canElicit(call.ClientCapabilities()) {
 			menu := result.Selection
-			if call.ProtocolVersion() >= roundTripProtocol {
+			if menu.Many > 0 && call.ProtocolVersion() < multiSelectProtocol {
+				break // The options come back instead.
+			} else if call.ProtocolVersion() >= roundTripProtocol {
 				return &sdk.CallToolResult{InputRequests: sdk.InputRequestMap{choiceKey: question(menu)}, RequestState: menu.ID}, nil
 			}
 			answer, unasked := call.Session.Elicit(ctx, question(menu))
@@ -58,14 +64,46 @@ type choiceSchema struct {
 type choiceProperty struct {
 	Type   string   `json:"type"`
 	Title  string   `json:"title"`
-	IDs    []string `json:"enum"`
-	Labels []string `json:"enumNames"`
+	IDs    []string `json:"enum,omitempty"`
+	Labels []string `json:"enumNames,omitempty"`
+	// These are for an array, in place of the last two.
+	Items    choiceItems `json:"items,omitzero"`
+	MinItems int         `json:"minItems,omitempty"`
+	MaxItems int         `json:"maxItems,omitempty"`
 }
 
-func question(menu *core.Selection) *sdk.ElicitParams {
+type choiceItems struct {
+	AnyOf []choiceItem `json:"anyOf"`
+}
+
+type choiceItem struct {
+	ID    string `json:"const"`
+	Label string `json:"title"`
+}
+
+func oneOf(menu *core.Selection) choiceProperty {
 	property := choiceProperty{Type: "string", Title: menu.Title}
 	for _, option := range menu.Options {
 		property.IDs, property.Labels = append(property.IDs, option.ID), append(property.Labels, option.Label)
+	}
+	return property
+}
+
+func severalOf(menu *core.Selection) choiceProperty {
+	var items []choiceItem
+	if menu.All != "" {
+		items = append(items, choiceItem{menu.All, messages.MCPAllOptions(len(menu.Options)).String()})
+	}
+	for _, option := range menu.Options {
+		items = append(items, choiceItem{option.ID, cmp.Or(option.Label, option.ID)})
+	}
+	return choiceProperty{Type: "array", Title: menu.Title, Items: choiceItems{items}, MinItems: 1, MaxItems: menu.Many}
+}
+
+func question(menu *core.Selection) *sdk.ElicitParams {
+	property := oneOf(menu)
+	if menu.Many > 0 {
+		property = severalOf(menu)
 	}
 	return &sdk.ElicitParams{Mode: "form", Message: noteIfPartial(menu, messages.Text(menu.Title)), RequestedSchema: choiceSchema{
 		Type: "object", Properties: map[string]choiceProperty{choiceKey: property}, Required: []string{choiceKey},
@@ -76,6 +114,6 @@ func (a *agent) takeChoice(ctx context.Context, selection string, answer *sdk.El
 	if answer.Action != "accept" {
 		return a.engine.Cancel(ctx, core.CancelRequest{Caller: a.caller, Prompt: selection})
 	}
-	option, _ := answer.Content[choiceKey].(string)
-	return a.engine.Select(ctx, core.SelectRequest{Caller: a.caller, Selection: selection, Option: option})
+	chosen, _, _ := picks.Read(map[string]any{choiceKey: answer.Content[choiceKey]}) // The engine refuses an answer that names nothing.
+	return a.engine.SelectMany(ctx, core.SelectManyRequest{Caller: a.caller, Selection: selection, Options: chosen[choiceKey]})
 }

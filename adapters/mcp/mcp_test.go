@@ -39,7 +39,9 @@ type rig struct {
 	cut atomic.Bool
 }
 
-func newRig(t *testing.T) *rig {
+func newRig(t *testing.T) *rig { return rigOver(t, "testdata/bot.yaml") }
+
+func rigOver(t *testing.T, file string) *rig {
 	t.Helper()
 	r := &rig{t: t}
 	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
@@ -57,10 +59,14 @@ func newRig(t *testing.T) *rig {
 		if string(body) == `{"amount":502}` && len(r.writes) == 1 {
 			w.WriteHeader(http.StatusBadGateway)
 		}
+		if string(body) == `{"amount":429}` {
+			w.Header().Set("Retry-After", "600")
+			w.WriteHeader(http.StatusTooManyRequests)
+		}
 		_, _ = io.WriteString(w, `{"refund":9007199254740995}`)
 	}))
 	t.Cleanup(api.Close)
-	compiled, err := config.Load("testdata/bot.yaml", config.Options{LookupEnv: func(name string) (string, bool) {
+	compiled, err := config.Load(file, config.Options{LookupEnv: func(name string) (string, bool) {
 		if name == "API" {
 			return api.URL, true
 		}

@@ -29,14 +29,28 @@ type answer struct {
 }
 
 type confirmation struct {
-	ID         string        `json:"id"`
-	State      core.State    `json:"state"`
-	Summary    string        `json:"summary"`
-	ApprovedBy []string      `json:"approved_by"`
-	Waiting    []string      `json:"waiting,omitempty"`
-	Actions    []core.Action `json:"actions"`
-	ExpiresAt  time.Time     `json:"expires_at"`
-	SendAt     time.Time     `json:"send_at,omitzero"`
+	ID           string        `json:"id"`
+	State        core.State    `json:"state"`
+	Summary      string        `json:"summary"`
+	ApprovedBy   []string      `json:"approved_by"`
+	Waiting      []string      `json:"waiting,omitempty"`
+	Actions      []core.Action `json:"actions"`
+	ExpiresAt    time.Time     `json:"expires_at"`
+	SendAt       time.Time     `json:"send_at,omitzero"`
+	Steps        []step        `json:"steps,omitempty"`
+	StepsLeftOut int           `json:"steps_left_out,omitempty"`
+	EndsAt       time.Time     `json:"ends_at,omitzero"`
+	Alarm        string        `json:"alarm,omitempty"`
+	Undone       bool          `json:"undone,omitempty"`
+}
+
+func confirmationOf(card *core.Confirmation) *confirmation {
+	shown := &confirmation{
+		ID: card.ID, State: card.State, Summary: card.Summary, ApprovedBy: card.ApprovedBy, Waiting: card.Waiting, Actions: card.Actions,
+		ExpiresAt: card.ExpiresAt, SendAt: card.SendAt, EndsAt: card.EndsAt, Alarm: card.Alarm, Undone: card.Undone,
+	}
+	shown.Steps, shown.StepsLeftOut = stepsOf(card)
+	return shown
 }
 
 func toolResult(result core.Result) (*sdk.CallToolResult, error) {
@@ -46,9 +60,10 @@ func toolResult(result core.Result) (*sdk.CallToolResult, error) {
 	}
 	switch card := result.Confirmation; {
 	case card != nil:
-		out.Confirmation = &confirmation{card.ID, card.State, card.Summary, card.ApprovedBy, card.Waiting, card.Actions, card.ExpiresAt, card.SendAt}
+		out.Confirmation = confirmationOf(card)
 		out.Text = cardText(card).String()
-		if card.State == core.StateExecuting {
+		// Released clients know a single write that is on its way by this status.
+		if card.State == core.StateExecuting && len(card.Steps) == 0 {
 			out.Status = core.StatusNeedsConfirmation
 		}
 	case result.Selection != nil:
@@ -57,7 +72,7 @@ func toolResult(result core.Result) (*sdk.CallToolResult, error) {
 			menu.Options, menu.Partial = menu.Options[:maxOptions], true
 		}
 		out.Selection = &menu
-		out.Text = noteIfPartial(&menu, messages.MCPSelect(menu.Title, selectTool))
+		out.Text = noteIfPartial(&menu, menuText(result.Selection))
 	case result.Status == core.StatusNeedsInput:
 		out.Text = missingText(result.Missing).String()
 	}
@@ -69,6 +84,16 @@ func toolResult(result core.Result) (*sdk.CallToolResult, error) {
 		Content: []sdk.Content{&sdk.TextContent{Text: string(encoded)}}, StructuredContent: json.RawMessage(encoded),
 		IsError: out.Status == core.StatusFailed || out.Status == core.StatusNeedsInput,
 	}, nil
+}
+
+func menuText(menu *core.Selection) messages.Message {
+	switch {
+	case menu.Many == 0:
+		return messages.MCPSelect(menu.Title, selectTool)
+	case menu.All == "":
+		return messages.MCPSelectMany(menu.Title, selectTool)
+	}
+	return messages.Sentences(messages.MCPSelectMany(menu.Title, selectTool), messages.MCPSelectAll(menu.All, len(menu.Options)))
 }
 
 func noteIfPartial(menu *core.Selection, words messages.Message) string {
@@ -86,9 +111,13 @@ func cardText(card *core.Confirmation) messages.Message {
 	case core.StateScheduled:
 		return messages.MCPScheduled(card.Summary, card.SendAt.Format(time.RFC3339))
 	case core.StateExecuting:
-		return messages.MCPExecuting(card.Summary, statusTool)
+		return messages.Sentences(messages.MCPExecuting(card.Summary, statusTool), messages.Text(card.Note))
 	}
-	return messages.Sentences(messages.MCPState(card.Summary, string(card.State)), messages.Text(card.Note))
+	var ends messages.Message
+	if !card.EndsAt.IsZero() {
+		ends = messages.MCPEndsAt(card.EndsAt.Format(time.RFC3339))
+	}
+	return messages.Sentences(messages.MCPState(card.Summary, string(card.State)), messages.Text(card.Note), ends, messages.Text(card.Alarm))
 }
 
 func missingText(fields []core.Field) messages.Message {

@@ -98,7 +98,7 @@ func (a *agent) tools(ctx context.Context) ([]*sdk.Tool, error) {
 			description += " This only asks for the write: it is sent once people approve it."
 		}
 		tools = append(tools, &sdk.Tool{
-			Name: tool.Name, Title: tool.Title, Description: description, InputSchema: tool.Input,
+			Name: tool.Name, Title: tool.Title, Description: description, InputSchema: a.inputOf(tool),
 			Annotations: &sdk.ToolAnnotations{ReadOnlyHint: read, DestructiveHint: new(tool.Effect == "destructive")},
 		})
 	}

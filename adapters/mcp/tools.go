@@ -3,7 +3,6 @@ package mcp
 import (
 	"context"
 	"encoding/json"
-	"slices"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -12,6 +11,7 @@ import (
 	"github.com/countersign-bot/countersign/internal/backend"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/picks"
 )
 
 // The adapter's own tools have a hyphen, which no configured tool's name can.
@@ -27,6 +27,8 @@ const (
 	pollEvery = 250 * time.Millisecond
 )
 
+const picksDescription = "Optional. The ids of the records to act on, where a read has given them to you. Without them you get options to pick from."
+
 var (
 	statusDefinition = &sdk.Tool{
 		Name: statusTool, Title: "Outcome of a write", Annotations: &sdk.ToolAnnotations{ReadOnlyHint: true},
@@ -37,26 +39,28 @@ var (
 	}
 	selectDefinition = &sdk.Tool{
 		Name: selectTool, Title: "Pick an option", Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false)},
-		Description: "Continues a call that answered with options, by naming one of them or by searching among them.",
+		Description: "Continues a call that answered with options, by naming one of them, or several where the selection has many, or by searching among them.",
 		InputSchema: json.RawMessage(`{"type":"object","required":["selection"],"properties":{
 			"selection":{"type":"string","description":"The id of the selection."},
 			"option":{"type":"string","description":"The id or the label of one of its options."},
+			"options":{"type":"array","items":{"type":"string"},"description":"Instead of one option: several, or only the id in the selection's all."},
 			"search":{"type":"string","description":"Instead of an option: words that narrow the list."}}}`),
 	}
 	withdrawDefinition = &sdk.Tool{
 		Name: withdrawTool, Title: "Withdraw a write", Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false)},
-		Description: "Withdraws a write that you asked for and that is still waiting for approval.",
+		Description: "Withdraws a write that you asked for and that is still waiting for approval or for its time, or stops a plan between its steps.",
 		InputSchema: json.RawMessage(`{"type":"object","required":["confirmation"],"properties":{"confirmation":{"type":"string"}}}`),
 	}
 )
 
 // ownArgs are the arguments of the adapter's own tools.
 type ownArgs struct {
-	Confirmation string  `json:"confirmation"`
-	WaitSeconds  float64 `json:"wait_seconds"`
-	Selection    string  `json:"selection"`
-	Option       string  `json:"option"`
-	Search       string  `json:"search"`
+	Confirmation string   `json:"confirmation"`
+	WaitSeconds  float64  `json:"wait_seconds"`
+	Selection    string   `json:"selection"`
+	Option       string   `json:"option"`
+	Options      []string `json:"options"`
+	Search       string   `json:"search"`
 }
 
 func decodes(raw json.RawMessage, into any) bool { return json.Unmarshal(raw, into) == nil }
@@ -71,26 +75,40 @@ func (a *agent) invoke(ctx context.Context, raw json.RawMessage) (core.Result, e
 	if len(raw) > 0 && !decodes(raw, &args) {
 		return failure(core.CodeInvalidInput, messages.MCPBadArguments), nil
 	}
+	given, isObject := args[picksArgument].(map[string]any)
+	picked, _, ok := picks.Read(given)
+	if !ok || !isObject && args[picksArgument] != nil {
+		return failure(core.CodeInvalidInput, messages.MCPBadPicks(picksArgument)), nil
+	}
+	delete(args, picksArgument)
 	name, _ := ctx.Value(toolNameKey{}).(string)
-	return a.engine.Invoke(ctx, core.InvokeRequest{Caller: a.caller, Tool: name, Args: args})
+	return a.engine.Invoke(ctx, core.InvokeRequest{Caller: a.caller, Tool: name, Args: args, Picks: picked})
 }
 
 func (a *agent) choose(ctx context.Context, raw json.RawMessage) (core.Result, error) {
 	var args ownArgs
-	if !decodes(raw, &args) || args.Selection == "" {
+	if !decodes(raw, &args) || args.Selection == "" || args.Option != "" && len(args.Options) > 0 {
 		return failure(core.CodeInvalidInput, messages.MCPBadSelect), nil
 	}
-	if args.Option == "" {
+	if args.Option != "" {
+		args.Options = []string{args.Option}
+	} else if len(args.Options) == 0 {
 		return a.engine.Search(ctx, core.SearchRequest{Caller: a.caller, Selection: args.Selection, Query: args.Search})
 	}
 	menu, err := a.engine.Prompt(ctx, core.PromptRequest{Caller: a.caller, ID: args.Selection})
 	if err != nil || menu.Selection == nil {
 		return menu, err
 	}
-	if named := slices.DeleteFunc(menu.Selection.Options, func(o core.Option) bool { return o.Label != args.Option }); len(named) == 1 {
-		args.Option = named[0].ID
+	byLabel := map[string][]string{}
+	for _, option := range menu.Selection.Options {
+		byLabel[option.Label] = append(byLabel[option.Label], option.ID)
 	}
-	return a.engine.Select(ctx, core.SelectRequest{Caller: a.caller, Selection: args.Selection, Option: args.Option})
+	for i, option := range args.Options {
+		if named := byLabel[option]; len(named) == 1 {
+			args.Options[i] = named[0]
+		}
+	}
+	return a.engine.SelectMany(ctx, core.SelectManyRequest{Caller: a.caller, Selection: args.Selection, Options: args.Options})
 }
 
 func (a *agent) withdraw(ctx context.Context, raw json.RawMessage) (core.Result, error) {

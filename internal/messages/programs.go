@@ -33,11 +33,15 @@ var (
 var (
 	MCPPending = with3[Message, string, string]("mcp.pending",
 		"Waiting for approval by {approvers}: {summary}. Nothing has been sent, and you cannot approve it. Call {tool} to wait for the outcome.")
-	MCPExecuting = with2[string, string]("mcp.executing", "Approved and being sent: {summary}. Call {tool} to wait for the outcome.")
-	MCPState     = with2[string, string]("mcp.state", "{summary}: {state}.")
-	MCPSelect    = with2[string, string]("mcp.select", "{title}. Nothing was done yet: call {tool} with this selection's id and one option.")
-	MCPMissing   = with1[Message]("mcp.missing", "Nothing was done. Call the tool again, with these arguments too: {arguments}.")
-	MCPSensitive = fixed("mcp.sensitive", "This tool needs a sensitive value, which only a person can give, in their chat.")
+	MCPExecuting  = with2[string, string]("mcp.executing", "Approved and being sent: {summary}. Call {tool} to wait for the outcome.")
+	MCPState      = with2[string, string]("mcp.state", "{summary}: {state}.")
+	MCPSelect     = with2[string, string]("mcp.select", "{title}. Nothing was done yet: call {tool} with this selection's id and one option.")
+	MCPSelectMany = with2[string, string]("mcp.select_many", "{title}. Nothing was done yet: call {tool} with this selection's id and a list in options.")
+	MCPSelectAll  = with2[string, int]("mcp.select_all", "The option {id} stands for all {count}.")
+	MCPAllOptions = with1[int]("mcp.all_options", "All {count}")
+	MCPEndsAt     = with1[string]("mcp.ends_at", "It is to end by itself at {time}.")
+	MCPMissing    = with1[Message]("mcp.missing", "Nothing was done. Call the tool again, with these arguments too: {arguments}.")
+	MCPSensitive  = fixed("mcp.sensitive", "This tool needs a sensitive value, which only a person can give, in their chat.")
 )
 
 // Why an agent's call was refused.
@@ -45,7 +49,8 @@ var (
 	MCPBadToken       = fixed("mcp.bad_token", "Give an agent's token as a bearer token.")
 	MCPBadBody        = with1[int]("mcp.bad_body", "The body must be complete, and at most {count} MiB.")
 	MCPBadArguments   = fixed("mcp.bad_arguments", "The arguments must be a JSON object.")
-	MCPBadSelect      = fixed("mcp.bad_select", "Give the selection's id, and an option or a search, as text.")
+	MCPBadSelect      = fixed("mcp.bad_select", "Give the selection's id, and one of these: an option as text, a list of options, or a search.")
+	MCPBadPicks       = with1[string]("mcp.bad_picks", "{argument} must be an object that gives each lookup a record's id, or a list of ids.")
 	MCPBadWithdraw    = fixed("mcp.bad_withdraw", "Give the confirmation's id as text.")
 	MCPBadStatus      = fixed("mcp.bad_status", "Give the confirmation's id as text, and wait_seconds as a number.")
 	MCPNoConfirmation = fixed("mcp.no_confirmation", "There is no such confirmation.")
