@@ -88,7 +88,7 @@ func TestRowOfSchema0002HasItsTimer(t *testing.T) {
 		s := states[name](pending(t))
 		old := s.row()
 		old.Status.Timers, old.Status.Said = nil, messages.Message{}
-		opened, err := Open(old, keys, people)
+		opened, err := new(Opener).Open(old, keys, people)
 		if err != nil || !slices.Equal(opened.status.Timers, s.status.Timers) || opened.Note().String() != s.Note().String() {
 			t.Errorf("%s: timers %v, note %q (%v)", name, opened.status.Timers, opened.Note(), err)
 		}

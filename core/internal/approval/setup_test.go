@@ -88,7 +88,7 @@ func (s *story) try(event Event) error {
 		s.t.Fatalf("%T changed the record, and did not have it saved", event)
 	}
 	var err error
-	if s.Record, err = Open(s.row(), keys, people); err != nil {
+	if s.Record, err = new(Opener).Open(s.row(), keys, people); err != nil {
 		s.t.Fatal(err)
 	}
 	return refused

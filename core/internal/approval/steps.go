@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/countersign-bot/countersign/core/internal/flow"
@@ -70,10 +71,8 @@ func (w PreparedWrite) Step(index int) Step {
 
 // writes counts the requests that are no undos.
 func (w PreparedWrite) writes() int {
-	if first := slices.IndexFunc(w.Steps, func(s Step) bool { return s.Undoes != nil }); first >= 0 {
-		return first
-	}
-	return max(len(w.Steps), 1)
+	steps := w.Steps
+	return max(sort.Search(len(steps), func(i int) bool { return steps[i].Undoes != nil }), 1)
 }
 
 // UndoOf is the position of a write's undo, or -1.

@@ -29,8 +29,17 @@ func (r *Record) fix() {
 	r.Hash, r.encoded = hex.EncodeToString(sum[:]), append(sum[:], encoded...)
 }
 
+// Opener remembers the last proposal that it has read. Reading a long plan's takes longer than one of its
+// steps, so a Withdraw that read it at each try would lose every race. The zero value is ready.
+type Opener struct {
+	id       state.ConfirmationID
+	sealed   []byte
+	hash     string
+	proposal Proposal
+}
+
 // Open reads a row. With an error, the record has no proposal and is good only for its timers.
-func Open(row state.Confirmation, keys *keyring.Keyring, people People) (Record, error) {
+func (o *Opener) Open(row state.Confirmation, keys *keyring.Keyring, people People) (Record, error) {
 	r := Record{
 		ID: row.ID, Session: row.Session, Tool: row.Tool, Requester: row.Requester,
 		CreatedAt: row.CreatedAt, ExpiresAt: row.ExpiresAt, People: people, status: row.Status,
@@ -55,13 +64,25 @@ func Open(row state.Confirmation, keys *keyring.Keyring, people People) (Record,
 			return r, err
 		}
 	}
-	return r, r.openProposal(row.Proposal, keys)
+	if err := o.read(row, keys); err != nil {
+		return r, err
+	}
+	// Steps that were lost from the row must not be sent as if they were new.
+	if p := o.proposal; p.Binding != r.binding() || p.Operation.Tool != r.Tool ||
+		max(len(p.Steps), 1) != len(r.steps) || (len(p.Steps) > 0) != (r.status.Steps != nil) {
+		return r, ErrAltered
+	}
+	r.Proposal, r.Hash = o.proposal, o.hash
+	return r, nil
 }
 
 func learnedOwner(id state.ConfirmationID) string { return "learned " + string(id) }
 
-func (r *Record) openProposal(sealed []byte, keys *keyring.Keyring) error {
-	opened, err := keys.Open(sealed, string(r.ID))
+func (o *Opener) read(row state.Confirmation, keys *keyring.Keyring) error {
+	if o.proposal.Plan != nil && o.id == row.ID && bytes.Equal(o.sealed, row.Proposal) {
+		return nil
+	}
+	opened, err := keys.Open(row.Proposal, string(row.ID))
 	if err != nil {
 		return err
 	}
@@ -71,15 +92,10 @@ func (r *Record) openProposal(sealed []byte, keys *keyring.Keyring) error {
 	hash, encoded := opened[:sha256.Size], opened[sha256.Size:]
 	sum := sha256.Sum256(encoded)
 	var proposal Proposal
-	if !bytes.Equal(hash, sum[:]) || jsonvalue.Unmarshal(encoded, &proposal) != nil ||
-		proposal.Binding != r.binding() || proposal.Operation.Tool != r.Tool {
+	if !bytes.Equal(hash, sum[:]) || jsonvalue.Unmarshal(encoded, &proposal) != nil {
 		return ErrAltered
 	}
-	// Steps that were lost from the row must not be sent as if they were new.
-	if max(len(proposal.Steps), 1) != len(r.steps) || (len(proposal.Steps) > 0) != (r.status.Steps != nil) {
-		return ErrAltered
-	}
-	r.Proposal, r.Hash = proposal, hex.EncodeToString(hash)
+	*o = Opener{row.ID, row.Proposal, hex.EncodeToString(hash), proposal}
 	return nil
 }
 
@@ -107,7 +123,7 @@ func onlyTimer(status state.Status) state.Timer {
 	return state.Timer{Kind: NextStatusRead, At: status.Due}
 }
 
-// Row is the inverse of [Open], apart from the version and the end of the audit chain, which are the caller's.
+// Row is the inverse of [Opener.Open], apart from the version and the end of the audit chain, which are the caller's.
 func (r Record) Row(keys *keyring.Keyring) state.Confirmation {
 	row := state.Confirmation{
 		ID: r.ID, Session: r.Session, Tool: r.Tool, Requester: r.Requester, CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt, Status: r.status,

@@ -141,7 +141,7 @@ var table = []struct {
 	{name: "read after a restore", event: Restored{Epoch: "next"}, want: in{
 		"pending overdue scheduled": "→unknown Redraw #unknown DropFacts TellRequester", "executing accepted failed unknown": "Save", "*": nothing}},
 
-	// A single write has no step to send and no grant. plan_test.go has the records that do.
+	// A single write has no step to send and no grant. The tests of package core have the records that do.
 	{name: "a step is claimed", event: StepDue{}, want: in{"*": stale}},
 	{name: "a step is held", event: StepHeld{}, want: in{"*": stale}},
 	{name: "a grant is taken over", event: takenOver{step: 1}, want: in{"*": stale}},

@@ -115,7 +115,7 @@ func (s *Set) open(ctx context.Context, row state.Confirmation) (*Card, error) {
 		return nil, err
 	}
 	c := &Card{version: row.Version, auditSeq: row.Status.AuditSeq, auditHash: row.Status.AuditHash}
-	c.Record, c.Unreadable = approval.Open(row, s.Keys, s.Catalog)
+	c.Record, c.Unreadable = s.Cards.Open(row, s.Keys, s.Catalog)
 	c.wasOpen = c.Open(s.Loaded.Now)
 	s.hold(row.ID, c)
 	if err := s.findEarlierTries(ctx, &c.Origin); err != nil || row.Status.Epoch == s.Loaded.Epoch {

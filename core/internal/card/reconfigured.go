@@ -16,7 +16,7 @@ func (s *Set) Reconfigured(ctx context.Context, spared []string) (ids []state.Co
 			return nil, err
 		}
 		for _, row := range rows {
-			if r, err := approval.Open(row, s.Keys, s.Catalog); err == nil && s.replaced(&Card{Record: r}) && !slices.Contains(spared, r.Tool) {
+			if r, err := s.Cards.Open(row, s.Keys, s.Catalog); err == nil && s.replaced(&Card{Record: r}) && !slices.Contains(spared, r.Tool) {
 				ids = append(ids, r.ID)
 			}
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/countersign-bot/countersign/core/internal/access"
 	"github.com/countersign-bot/countersign/core/internal/apicall"
+	"github.com/countersign-bot/countersign/core/internal/approval"
 	"github.com/countersign-bot/countersign/core/internal/limit"
 	"github.com/countersign-bot/countersign/core/internal/reply"
 	"github.com/countersign-bot/countersign/core/internal/session"
@@ -65,6 +66,7 @@ type Call struct {
 	QueuedIn *state.Epoch
 	Trace    *trace.Recorder
 	API      *apicall.Client
+	Cards    approval.Opener
 	// SeenUndoEnd is the latest end of an undo that the call has started again for.
 	SeenUndoEnd time.Time
 	// counted means that the message limit has been charged.
