@@ -50,3 +50,23 @@ conversations:
       - press: approve
         expect:
           write: {request: DELETE /silence/s1}
+
+  - name: a silence from a given time lasts from when it is sent
+    steps:
+      - say: schedule a maintenance window
+      - say: db1
+      - say: today 22:00
+      - say: 2h
+      - press: approve
+        expect: {status: scheduled}
+      - wait: 12h59m
+      - wait: 2m
+        expect:
+          write:
+            request: POST /silences
+            body:
+              matchers: [{name: instance, value: db1, isRegex: false}]
+              startsAt: 2030-01-01T22:01:00Z
+              endsAt: 2030-01-02T00:01:00Z
+              createdBy: you
+              comment: Planned maintenance

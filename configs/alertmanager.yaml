@@ -7,6 +7,11 @@ apis:
   alertmanager:
     base_url: ${{ env.ALERTMANAGER_URL }}/api/v2
 
+x-duration: &duration
+  type: string
+  description: How long, such as 30m, 2h or 1h30m.
+  pattern: ^([1-9][0-9]{0,2}h([0-9]{1,2}m)?|[1-9][0-9]{0,3}m)$
+
 lookups:
   alert:
     tool: list_alerts
@@ -45,10 +50,7 @@ tools:
     input:
       type: object
       properties:
-        duration:
-          type: string
-          description: How long, such as 30m, 2h or 1h30m.
-          pattern: ^([1-9][0-9]{0,2}h([0-9]{1,2}m)?|[1-9][0-9]{0,3}m)$
+        duration: *duration
         comment: {type: string, minLength: 1, default: Silenced from chat}
         alert: {type: string, description: "The alert's name, if it was named."}
       required: [duration]
@@ -71,6 +73,36 @@ tools:
       fields:
         Until: ${{ now() + duration(args.duration) }}
       ttl: 15m
+
+  plan_maintenance:
+    title: Plan maintenance
+    description: Keep one instance quiet from a given time, for a maintenance window.
+    hints:
+      - schedule a maintenance window
+      - we have downtime tonight
+    input:
+      type: object
+      properties:
+        instance: {type: string, minLength: 1, description: The value of its alerts' instance label.}
+        from: {type: string, format: date-time, title: Start}
+        duration: *duration
+        comment: {type: string, minLength: 1, default: Planned maintenance}
+      required: [instance, from, duration]
+    # Until then Alertmanager knows nothing of it, and it can be withdrawn on its card.
+    send_at: ${{ args.from }}
+    request:
+      api: alertmanager
+      method: POST
+      path: /silences
+      body:
+        matchers:
+          - {name: instance, value: "${{ args.instance }}", isRegex: false}
+        startsAt: ${{ sent_at() }}
+        endsAt: ${{ sent_at() + duration(args.duration) }}
+        createdBy: ${{ user.name }}
+        comment: ${{ args.comment }}
+    approval:
+      summary: Silence ${{ args.instance }} for ${{ args.duration }}
 
   list_silences:
     title: List silences

@@ -3,7 +3,7 @@ package configs
 
 import "embed"
 
-// FS holds shop.yaml, gitea.yaml and alertmanager.yaml.
+// FS holds shop.yaml, gitea.yaml, gitea-admin.yaml and alertmanager.yaml.
 //
-//go:embed shop.yaml gitea.yaml alertmanager.yaml
+//go:embed shop.yaml gitea.yaml gitea-admin.yaml alertmanager.yaml
 var FS embed.FS

@@ -89,3 +89,38 @@ conversations:
         api: [{request: PATCH /repos/acme/site/issues/90, body: {number: 90}}]
         expect:
           write: {request: PATCH /repos/acme/site/issues/90}
+
+  - name: closing many goes on past one that is refused, and trying again repeats only that
+    steps:
+      - say: close many issues
+      - pick: site
+      - pick_all: true
+        expect:
+          card:
+            steps: [{summary: "Close acme/site#1: Broken link"}, {summary: "Close acme/site#2: Slow search"}]
+      - press: approve
+        api: [{request: PATCH /repos/acme/site/issues/1, status: 412, body: {message: It has open dependencies.}}]
+        expect:
+          status: failed
+          says: open dependencies
+          writes:
+            - {request: PATCH /repos/acme/site/issues/1, body: {state: closed}}
+            - {request: PATCH /repos/acme/site/issues/2, body: {state: closed}}
+      - press: retry
+      - press: approve
+        api: [{request: PATCH /repos/acme/site/issues/1, body: {number: 1}}]
+        expect:
+          writes: [{request: PATCH /repos/acme/site/issues/1}]
+
+  - name: Undo reopens an issue, on a card of its own
+    steps:
+      - run: close_issue
+        picks: {repo: 1, issue: 12}
+      - press: approve
+        expect: {write: {}}
+      - press: undo
+        expect:
+          card: {summary: "Reopen acme/site#2"}
+      - press: approve
+        expect:
+          write: {request: PATCH /repos/acme/site/issues/2, body: {state: open}}

@@ -2,6 +2,7 @@
 #
 # Issues on a Gitea server. GITEA_URL is its address, and GITEA_TOKEN an access
 # token with the scopes read:user, read:repository and write:issue.
+# gitea-admin.yaml has the jobs that need an administrator's token.
 version: 1
 
 apis:
@@ -74,6 +75,7 @@ tools:
       - which issues are still open?
       - what bugs are there?
       - find tickets
+      - list open issues
     input:
       type: object
       properties:
@@ -177,5 +179,69 @@ tools:
     response:
       show: [number, title, state]
       error: ${{ body.message }}
+    undo:
+      tool: reopen_issue
+      args:
+        owner: ${{ needs.repo.owner.login }}
+        repo: ${{ needs.repo.name }}
+        number: ${{ needs.issue.number }}
     approval:
       summary: "Close ${{ needs.repo.full_name }}#${{ needs.issue.number }}: ${{ needs.issue.title }}"
+
+  reopen_issue:
+    title: Reopen an issue
+    routable: false
+    input:
+      type: object
+      properties:
+        owner: {type: string}
+        repo: {type: string}
+        number: {type: integer}
+      required: [owner, repo, number]
+    request:
+      api: gitea
+      method: PATCH
+      path: /repos/${{ args.owner }}/${{ args.repo }}/issues/${{ args.number }}
+      body:
+        state: open
+    response:
+      show: [number, title, state]
+      error: ${{ body.message }}
+    approval:
+      summary: Reopen ${{ args.owner }}/${{ args.repo }}#${{ args.number }}
+
+  clear_backlog:
+    title: Clear the backlog
+    description: Close many stale issues at once.
+    hints:
+      - close many issues
+      - tidy up several old tickets in bulk
+    input:
+      type: object
+      properties:
+        repo: *repo
+    needs:
+      repo: {use: repo}
+      issues:
+        tool: list_issues
+        args:
+          repo: ${{ args.repo }}
+        choose:
+          items: ${{ body }}
+          id: ${{ item.id }}
+          label: "#${{ item.number }} ${{ item.title }}"
+          search: search
+          many: 200
+          # An issue that gets a comment meanwhile may not be stale after all.
+          facts:
+            comments: ${{ item.comments }}
+    steps:
+      - id: close
+        tool: close_issue
+        each: ${{ needs.issues }}
+        picks:
+          repo: ${{ needs.repo.id }}
+          issue: ${{ item.id }}
+    on_failure: continue
+    approval:
+      summary: Close issues in ${{ needs.repo.full_name }}

@@ -79,3 +79,45 @@ conversations:
       - pick: Mouse
       - press: approve
         expect: {status: failed, says: Only 40 EUR is left, write: {}}
+
+  - name: one approval books a pickup and adds each parcel to it
+    api: &pickups
+      - {request: POST /pickups, status: 201, body: {id: 31}}
+      - request: PUT /pickups/31/orders/9007199254740993
+      - {request: PUT /pickups/31/orders/7002, status: 409, body: {message: This order has not left the shop.}}
+      - request: DELETE /pickups/31/orders/9007199254740993
+      - request: DELETE /pickups/31
+    steps:
+      - say: collect returns
+      - say: kim@example.com
+      - pick: [Keyboard]
+        expect:
+          card:
+            steps:
+              - {request: POST /pickups, undo: {request: DELETE /pickups/‹body.id›}}
+              - {request: PUT /pickups/‹steps.pickup.id›/orders/9007199254740993}
+      - press: approve
+        expect:
+          status: completed
+          writes:
+            - {request: POST /pickups, body: {email: kim@example.com}}
+            - {request: PUT /pickups/31/orders/9007199254740993}
+
+  - name: a parcel that is refused calls the pickup off
+    api: *pickups
+    steps:
+      - run: collect_returns
+        args: {email: kim@example.com}
+      - pick_all: true
+      - press: approve
+        expect:
+          status: failed
+          says: has not left the shop
+          writes:
+            - request: POST /pickups
+            - request: PUT /pickups/31/orders/9007199254740993
+            - request: PUT /pickups/31/orders/7002
+            - request: DELETE /pickups/31/orders/9007199254740993
+            - request: DELETE /pickups/31
+          card:
+            steps: [{state: undone}, {state: undone}, {state: failed}]

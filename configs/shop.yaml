@@ -2,6 +2,7 @@
 #
 # The shop behind `bot demo`. Anyone can look up orders and confirm a small
 # refund of their own; a large one waits for two people from finance.
+# collect_returns is a plan: several writes under one approval.
 version: 1
 
 assistant:
@@ -159,3 +160,116 @@ tools:
       fields:
         Customer: ${{ args.email }}
         Status: ${{ needs.order.status }} → cancelled
+
+  collect_returns:
+    title: Collect returns
+    description: Book a courier to collect goods that are being returned.
+    hints:
+      - send a courier
+      - arrange a pickup
+    input:
+      type: object
+      properties:
+        email: *email
+      required: [email]
+    needs:
+      items:
+        tool: list_orders
+        args:
+          email: ${{ args.email }}
+        choose:
+          items: ${{ body.orders }}
+          id: ${{ item.id }}
+          label: ${{ item.product }}, ${{ item.status }}
+          many: 20
+    steps:
+      - id: pickup
+        tool: book_pickup
+        args:
+          email: ${{ args.email }}
+      - id: parcels
+        tool: add_parcel
+        each: ${{ needs.items }}
+        args:
+          pickup_id: ${{ steps.pickup.id }}
+          order_id: ${{ item.id }}
+          product: ${{ item.product }}
+    on_failure: undo
+    approval:
+      summary: Collect returns from ${{ args.email }}
+
+  book_pickup:
+    title: Book a pickup
+    routable: false
+    input:
+      type: object
+      properties:
+        email: *email
+      required: [email]
+    request:
+      api: shop
+      method: POST
+      path: /pickups
+      body:
+        email: ${{ args.email }}
+    response:
+      error: ${{ body.message }}
+    undo:
+      tool: call_off_pickup
+      args:
+        pickup_id: ${{ body.id }}
+
+  add_parcel:
+    title: Add a parcel
+    routable: false
+    input: &parcel
+      type: object
+      properties:
+        pickup_id: {type: integer}
+        order_id: {type: integer}
+        product: {type: string}
+      required: [pickup_id, order_id, product]
+    request:
+      api: shop
+      method: PUT
+      path: /pickups/${{ args.pickup_id }}/orders/${{ args.order_id }}
+    response:
+      error: ${{ body.message }}
+    undo:
+      tool: remove_parcel
+      args:
+        pickup_id: ${{ args.pickup_id }}
+        order_id: ${{ args.order_id }}
+        product: ${{ args.product }}
+    approval:
+      summary: Add ${{ args.product }} to the pickup
+
+  remove_parcel:
+    title: Remove a parcel
+    routable: false
+    effect: write
+    input: *parcel
+    request:
+      api: shop
+      method: DELETE
+      path: /pickups/${{ args.pickup_id }}/orders/${{ args.order_id }}
+    response:
+      error: ${{ body.message }}
+    approval:
+      summary: Take ${{ args.product }} off the pickup
+
+  call_off_pickup:
+    title: Call the pickup off
+    routable: false
+    effect: write
+    input:
+      type: object
+      properties:
+        pickup_id: {type: integer}
+      required: [pickup_id]
+    request:
+      api: shop
+      method: DELETE
+      path: /pickups/${{ args.pickup_id }}
+    response:
+      error: ${{ body.message }}

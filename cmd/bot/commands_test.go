@@ -146,10 +146,11 @@ func TestDoctor(t *testing.T) {
 	}
 }
 
-func TestTheDemosHintsLeadThroughBothRefunds(t *testing.T) {
+func TestTheDemosHintsLeadThroughBothRefundsAndAPlan(t *testing.T) {
 	t.Parallel()
 	p := newPlace(t, "DATABASE_URL=not for the demo")
-	steps := []string{"refund an order", "ada@example.com", "20", "1", "/approve", "refund an order", "ada@example.com", "600", "1", "/as fay", "/approve", "/as finn", "/approve"}
+	steps := []string{"refund an order", "ada@example.com", "20", "1", "/approve", "refund an order", "ada@example.com", "600", "1", "/as fay", "/approve", "/as finn", "/approve",
+		"collect returns", "ada@example.com", "1, 2", "/approve"}
 	p.stdin = strings.Join(steps, "\r\n")
 	out, _ := p.bot(0, "demo")
 	var hinted []string
@@ -159,7 +160,7 @@ func TestTheDemosHintsLeadThroughBothRefunds(t *testing.T) {
 	if strings.Join(hinted, "\r\n") != p.stdin {
 		t.Errorf("the hints were %q", hinted)
 	}
-	contains(t, out, "Approved by fay and finn.", "Refunded: 620", "That is the tour")
+	contains(t, out, "Approved by fay and finn.", "Refunded: 620", "3 of 3", "That is the tour")
 	if left, _ := os.ReadDir(p.dir); len(left) > 0 {
 		t.Errorf("the demo left %v behind", left)
 	}

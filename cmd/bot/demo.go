@@ -19,7 +19,7 @@ func demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Try a refund on a sample shop, with no set-up",
-		Long:  "Starts a sample shop and a bot over it, and guides you through two refunds. It needs no\ntoken or model, starts clean each time, and touches no data of yours.",
+		Long:  "Starts a sample shop and a bot over it, and guides you through two refunds and a plan. It needs\nno token or model, starts clean each time, and touches no data of yours.",
 		Args:  cobra.NoArgs,
 	}
 	web := demoPlayground(cmd)

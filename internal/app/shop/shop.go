@@ -42,11 +42,12 @@ type shop struct {
 	mu        sync.Mutex
 	customers map[string][]*order
 	orders    map[string]*order
+	pickups   map[string]*pickup
 }
 
 // New returns a shop in which every email address turns out to have three orders.
 func New(token string) http.Handler {
-	s := &shop{customers: map[string][]*order{}, orders: map[string]*order{}}
+	s := &shop{customers: map[string][]*order{}, orders: map[string]*order{}, pickups: map[string]*pickup{}}
 	s.ordersOf("ada@example.com")
 	mux := http.NewServeMux()
 	for pattern, handle := range map[string]func(*http.Request) (int, any){
@@ -54,6 +55,11 @@ func New(token string) http.Handler {
 		"GET /orders/{id}":          s.onOrder(func(o *order, _ *http.Request) (int, any) { return http.StatusOK, o }),
 		"POST /orders/{id}/refunds": s.onOrder(refund),
 		"DELETE /orders/{id}":       s.onOrder(cancel),
+
+		"POST /pickups":                        s.book,
+		"PUT /pickups/{pickup}/orders/{id}":    s.onOrder(s.addParcel),
+		"DELETE /pickups/{pickup}/orders/{id}": s.onOrder(s.removeParcel),
+		"DELETE /pickups/{pickup}":             s.callOff,
 	} {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			s.mu.Lock()

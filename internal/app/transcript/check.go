@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/countersign-bot/countersign/internal/picks"
 )
 
 // check finds what would make a file prove less than its author thinks.
@@ -31,15 +33,24 @@ func (f *File) check() error {
 }
 
 func (s step) problem() string {
-	actions := []bool{s.Say != nil, s.Run != "", s.Answer != nil, s.Pick != "", s.Search != nil, s.Press != "", s.Edit != nil, s.Connect != "", s.Wait.Duration > 0}
+	actions := []bool{s.Say != nil, s.Run != "", s.Answer != nil, len(s.Pick) > 0, s.PickAll, s.Search != nil, s.Press != "", s.Edit != nil, s.Connect != "", s.Wait.Duration > 0}
 	notObject := func(v *value) bool { return v != nil && v.object() == nil }
+	_, _, picksFit := picks.Read(s.Picks.object())
 	switch {
 	case len(slices.DeleteFunc(actions, func(given bool) bool { return !given })) != 1:
-		return "a step needs exactly one of say, run, answer, pick, search, press, edit, connect and wait"
+		return "a step needs exactly one of say, run, answer, pick, pick_all, search, press, edit, connect and wait"
 	case s.Press != "" && buttons[strings.ToLower(s.Press)] == nil:
 		return "press must be one of " + strings.Join(slices.Sorted(maps.Keys(buttons)), ", ")
 	case slices.ContainsFunc([]*value{s.Args, s.Answer, s.Edit}, notObject):
 		return "args, answer and edit take names and their values"
+	case s.Picks != nil && (s.Run == "" || s.Picks.object() == nil || !picksFit):
+		return "picks goes with run, and gives each lookup a record's id or a list of ids"
+	case (s.Step != nil || s.Undo != nil) && !slices.Contains([]string{"done", "not_done"}, strings.ToLower(s.Press)):
+		return "step and undo go with press: done or not_done, and Undo itself is press: undo"
+	case s.Step != nil && *s.Step < 1:
+		return "step counts from 1"
+	case s.Expect.Write != nil && s.Expect.Writes != nil:
+		return "expect takes write or writes, and not both"
 	}
 	return ""
 }

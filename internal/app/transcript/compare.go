@@ -17,6 +17,9 @@ import (
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
 )
 
+// blankMarks undoes the escaping that parsing an address gives the marks of a blank.
+var blankMarks = strings.NewReplacer(url.PathEscape("‹"), "‹", url.PathEscape("›"), "›")
+
 // comparison sets what was expected beside what happened, line by line, for a diff.
 type comparison struct {
 	want, got strings.Builder
@@ -67,8 +70,33 @@ func (c *comparison) request(key string, want expectedRequest, got sentRequest) 
 	}
 }
 
+// writes lets no write pass that the step does not expect.
+func (c *comparison) writes(want expectation, sent []sentRequest) {
+	var wanted []expectedRequest
+	key := func(int) string { return "write" }
+	switch one := want.Write; {
+	case want.Writes != nil:
+		wanted, key = *want.Writes, func(i int) string { return fmt.Sprint("write ", i+1) }
+	case one != nil && one.Request == "" && one.Headers == nil && one.Body == nil && len(sent) > 0:
+		return
+	case one != nil:
+		wanted = []expectedRequest{*one}
+	}
+	for i := range max(len(wanted), len(sent)) {
+		switch {
+		case i >= len(sent):
+			c.add(key(i), cmp.Or(wanted[i].Request, "any"), "none")
+		case i >= len(wanted):
+			c.add(key(i), "none", sent[i].line)
+		default:
+			c.request(key(i), wanted[i], sent[i])
+		}
+	}
+}
+
 // readable lets a query be written as people read it. A path keeps its escapes, which decide its shape.
 func readable(line string) string {
+	line = blankMarks.Replace(line)
 	path, query, _ := strings.Cut(line, "?")
 	if plain, err := url.PathUnescape(query); err == nil && query != "" {
 		return path + "?" + plain
@@ -116,14 +144,7 @@ func (p *player) compare(ctx context.Context, want expectation, result core.Resu
 	if want.Reads != nil {
 		c.list("reads", new(texts(mapped(*want.Reads, readable))), mapped(played.reads, readable))
 	}
-	switch {
-	case want.Write != nil && len(played.writes) == 0:
-		c.add("write", cmp.Or(want.Write.Request, "any"), "none")
-	case want.Write == nil && len(played.writes) > 0:
-		c.add("write", "none", played.writes[0].line)
-	case want.Write != nil:
-		c.request("write", *want.Write, played.writes[0])
-	}
+	c.writes(want, played.writes)
 	if want.Card != nil {
 		p.compareCard(ctx, c, *want.Card, result)
 	}
@@ -163,11 +184,16 @@ func (p *player) compareCard(ctx context.Context, c *comparison, want expectedCa
 	if want.ExpiresIn.Duration != 0 {
 		c.add("card expires in", want.ExpiresIn.String(), card.ExpiresAt.Sub(p.now).String())
 	}
-	shown := sentRequest{card.Request.Method + " " + p.script.relative(card.Request.URL).String(), http.Header{}, card.Request.Body}
-	for name, text := range card.Request.Headers {
+	c.request("card request", want.expectedRequest, p.shown(card.Request))
+	p.comparePlan(c, want, card)
+}
+
+func (p *player) shown(request core.Request) sentRequest {
+	shown := sentRequest{request.Method + " " + p.script.relative(request.URL).String(), http.Header{}, request.Body}
+	for name, text := range request.Headers {
 		shown.headers.Set(name, text)
 	}
-	c.request("card request", want.expectedRequest, shown)
+	return shown
 }
 
 func labels(menu *core.Selection) []string {

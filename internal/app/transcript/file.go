@@ -49,7 +49,8 @@ type step struct {
 	Say     *string `yaml:"say"`
 	Run     string  `yaml:"run"`
 	Answer  *value  `yaml:"answer"`
-	Pick    string  `yaml:"pick"`
+	Pick    texts   `yaml:"pick"`
+	PickAll bool    `yaml:"pick_all"`
 	Search  *string `yaml:"search"`
 	Press   string  `yaml:"press"`
 	Edit    *value  `yaml:"edit"`
@@ -57,9 +58,13 @@ type step struct {
 	Wait    length  `yaml:"wait"`
 
 	Args   *value `yaml:"args"`
+	Picks  *value `yaml:"picks"`
 	Reason string `yaml:"reason"`
 	// Card counts the conversation's cards from 1. Zero is the latest.
 	Card int `yaml:"card"`
+	// Step counts a plan's steps from 1, as its card does. It and Undo say what is settled.
+	Step *int  `yaml:"step"`
+	Undo *bool `yaml:"undo"`
 
 	API         []apiReply   `yaml:"api"`
 	Model       []modelReply `yaml:"model"`
@@ -97,9 +102,10 @@ type expectation struct {
 	Reads     *texts        `yaml:"reads"`
 	// Told are the users and groups that the step notifies.
 	Told *texts `yaml:"told"`
-	// Write must be given for a write to be allowed.
-	Write     *expectedRequest `yaml:"write"`
-	ModelSees texts            `yaml:"model_sees"`
+	// Write or Writes must be given for a write to be allowed.
+	Write     *expectedRequest   `yaml:"write"`
+	Writes    *[]expectedRequest `yaml:"writes"`
+	ModelSees texts              `yaml:"model_sees"`
 }
 
 type expectedCard struct {
@@ -110,6 +116,31 @@ type expectedCard struct {
 	Waiting   *texts            `yaml:"waiting"`
 	Arguments map[string]*value `yaml:"arguments"`
 	ExpiresIn length            `yaml:"expires_in"`
+	EndsIn    *length           `yaml:"ends_in"`
+	Alarm     texts             `yaml:"alarm"`
+	Steps     *[]expectedStep   `yaml:"steps"`
+	Undo      *expectedUndo     `yaml:"undo"`
+
+	expectedRequest `yaml:",inline"`
+}
+
+type expectedStep struct {
+	expectedPart `yaml:",inline"`
+
+	Undo *expectedUndo `yaml:"undo"`
+}
+
+type expectedUndo struct {
+	expectedPart `yaml:",inline"`
+
+	After length `yaml:"after"`
+}
+
+// expectedPart is what a step and an undo have in common.
+type expectedPart struct {
+	Tool    string `yaml:"tool"`
+	Summary string `yaml:"summary"`
+	State   string `yaml:"state"`
 
 	expectedRequest `yaml:",inline"`
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/clock"
 	"github.com/countersign-bot/countersign/internal/keyring"
+	"github.com/countersign-bot/countersign/internal/picks"
 	"github.com/countersign-bot/countersign/internal/state"
 	"github.com/countersign-bot/countersign/store/memory"
 )
@@ -57,6 +58,7 @@ func (f *File) Play(ctx context.Context, compiled *config.Catalog, report io.Wri
 type player struct {
 	engine *core.Engine
 	script *script
+	store  *listener
 	now    time.Time
 	caller core.Caller
 	// menus and cards are those seen so far, oldest first.
@@ -74,13 +76,14 @@ func (s stopped) Now() time.Time { return *s.now }
 
 func (f *File) newPlayer(ctx context.Context, compiled *config.Catalog, c conversation) (*player, error) {
 	p := &player{
-		script: &script{catalog: app.Declared(compiled), replies: slices.Concat(f.API, c.API)},
+		script: &script{catalog: app.Declared(compiled), replies: slices.Concat(f.API, c.API), sending: map[state.ConfirmationID]bool{}},
 		now:    f.Now, caller: core.Caller{Platform: "http", User: "you", Channel: "test"},
 	}
 	store := &listener{Store: state.Unseal((*state.Sealed)(memory.New(memory.Options{Now: func() time.Time { return p.now }}))), script: p.script}
+	p.store = store
 	options := core.Options{
 		Catalog: compiled, Store: (*core.Store)(state.Seal(store)), CredentialKeys: keyring.Generate(),
-		Transport: p.script, Hooks: core.Hooks{Changed: p.script.changed}, Logger: slog.New(slog.DiscardHandler),
+		Transport: p.script, Logger: slog.New(slog.DiscardHandler),
 	}
 	backend.HiddenIn(&options).Clock = stopped{clock.System, &p.now}
 	if slices.ContainsFunc(c.Steps, func(s step) bool { return len(s.Model) > 0 }) {
@@ -134,15 +137,16 @@ func (p *player) act(ctx context.Context, s step) (core.Result, error) {
 	case s.Say != nil:
 		return engine.Chat(ctx, core.ChatRequest{Caller: caller, Text: *s.Say})
 	case s.Run != "":
-		return engine.Invoke(ctx, core.InvokeRequest{Caller: caller, Tool: s.Run, Args: s.Args.object()})
+		picked, _, _ := picks.Read(s.Picks.object()) // The file's check has passed them.
+		return engine.Invoke(ctx, core.InvokeRequest{Caller: caller, Tool: s.Run, Args: s.Args.object(), Picks: picked})
 	case s.Answer != nil:
 		return engine.Answer(ctx, core.AnswerRequest{Caller: caller, Args: s.Answer.object()})
 	case s.Connect != "":
 		return engine.Connect(ctx, core.CredentialRequest{Caller: caller, API: s.Connect, Token: "scripted-token"})
 	case s.Wait.Duration > 0:
 		p.now = p.now.Add(s.Wait.Duration)
-		return core.Result{}, engine.Sweep(ctx)
-	case s.Pick != "" || s.Search != nil:
+		return core.Result{}, p.sweep(ctx)
+	case len(s.Pick) > 0 || s.PickAll || s.Search != nil:
 		return p.useMenu(ctx, s)
 	}
 	card, err := p.card(s.Card)
@@ -155,6 +159,17 @@ func (p *player) act(ctx context.Context, s step) (core.Result, error) {
 	return buttons[strings.ToLower(s.Press)](ctx, p, card, s)
 }
 
+// sweep takes the due cards one at a time, so that their writes have the same order in every run.
+func (p *player) sweep(ctx context.Context) error {
+	p.store.swept = map[state.ConfirmationID]bool{}
+	for {
+		before := len(p.store.swept)
+		if err := p.engine.Sweep(ctx); err != nil || len(p.store.swept) == before {
+			return err
+		}
+	}
+}
+
 func (p *player) useMenu(ctx context.Context, s step) (core.Result, error) {
 	if len(p.menus) == 0 {
 		return core.Result{}, errors.New("no menu has been offered")
@@ -163,16 +178,33 @@ func (p *player) useMenu(ctx context.Context, s step) (core.Result, error) {
 	if s.Search != nil {
 		return p.engine.Search(ctx, core.SearchRequest{Caller: p.caller, Selection: menu.ID, Query: *s.Search})
 	}
+	request := core.SelectManyRequest{Caller: p.caller, Selection: menu.ID}
+	if s.PickAll {
+		if request.Options = []string{menu.All}; menu.All == "" {
+			return core.Result{}, errors.New("the menu does not offer all: it takes one option, is too long, or was cut short")
+		}
+	}
+	for _, label := range s.Pick {
+		option, err := optionNamed(menu, label)
+		if err != nil {
+			return core.Result{}, err
+		}
+		request.Options = append(request.Options, option)
+	}
+	return p.engine.SelectMany(ctx, request)
+}
+
+func optionNamed(menu *core.Selection, label string) (id string, err error) {
 	found := slices.DeleteFunc(slices.Clone(menu.Options), func(o core.Option) bool {
-		return !strings.Contains(strings.ToLower(o.Label), strings.ToLower(s.Pick))
+		return !strings.Contains(strings.ToLower(o.Label), strings.ToLower(label))
 	})
-	if exact := slices.IndexFunc(found, func(o core.Option) bool { return o.Label == s.Pick }); exact >= 0 {
+	if exact := slices.IndexFunc(found, func(o core.Option) bool { return o.Label == label }); exact >= 0 {
 		found = found[exact : exact+1]
 	}
 	if len(found) != 1 {
-		return core.Result{}, fmt.Errorf("%q names %d of the options %q, and must name one", s.Pick, len(found), labels(menu))
+		return "", fmt.Errorf("%q names %d of the options %q, and must name one", label, len(found), labels(menu))
 	}
-	return p.engine.Select(ctx, core.SelectRequest{Caller: p.caller, Selection: menu.ID, Option: found[0].ID})
+	return found[0].ID, nil
 }
 
 func (p *player) card(number int) (string, error) {
@@ -200,6 +232,9 @@ var buttons = map[string]button{
 	"retry": func(ctx context.Context, p *player, card string, _ step) (core.Result, error) {
 		return p.engine.Retry(ctx, core.ConfirmationRequest{Caller: p.caller, Confirmation: card})
 	},
+	"undo": func(ctx context.Context, p *player, card string, _ step) (core.Result, error) {
+		return p.engine.Undo(ctx, core.ConfirmationRequest{Caller: p.caller, Confirmation: card})
+	},
 	"done":     settle(core.StateSucceeded),
 	"not_done": settle(core.StateFailed),
 }
@@ -211,7 +246,11 @@ func approve(destructive bool) button {
 }
 
 func settle(outcome core.State) button {
-	return func(ctx context.Context, p *player, card string, _ step) (core.Result, error) {
-		return p.engine.Settle(ctx, core.SettleRequest{Caller: p.caller, Confirmation: card, Outcome: outcome})
+	return func(ctx context.Context, p *player, card string, s step) (core.Result, error) {
+		request := core.SettleRequest{Caller: p.caller, Confirmation: card, Outcome: outcome, Undo: s.Undo}
+		if s.Step != nil {
+			request.Step = new(*s.Step - 1)
+		}
+		return p.engine.Settle(ctx, request)
 	}
 }

@@ -33,8 +33,8 @@ type script struct {
 	// replies are searched from the end, so a later one overrides.
 	replies []apiReply
 	stepState
-	// writing holds while a confirmation is being sent.
-	writing bool
+	// sending holds the cards that have a request on its way, and whether it has been noted: its repeats are one write.
+	sending map[state.ConfirmationID]bool
 }
 
 // stepState is what is scripted for one step, and what happened in it.
@@ -107,10 +107,13 @@ func (s *script) RoundTrip(request *http.Request) (*http.Response, error) {
 	defer s.mu.Unlock()
 	target := s.relative(request.URL.String())
 	line := request.Method + " " + target.String()
-	if s.writing {
-		s.writes = append(s.writes, sentRequest{line, request.Header, string(body)})
-	} else {
+	if len(s.sending) == 0 {
 		s.reads = append(s.reads, line)
+	}
+	for card, noted := range s.sending {
+		if !noted {
+			s.writes, s.sending[card] = append(s.writes, sentRequest{line, request.Header, string(body)}), true
+		}
 	}
 	for _, reply := range slices.Backward(s.replies) {
 		switch {
@@ -138,10 +141,19 @@ func respond(request *http.Request, reply apiReply) *http.Response {
 	}
 }
 
-func (s *script) changed(_ context.Context, card core.Confirmation) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.writing = card.State == core.StateExecuting
+// noteClaims tells writes from reads by when they leave, since a read can have any method.
+func (s *script) noteClaims(change state.Change) {
+	for _, c := range change.Confirmations {
+		steps := c.Status.Steps
+		if steps == nil {
+			steps = []state.Step{{Phase: c.Status.Phase}}
+		}
+		if !slices.ContainsFunc(steps, func(step state.Step) bool { return step.Phase == state.Executing }) {
+			delete(s.sending, c.ID)
+		} else if change.Claims {
+			s.sending[c.ID] = false
+		}
+	}
 }
 
 func (s *script) Capabilities() model.Capabilities { return model.Capabilities{Tools: true} }
@@ -180,11 +192,27 @@ func (s *script) Generate(_ context.Context, request model.Request) (model.Respo
 	return response, nil
 }
 
-// listener is a store that notes whom each commit would notify.
+// listener is a store that notes what each commit lets leave and whom it would notify, and gives each sweep one card.
 type listener struct {
 	state.Store
 	script *script
 	keys   *keyring.Keyring
+	// swept are the cards that the wait in hand has dealt with.
+	swept map[state.ConfirmationID]bool
+}
+
+func (l *listener) Confirmations(ctx context.Context, filter state.Filter) ([]state.Confirmation, error) {
+	found, err := l.Store.Confirmations(ctx, filter)
+	if !filter.Due {
+		return found, err
+	}
+	for _, due := range found {
+		if !l.swept[due.ID] {
+			l.swept[due.ID] = true
+			return []state.Confirmation{due}, err
+		}
+	}
+	return nil, err
 }
 
 func (l *listener) Commit(ctx context.Context, change state.Change) error {
@@ -193,6 +221,7 @@ func (l *listener) Commit(ctx context.Context, change state.Change) error {
 	}
 	l.script.mu.Lock()
 	defer l.script.mu.Unlock()
+	l.script.noteClaims(change)
 	for _, job := range change.Jobs {
 		var delivery state.Delivery
 		if err := l.keys.OpenJSON(job.Payload, job.Queue, &delivery); err != nil {

@@ -86,6 +86,14 @@ func TestEveryKindOfExpectationCanFail(t *testing.T) {
 		{"- request: DELETE /orders/7002", "- request: DELETE /orders/1", "no api reply is scripted for DELETE /orders/7002"},
 		{"email=kim@", "email=lee@", "+  GET /orders?email=kim@example.com"},
 		{"say: mouse", "pick: EUR", "names 2 of the options"},
+		{"say: mouse", "pick_all: true", "does not offer all"},
+		{"            - request: DELETE /pickups/31\n", "", "+write 5: DELETE /pickups/31"},
+		{"[{state: undone}, ", "[{state: succeeded}, ", "+step 1 state: undone"},
+		{", {state: failed}]", "]", "+card steps: 3"},
+		{"waiting: you}", "undo: {}}", "+card undo: none"},
+		{"/‹body.id›", "/31", "+step 1 undo request: DELETE /pickups/‹body.id›"},
+		{"waiting: you}", "ends_in: 1h}", "+card ends in: 0s"},
+		{"waiting: you}", "alarm: not undone}", `lacks "not undone"`},
 	} {
 		failed, report := play(t, shop, strings.Replace(conversations, test.old, test.mistaken, 1))
 		if failed != 1 || !strings.Contains(report, test.report) {
@@ -105,6 +113,9 @@ func TestMistakesInTheFileAreNamed(t *testing.T) {
 		start + "say: hi\n\texpect: {}":          "t.yaml:5:1: this line is indented with a tab",
 		start + "{say: hi, api: [{status: ok}]}": "t.yaml:4: status must be a number",
 		start + "{press: aprove}":                "t.yaml:4: press must be one of",
+		start + "{say: hi, picks: {a: 1}}":       "picks goes with run",
+		start + "{press: approve, undo: true}":   "step and undo go with",
+		start + "{press: done, step: 0}":         "step counts from 1",
 		start + "{wait: soon}":                   "t.yaml:4: a duration has a unit",
 		start + "{say: hi, api: [{body: 1}]}":    "a method and a path",
 		start + "{say: hi}\n---\nenv: {}":        "second YAML document",
