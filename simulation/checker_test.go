@@ -139,8 +139,11 @@ func (f acknowledged) judge(c *checker) {
 }
 
 func (f answered) judge(c *checker) {
-	if e := c.events[f.event]; e != nil {
-		e.settled = true
+	// A pick is typed in its request's thread, and is answered there.
+	for _, id := range []string{f.event, f.event + "-pick"} {
+		if e := c.events[id]; e != nil {
+			e.settled = true
+		}
 	}
 }
 

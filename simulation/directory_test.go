@@ -23,6 +23,21 @@ type directory struct {
 	requests int
 }
 
+// fickleRecord comes and goes, which moves the records after it in the list.
+const fickleRecord = "b"
+
+var records = []string{"a", fickleRecord, "c", "d"}
+
+func (d directory) unlocked(path string) string {
+	var items []string
+	for _, id := range records {
+		if _, locked := d.since[path+"/"+id]; !locked && (id != fickleRecord || time.Now().Unix()%8 < 5) {
+			items = append(items, fmt.Sprintf(`{"id":%q}`, id))
+		}
+	}
+	return "[" + strings.Join(items, ",") + "]"
+}
+
 // directoryLink is the directory as one replica reaches it.
 type directoryLink struct{ *replica }
 
@@ -34,6 +49,9 @@ func (l directoryLink) RoundTrip(request *http.Request) (*http.Response, error) 
 	}
 	if request.Method == http.MethodGet {
 		return remote(ctx, l.replica, call{what: what}, func(dice) (*http.Response, error) {
+			if strings.HasPrefix(path, "/records/") {
+				return answer(http.StatusOK, l.directory.unlocked(path)), nil
+			}
 			since, found := l.directory.since[path]
 			return answer(http.StatusOK, fmt.Sprintf(`{"found":%t}`, found && !since.After(time.Now()))), nil
 		})

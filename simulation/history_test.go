@@ -57,7 +57,7 @@ type (
 		teams        []string
 		period       time.Duration
 	}
-	// proposed is a pending card, as someone read it.
+	// proposed is a card as someone read it. Only the first reading counts.
 	proposed struct {
 		card, ticket, notices string
 		lines                 []line

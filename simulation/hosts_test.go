@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -22,6 +23,22 @@ var (
 	urges = map[core.Action]int{core.ActionApprove: 30, core.ActionSettle: 10, core.ActionRetry: 10, core.ActionUndo: 2, core.ActionWithdraw: 1}
 )
 
+// orderAndApprove is the one act of a story that has only one tool.
+func (w *world) orderAndApprove(ctx context.Context, d dice, id string) {
+	ctx = context.WithValue(ctx, taskKey{}, id)
+	w.order(ctx, d, id)
+	w.sleep(10 * time.Second)
+	var cards []string
+	w.locked(func() { cards = slices.Clone(w.channels.cards) })
+	for _, card := range cards {
+		if c := w.look(ctx, d, card); c != nil {
+			for _, user := range []string{c.RequestedBy.User, "fay", "finn"} {
+				w.submit(ctx, d, c, decided{action: core.ActionApprove, user: user})
+			}
+		}
+	}
+}
+
 // work has someone ask for a job, or do something to one of the latest cards that is open to it.
 func (w *world) work(ctx context.Context, d dice, id string) {
 	var cards []string
@@ -40,21 +57,31 @@ func (w *world) work(ctx context.Context, d dice, id string) {
 
 func (w *world) order(ctx context.Context, d dice, id string) {
 	user := oneOf(d, everyone...)
-	job := ordered{ticket: user + "-" + id, tool: oneOf(d, "onboard_or_stop", "onboard_or_continue", "onboard_or_undo", "shift_or_undo", "grant_admin", "grant_admin")}
+	job := ordered{ticket: user + "-" + id, tool: oneOf(d, "onboard_or_stop", "onboard_or_continue", "onboard_or_undo", "lock_or_continue", "shift_or_undo", "grant_admin", "grant_admin")}
+	job.tool = cmp.Or(w.only, job.tool)
 	var args string
-	if strings.HasPrefix(job.tool, "onboard") {
+	switch {
+	case job.picksRecords():
+	case strings.HasPrefix(job.tool, "onboard"):
 		job.teams = []string{"sales", oneOf(d, "support", "support", "payments")}
-		args = fmt.Sprintf(`"teams":[%q,%q]`, job.teams[0], job.teams[1])
-	} else {
+		args = fmt.Sprintf(`,"teams":[%q,%q]`, job.teams[0], job.teams[1])
+	default:
 		job.period = oneOf(d, periods...)
-		args = fmt.Sprintf(`"login":%q,"period":"%s"`, oneOf(d, logins...), job.period)
+		args = fmt.Sprintf(`,"login":%q,"period":"%s"`, oneOf(d, logins...), job.period)
 	}
 	w.locked(func() { w.history.add(job) })
-	w.perform(ctx, acted{event: job.ticket, user: user}, adapters.Event{
-		Kind: adapters.EventMessage, Text: fmt.Sprintf(`%s {"ticket":%q,%s}`, job.tool, job.ticket, args),
-		Message: job.ticket, Place: adapters.Place{Channel: "team", Thread: job.ticket},
-	})
+	say := func(event, text string) {
+		w.perform(ctx, acted{event: event, user: user}, adapters.Event{
+			Kind: adapters.EventMessage, Text: text, Message: event, Place: adapters.Place{Channel: "team", Thread: job.ticket},
+		})
+	}
+	if say(job.ticket, fmt.Sprintf(`%s {"ticket":%q%s}`, job.tool, job.ticket, args)); job.picksRecords() {
+		w.sleep(d.upTo(time.Second))
+		say(job.ticket+"-pick", "all")
+	}
 }
+
+func (o ordered) picksRecords() bool { return o.tool == "lock_or_continue" }
 
 // host makes a call, and repeats it at any replica while it gets no answer.
 func (w *world) host(d dice, do func(*core.Engine) (core.Result, error)) (result core.Result, worked bool) {
@@ -78,7 +105,8 @@ func (w *world) look(ctx context.Context, d dice, id string) *core.Confirmation 
 	if c == nil || c.Undoes != "" {
 		return nil
 	}
-	if c.State == core.StatePending {
+	// A restore makes a pending card unknown, and it can then be settled by someone who never saw it pending.
+	if c.State == core.StatePending || c.State == core.StateUnknown {
 		w.locked(func() { w.history.add(proposalOf(c)) })
 	}
 	return c

@@ -198,13 +198,13 @@ func (f progressed) judge(c *checker) {
 
 func (f left) judge(c *checker) {
 	for _, s := range slices.Backward(c.claims) {
-		if s.replica == f.replica && s.text == "" && s.pattern.MatchString(f.text) {
+		if s.replica == f.replica && s.text == "" && s.pattern.MatchString(f.text) && c.fillsBlank(s, f.text) {
 			c.judgeDeparture(s, f.text)
 			s.text, s.number, s.leftAt, c.onWire[f.number] = f.text, f.number, c.now, s
 			return
 		}
 	}
-	c.report(unapproved, "%s was on no card that %s had claimed", f.text, f.replica)
+	c.report(unapproved, "%s was on no card that %s had claimed, or has another's id", f.text, f.replica)
 	c.onWire[f.number] = &claim{request: &request{}}
 }
 
@@ -248,7 +248,8 @@ func (woundUp) judge(c *checker) {
 	for _, j := range c.allJobs() {
 		switch state := c.state(j.id); {
 		case state == "":
-		case labels[state] == "" || state == "unknown":
+		// Nobody reads or settles a card that undoes another.
+		case labels[state] == "" || state == "unknown" && j.requests != nil:
 			c.report(stuck, "%s is still %s", j.id, state)
 		case j.requests != nil:
 			c.judgeOutcome(j, state)

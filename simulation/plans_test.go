@@ -58,7 +58,11 @@ func (c *checker) judgeClaim(s *claim) {
 
 func (c *checker) judgeDeparture(s *claim, text string) {
 	c.judgeApproval(s.job)
-	c.judgeBlank(s, text)
+	if s.hasBlank() {
+		c.seen["blanks"]++
+	} else if s.job.picksRecords() {
+		c.seen["picked records"]++
+	}
 	// A restore can erase that a grant was ended before its time, and the undo then waits for that time again.
 	if s.anyClaim(func(other *claim) bool { return other.text != "" && !(s.timed() && (other.erased || s.erased)) }) {
 		c.report(twice, "%s of %s was sent again", text, s.job.id)
@@ -97,13 +101,12 @@ func (c *checker) judgeApproval(j *job) {
 	}
 }
 
-// judgeBlank wants the id that the API gave this card's account or, if that stood from an earlier try, that one's.
-func (c *checker) judgeBlank(s *claim, text string) {
+// fillsBlank wants the id that the API gave this card's account or, if that stood from an earlier try, that one's.
+func (c *checker) fillsBlank(s *claim, text string) bool {
 	id := accountID.FindStringSubmatch(text)
 	if id == nil {
-		return
+		return true
 	}
-	c.seen["blanks"]++
 	accounts := s.job.requests[:1]
 	if first := accounts[0]; first.path() != "/accounts" {
 		accounts = c.tries(&request{job: s.job, shown: fmt.Sprintf(`POST /accounts {"ticket":%q}`, s.job.ticket)})
@@ -112,9 +115,7 @@ func (c *checker) judgeBlank(s *claim, text string) {
 	gave := func(made *claim) bool {
 		return made.heard && made.applied && fmt.Sprint(firstAccount+made.number) == id[1]
 	}
-	if !slices.ContainsFunc(accounts, func(r *request) bool { return r.anyClaim(gave) }) {
-		c.report(unapproved, "%s of %s does not have its account's id", text, s.job.id)
-	}
+	return slices.ContainsFunc(accounts, func(r *request) bool { return r.anyClaim(gave) })
 }
 
 func (c *checker) judgeOrder(s *claim) {
@@ -204,10 +205,13 @@ func (c *checker) alarmed(j *job) bool {
 
 // judgeOutcome holds a card's last state against what the API did.
 func (c *checker) judgeOutcome(j *job, state string) {
-	// Withdraw, a restore and a further try each end a plan where it stands.
+	// Withdraw, a restore, a further try, and an earlier one that turns out to be done each end a plan where it stands.
 	stopped := j.tried(core.ActionWithdraw) || !j.restoredAt.IsZero() || j.tried(core.ActionRetry) ||
 		slices.ContainsFunc(j.requests, func(r *request) bool {
-			return slices.ContainsFunc(c.tries(r), func(try *request) bool { return try != r && !try.saidNot.IsZero() })
+			return slices.ContainsFunc(c.tries(r), func(try *request) bool {
+				inDoubt := !try.saidNot.IsZero() || !try.saidDone.IsZero() || slices.Contains(try.phases, "unknown")
+				return try != r && inDoubt && slices.Contains(try.phases, "succeeded")
+			})
 		})
 	for _, r := range j.requests {
 		switch phase := c.phase(r); {
@@ -224,20 +228,29 @@ func (c *checker) judgeOutcome(j *job, state string) {
 			c.report(stuck, "%s of %s was never rolled back", r.other.shown, j.id)
 		}
 	}
-	if state == "succeeded" && j.teams != nil {
+	if state == "succeeded" {
 		c.judgeWhole(j)
 	}
 }
 
 // judgeWhole wants each thing that was asked for to have been done by some try.
 func (c *checker) judgeWhole(j *job) {
-	wanted := []string{fmt.Sprintf(`POST /accounts {"ticket":%q}`, j.ticket), "PUT /mails/" + j.ticket + " "}
+	var wanted []string
+	if j.teams != nil {
+		wanted = []string{fmt.Sprintf(`POST /accounts {"ticket":%q}`, j.ticket), "PUT /mails/" + j.ticket + " "}
+	}
 	for _, team := range j.teams {
 		wanted = append(wanted, "PUT /teams/"+team)
 	}
+	for _, id := range records {
+		if j.picksRecords() && id != fickleRecord {
+			wanted = append(wanted, "PUT /records/"+j.ticket+"/"+id+" ")
+		}
+	}
 	for _, name := range wanted {
 		stands := func(r *request) bool {
-			return c.knownDone(r) && (r.other == nil || !c.toldDone(r.other) || !r.other.saidNot.IsZero())
+			// A record that is locked leaves the list, whatever the bot has heard.
+			return j.picksRecords() && r.happened() || c.knownDone(r) && (r.other == nil || !c.toldDone(r.other) || !r.other.saidNot.IsZero())
 		}
 		if !slices.ContainsFunc(c.tries(&request{job: j, shown: name}), stands) {
 			c.report(untrue, "%s is done, but no try has left %s standing", j.id, name)

@@ -13,8 +13,13 @@ import (
 
 var plant = flag.Bool("plant", false, "build the engine with each planted bug, and see the simulation catch it")
 
-// plantedBugs each replace some text in one file. The simulation must then report that kind of problem.
-var plantedBugs = map[string]struct{ kind, file, right, wrong string }{
+// bug replaces some text in one file. The simulation must then report that kind of problem.
+type bug struct{ kind, file, right, wrong string }
+
+// plantedBugs are by the kind of story that catches them.
+var plantedBugs = map[string]map[string]bug{"writes": bugsOfWrites, "jobs": bugsOfJobs}
+
+var bugsOfWrites = map[string]bug{
 	"a restored card is sent as it is": {
 		twice, "core/internal/approval/restore.go", "if t.status.Epoch == e.Epoch ||", "if true ||",
 	},
@@ -50,32 +55,70 @@ var plantedBugs = map[string]struct{ kind, file, right, wrong string }{
 	},
 }
 
+var bugsOfJobs = map[string]bug{
+	"a plan goes on past an unknown step": {
+		disordered, "core/internal/approval/plan.go", "case s.Phase == state.Unknown && r.Plan.OnFailure != catalog.Continue:", "case false:",
+	},
+	"a step does not wait out a 429": {
+		disordered, "core/internal/approval/send.go", "if e.RetryAfter > 0 && t.Plan != nil {", "if false {",
+	},
+	"a withdrawn plan goes on": {
+		unapproved, "core/internal/approval/plan.go", "stops := progress.Stopped || broken", "stops := broken",
+	},
+	"a rollback undoes a step that is not known to be done": {
+		unapproved, "core/internal/approval/plan.go", "Undoes.Step, state.Succeeded) &&", "Undoes.Step, state.Succeeded, state.Failed) &&",
+	},
+	"a plan goes on after a restore": {
+		twice, "core/internal/approval/restore.go", "if t.Plan == nil {", "if t.Plan == nil || phase != state.Pending {",
+	},
+	"a further try repeats the steps that stand": {
+		twice, "core/internal/approval/tries.go", "rest.Stand += before.Stand; rest.Stand == 0", "rest.Stand = 0; true",
+	},
+	"an unknown undo is sent again": {
+		twice, "core/internal/approval/send.go", "case e.Outcome == request.Unknown, ", "case e.Outcome == request.Unknown && t.Step(e.Step).Timed():\n" +
+			"t.tryUndoAgain(e.Step, e.Problem, detail)\ncase e.Outcome == request.Unknown, ",
+	},
+	"a takeover cuts the earlier grant short": {
+		early, "core/internal/approval/undo.go", "latest(t.now.Add(undoes.After), earlier.At)", "t.now.Add(undoes.After)",
+	},
+	"a grant that fails loses the timer that it took over": {
+		silent, "core/internal/approval/undo.go", "case !undo.Inherited.IsZero():", "case !undo.Inherited.IsZero() && !failed:",
+	},
+	"an alarm is not repeated": {
+		silent, "core/internal/approval/settle.go", "t.setTimer(Alarm, 0, t.now.Add(alarmEvery))", "",
+	},
+}
+
 // Without -plant, this only checks that each bug can still be planted.
 func TestPlantedBugsAreCaught(t *testing.T) {
-	for name, bug := range plantedBugs {
-		t.Run(name, func(t *testing.T) {
-			path, err := filepath.Abs("../" + bug.file)
-			if err != nil {
-				t.Fatal(err)
-			}
-			source, err := os.ReadFile(path)
-			if count := strings.Count(string(source), bug.right); err != nil || count != 1 {
-				t.Fatalf("%s has %q %d times: %v", bug.file, bug.right, count, err)
-			}
-			if !*plant {
-				return
-			}
-			overlay, _ := json.Marshal(map[string]map[string]string{"Replace": {path: write(t, strings.Replace(string(source), bug.right, bug.wrong, 1))}})
-			// It should fail, so only its output matters.
-			output, _ := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-overlay", write(t, string(overlay)),
-				"-run", "^TestSimulation$", ".", "-seeds", "1000", "-until", bug.kind).CombinedOutput()
-			caught := regexp.MustCompile(`-seed \d+ -seeds 1: ` + bug.kind + `.*`).Find(output)
-			if caught == nil {
-				t.Fatalf("nothing was %s:\n%s", bug.kind, output)
-			}
-			t.Logf("%s", caught)
-		})
+	for story, bugs := range plantedBugs {
+		for name, b := range bugs {
+			t.Run(story+"/"+name, func(t *testing.T) { b.test(t, story) })
+		}
 	}
+}
+
+func (b bug) test(t *testing.T, story string) {
+	path, err := filepath.Abs("../" + b.file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	source, err := os.ReadFile(path)
+	if count := strings.Count(string(source), b.right); err != nil || count != 1 {
+		t.Fatalf("%s has %q %d times: %v", b.file, b.right, count, err)
+	}
+	if !*plant {
+		return
+	}
+	overlay, _ := json.Marshal(map[string]map[string]string{"Replace": {path: write(t, strings.Replace(string(source), b.right, b.wrong, 1))}})
+	// It should fail, so only its output matters.
+	output, _ := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-overlay", write(t, string(overlay)),
+		"-run", "^TestSimulation$/"+story, ".", "-seeds", "1000", "-until", b.kind).CombinedOutput()
+	caught := regexp.MustCompile(`-seed \d+ -seeds 1: ` + b.kind + `.*`).Find(output)
+	if caught == nil {
+		t.Fatalf("nothing was %s:\n%s", b.kind, output)
+	}
+	t.Logf("%s", caught)
 }
 
 func write(t *testing.T, text string) (path string) {

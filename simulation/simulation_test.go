@@ -34,7 +34,9 @@ func run(t *testing.T, s story) (w *world) {
 		}
 		w.sleep(4 * time.Second)
 		act := w.act
-		if s.jobs {
+		if s.only != "" {
+			act = w.orderAndApprove
+		} else if s.jobs {
 			act = w.work
 		}
 		for i := range s.acts {
@@ -83,7 +85,7 @@ func (w *world) disturb(ctx context.Context, d dice) {
 var kinds = map[string][]string{
 	"writes": {"writes with a quorum", "writes in stages", "overrides", "scheduled writes", "reminders", "escalations", "accepted", "failed", "expired", "superseded", "crashes", "restores", "clock jumps"},
 	"jobs": {
-		"blanks", "accepted steps", "steps after a failure", "steps rolled back", "steps settled", "steps tried again", "running plans withdrawn",
+		"blanks", "picked records", "accepted steps", "steps after a failure", "steps rolled back", "steps settled", "steps tried again", "running plans withdrawn",
 		"timed undos", "takeovers", "grants ended early", "alarms", "crashes", "database crashes", "restores", "clock jumps",
 	},
 }
@@ -131,18 +133,35 @@ func simulate(t *testing.T, kind string) {
 
 func TestCrashBeforeAndAfterEachCommitAndSend(t *testing.T) {
 	t.Parallel()
-	tale := story{seed: 1, acts: 6}
-	whole := run(t, tale)
-	// Each point takes a run of its own, so the story is a short one.
-	for ; judge(whole.history).seen["writes"] < 2 || whole.points > 110; tale.seed++ {
-		whole = run(t, story{seed: tale.seed + 1, acts: tale.acts})
+	for needs, tale := range map[string]story{
+		"writes":            {seed: 74, acts: 6},
+		"steps rolled back": {seed: 1, acts: 1, jobs: true, only: "onboard_or_undo"},
+		"timed undos":       {seed: 1, acts: 1, jobs: true, only: "shift_or_undo"},
+	} {
+		t.Run(needs, func(t *testing.T) {
+			t.Parallel()
+			tale, points := shortStory(t, tale, needs)
+			for tale.crashAt = 1; tale.crashAt <= points; tale.crashAt++ {
+				if verdict := judge(run(t, tale).history); len(verdict.problems) > 0 || verdict.seen["crashes"] != 1 {
+					t.Errorf("%+v had %d crashes: %q", tale, verdict.seen["crashes"], verdict.problems)
+				}
+			}
+			t.Logf("seed %d has %d points", tale.seed, points)
+		})
 	}
-	for tale.crashAt = 1; tale.crashAt <= whole.points; tale.crashAt++ {
-		if verdict := judge(run(t, tale).history); len(verdict.problems) > 0 || verdict.seen["crashes"] != 1 {
-			t.Errorf("%+v had %d crashes: %q", tale, verdict.seen["crashes"], verdict.problems)
+}
+
+// shortStory tries seeds until one gets to what is needed in few points, since each point takes a run of its own.
+func shortStory(t *testing.T, tale story, needs string) (_ story, points int) {
+	for range 300 {
+		whole := run(t, tale)
+		if seen := judge(whole.history).seen; seen["writes"] >= 2 && seen[needs] > 0 && whole.points <= 110 {
+			return tale, whole.points
 		}
+		tale.seed++
 	}
-	t.Logf("%d points", whole.points)
+	t.Fatalf("no short story has any %s", needs)
+	return tale, 0
 }
 
 func TestSeedReplays(t *testing.T) {

@@ -35,6 +35,29 @@ tools:
   onboard_or_continue: {description: Onboard or go on., input: *hire, steps: *onboarding, approval: *approval, on_failure: continue}
   onboard_or_undo: {description: Onboard or roll back., input: *hire, steps: *onboarding, approval: *approval, on_failure: undo}
 
+  lock_or_continue:
+    description: Lock the records that are picked.
+    input: *ticket
+    needs:
+      records:
+        tool: list_records
+        args: {ticket: "${{ args.ticket }}"}
+        choose: {items: "${{ body }}", id: "${{ item.id }}", label: "${{ item.id }}", many: 10}
+    steps:
+      - {id: locks, tool: lock_record, each: "${{ needs.records }}", args: {ticket: "${{ args.ticket }}", id: "${{ item.id }}"}}
+    approval: *approval
+    on_failure: continue
+
+  list_records:
+    routable: false
+    input: *ticket
+    request: {api: directory, method: GET, path: "/records/${{ args.ticket }}"}
+
+  lock_record:
+    routable: false
+    input: {type: object, properties: {ticket: {type: string}, id: {type: string}}, required: [ticket, id]}
+    request: {api: directory, method: PUT, path: "/records/${{ args.ticket }}/${{ args.id }}"}
+
   shift_or_undo:
     description: Start a shift as an administrator.
     input: *access
