@@ -16,7 +16,7 @@ const (
 	EventCommand EventKind = "command"
 	// EventSuggest asks how to complete a command. Text is as for [EventCommand], so far.
 	EventSuggest EventKind = "suggest"
-	// EventPress is a press of the button Control, or a pick of Option from the menu Control.
+	// EventPress is a press of the button Control, or a pick of Option or Options from the menu Control.
 	EventPress EventKind = "press"
 	// EventSubmit is the form Control, sent with Values. It needs no Place.
 	EventSubmit EventKind = "submit"
@@ -47,6 +47,8 @@ type Event struct {
 	Control string `json:"control,omitempty"`
 	// Option is the ID of the picked option.
 	Option string `json:"option,omitempty"`
+	// Options are the IDs of all that is now picked in a multiple choice, which may be none.
+	Options []string `json:"options,omitempty"`
 	// Values maps each [Field]'s ID to its value as text. Several choices go one a line.
 	Values map[string]string `json:"values,omitempty"`
 

@@ -75,5 +75,8 @@ func oversized(event Event) bool {
 	for id, value := range event.Values {
 		size += len(id) + len(value)
 	}
+	for _, option := range event.Options {
+		size += len(option) + 1
+	}
 	return len(event.Text) > maxTextBytes || size > maxValuesBytes
 }

@@ -11,13 +11,17 @@ import (
 
 // decisions are the buttons of a card that need nothing but the press.
 var decisions = map[control.Verb]job{
-	control.Approve:  {Call: callApprove},
-	control.Sure:     {Call: callSure},
-	control.Reject:   {Call: callReject},
-	control.Withdraw: {Call: callWithdraw},
-	control.Retry:    {Call: callRetry},
-	control.Happened: {Call: callSettle, Text: string(core.StateSucceeded)},
-	control.DidNot:   {Call: callSettle, Text: string(core.StateFailed)},
+	control.Approve:   {Call: callApprove},
+	control.Sure:      {Call: callSure},
+	control.Reject:    {Call: callReject},
+	control.Withdraw:  {Call: callWithdraw},
+	control.Stop:      {Call: callStop},
+	control.Undo:      {Call: callUndo},
+	control.Undone:    {Call: callSettleUndo, Text: string(core.StateSucceeded)},
+	control.NotUndone: {Call: callSettleUndo, Text: string(core.StateFailed)},
+	control.Retry:     {Call: callRetry},
+	control.Happened:  {Call: callSettle, Text: string(core.StateSucceeded)},
+	control.DidNot:    {Call: callSettle, Text: string(core.StateFailed)},
 }
 
 func (in *intake) planPress(ctx context.Context, event Event) (plan, error) {
@@ -52,8 +56,8 @@ func (in *intake) planPress(ctx context.Context, event Event) (plan, error) {
 		}
 	case control.Reopen:
 		return in.planReopen(ctx, j, id)
-	case control.Pick, control.Turn, control.Search, control.Back, control.Cancel, control.Answer:
-		return in.planPrompt(ctx, j, id, event.Option)
+	case control.Pick, control.Tick, control.PickTicked, control.PickAll, control.Turn, control.Search, control.Back, control.Cancel, control.Answer:
+		return in.planPrompt(ctx, j, id, event)
 	}
 	return immediate(j.saying(messages.ChatNoLongerWorks))
 }
@@ -76,12 +80,12 @@ func (in *intake) planOverride(ctx context.Context, j job) (plan, error) {
 }
 
 // planPrompt refuses at once anyone who was not asked, and a prompt that is over.
-func (in *intake) planPrompt(ctx context.Context, j job, id control.ID, option string) (plan, error) {
+func (in *intake) planPrompt(ctx context.Context, j job, id control.ID, event Event) (plan, error) {
 	result, err := promptByID(ctx, in.engine, j.Event.caller(in.name), id.Target)
 	if err != nil || result.Error != nil {
 		return refusal(j, result, err)
 	}
-	j.Pressed.Question = units.Cut(in.layout.answer(result, 0, "").question, maxQuestion)
+	j.Pressed.Question = units.Cut(in.layout.answer(result, menuView{}, "").question, maxQuestion)
 	switch {
 	case id.Verb == control.Cancel:
 		return queued(j.calling(callDrop, id.Target))
@@ -91,14 +95,26 @@ func (in *intake) planPrompt(ctx context.Context, j job, id control.ID, option s
 		return in.openForm(ctx, j.calling(callAnswer, id.Target), *result.Form, messages.ButtonContinue)
 	case id.Verb == control.Answer || result.Selection == nil:
 		return immediate(j.saying(messages.ChatNoLongerWorks))
+	case id.Verb == control.Turn && result.Selection.Many > 0: // It must not overtake a tick.
+		return queued(j.calling(callTurn, id.Target))
 	case id.Verb == control.Turn:
 		return immediate(j.calling(callTurn, id.Target))
 	case id.Verb == control.Search:
 		return in.openForm(ctx, j.calling(callSearch, id.Target), searchForm(result.Selection.Query), messages.ButtonSearch)
+	case id.Verb == control.Tick:
+		if j.Options = event.Options; !in.layout.limits.MultipleChoice {
+			j.Options = []string{event.Option}
+		}
+		return queued(j.calling(callTick, id.Target))
+	case id.Verb == control.PickTicked:
+		return queued(j.calling(callSelectTicked, id.Target))
+	case id.Verb == control.PickAll && result.Selection.All != "":
+		j.Text, j.Pressed.Picked = result.Selection.All, messages.ButtonAll(len(result.Selection.Options)).String()
+		return queued(j.calling(callSelect, id.Target))
 	}
 	for _, offered := range result.Selection.Options {
-		if offered.ID == option {
-			j.Text, j.Pressed.Picked = option, in.layout.label(offered.Label)
+		if offered.ID == event.Option {
+			j.Text, j.Pressed.Picked = offered.ID, in.layout.label(offered.Label)
 			return queued(j.calling(callSelect, id.Target))
 		}
 	}

@@ -17,11 +17,12 @@ const (
 
 // Calls whose target is a menu or a question.
 const (
-	callAnswer call = "answer"
-	callSelect call = "select"
-	callSearch call = "search"
-	callBack   call = "back"
-	callDrop   call = "drop"
+	callAnswer       call = "answer"
+	callSelect       call = "select"
+	callSelectTicked call = "select_ticked"
+	callSearch       call = "search"
+	callBack         call = "back"
+	callDrop         call = "drop"
 )
 
 // Calls whose target is a confirmation.
@@ -34,26 +35,31 @@ const (
 	callWithdraw call = "withdraw"
 	callSettle   call = "settle"
 	callRetry    call = "retry"
+	callUndo     call = "undo"
+	callStop     call = "stop"
+	// callSettleUndo is a call of its own, so that no older replica takes it for the write.
+	callSettleUndo call = "settle_undo"
 )
 
-// Calls that change nothing, so that the hub shows their answers itself.
+// Calls that change nothing in the engine, so that the hub shows their answers itself.
 const (
 	callSay      call = "say"
 	callPending  call = "pending"
 	callHome     call = "home"
 	callTurn     call = "turn"
+	callTick     call = "tick"
 	callSnapshot call = "snapshot"
 	callFull     call = "full"
 	callReveal   call = "reveal"
 )
 
 func (c call) onPrompt() bool {
-	return c == callAnswer || c == callSelect || c == callSearch || c == callBack || c == callDrop
+	return c == callAnswer || c == callSelect || c == callSelectTicked || c == callSearch || c == callBack || c == callDrop
 }
 
 func (c call) onCard() bool {
 	switch c {
-	case callApprove, callSure, callOverride, callReject, callEdit, callWithdraw, callSettle, callRetry:
+	case callApprove, callSure, callOverride, callReject, callEdit, callWithdraw, callStop, callSettle, callSettleUndo, callRetry, callUndo:
 		return true
 	}
 	return false
@@ -79,7 +85,10 @@ type job struct {
 	// Text is a message, an option's id, a query, a reason, an outcome, or what to say.
 	Text  string            `json:"text,omitempty"`
 	Typed map[string]string `json:"typed,omitempty"`
-	Page  int               `json:"page,omitempty"`
+	// Options are the ids that are ticked.
+	Options []string `json:"options,omitempty"`
+	// Page is that of the pressed control.
+	Page int `json:"page,omitempty"`
 	// Waiting is what the conversation awaited when this message was overheard.
 	Waiting string `json:"waiting,omitempty"`
 
@@ -104,7 +113,7 @@ type pressed struct {
 }
 
 func newJob(event Event) job {
-	event.Text, event.Values, event.Option = "", nil, ""
+	event.Text, event.Values, event.Option, event.Options = "", nil, "", nil
 	return job{Event: event}
 }
 
@@ -131,9 +140,11 @@ func (j job) pressedRef() Ref {
 // lane keeps one person's messages in order, and their clicks on a card out from behind them.
 func (j job) lane() string {
 	switch {
+	case j.Call == callStop: // The press that set the plan going may still be waiting for it.
+		return ""
 	case j.Call.onCard():
 		return digest(j.Event.From.User, j.Target)
-	case j.Call.inConversation():
+	case j.Call.inConversation(), j.Call == callTick, j.Call == callTurn:
 		return digest(j.Event.From.User, j.Event.Place)
 	case j.Call == callHome:
 		return digest(j.Event.From.User)

@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"math"
 	"slices"
 	"sort"
 	"strings"
@@ -53,6 +54,14 @@ func (b Block) divide(offset int) (head, tail Block) {
 
 func (l layout) size(block Block) int { return units.Len(l.markup(block)) }
 
+// after is the room that blocks leave.
+func (l layout) after(space room, blocks ...Block) room {
+	for _, block := range blocks {
+		space = room{space.units - l.size(block) - blockGap, space.blocks - 1}
+	}
+	return space
+}
+
 // take divides a block after as much as fits in limit, at the end of a line or a word if one is near.
 func (l layout) take(block Block, limit int) (head, tail Block) {
 	text := block.Text()
@@ -91,7 +100,7 @@ func (l layout) fill(space room, blocks []Block) (taken, rest []Block) {
 			continue
 		}
 		head, tail := l.take(rest[0], min(l.limits.Block, space.units-blockGap))
-		if space.blocks == 0 || head.Text() == "" {
+		if space.blocks <= 0 || head.Text() == "" {
 			break
 		}
 		if !head.blank() {
@@ -108,16 +117,20 @@ func (l layout) fill(space room, blocks []Block) (taken, rest []Block) {
 }
 
 // split spreads blocks over as many messages as they need.
-func (l layout) split(blocks ...Block) []Message {
+func (l layout) split(blocks ...Block) []Message { return l.splitUpTo(math.MaxInt, blocks) }
+
+// splitUpTo spends nothing on what comes after the first messages.
+func (l layout) splitUpTo(most int, blocks []Block) []Message {
 	var all []Message
-	for {
+	for len(all) < most {
 		taken, rest := l.fill(room{l.limits.Message, l.limits.Blocks}, blocks)
 		if len(taken) == 0 {
-			return all
+			break
 		}
 		all = append(all, Message{Summary: units.Line(taken[0].Text(), summaryLimit), Blocks: taken})
 		blocks = rest
 	}
+	return all
 }
 
 // within keeps as much of blocks as fits the room, and marks the cut if there is one.
@@ -125,9 +138,7 @@ func (l layout) within(space room, blocks []Block, mark Block) []Block {
 	if kept, rest := l.fill(space, blocks); len(rest) == 0 {
 		return kept
 	}
-	space.units -= l.size(mark) + blockGap
-	space.blocks--
-	kept, _ := l.fill(space, blocks)
+	kept, _ := l.fill(l.after(space, mark), blocks)
 	return append(kept, mark)
 }
 

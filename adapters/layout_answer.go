@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/countersign-bot/countersign/adapters/internal/control"
-	"github.com/countersign-bot/countersign/adapters/internal/units"
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/messages"
 )
@@ -28,7 +27,7 @@ type answer struct {
 
 // answer puts a menu or a question in a message of its own, so that turning its
 // pages or closing it takes nothing else away. addressee, if set, is named at the end.
-func (l layout) answer(result core.Result, page int, addressee string) answer {
+func (l layout) answer(result core.Result, view menuView, addressee string) answer {
 	parts := textParts(result)
 	var a answer
 	switch {
@@ -55,7 +54,7 @@ func (l layout) answer(result core.Result, page int, addressee string) answer {
 	}
 	switch {
 	case result.Selection != nil:
-		a.messages = append(a.messages, l.menu(result, page, paragraph(lead), paragraph(a.question), footer))
+		a.messages = append(a.messages, l.menu(result, view, paragraph(lead), paragraph(a.question), footer))
 	case a.prompt != "":
 		message := l.message(paragraph(cmp.Or(lead, a.question)), footer)
 		if len(result.Missing) > 0 {
@@ -106,54 +105,4 @@ func partBlocks(parts []core.Part) []Block {
 		}
 	}
 	return blocks
-}
-
-func (l layout) menu(result core.Result, page int, words ...Block) Message {
-	selection, size := result.Selection, l.limits.Options
-	pages := max((len(selection.Options)+size-1)/size, 1)
-	page = min(page, pages-1)
-	first, end := page*size, min((page+1)*size, len(selection.Options))
-
-	var remarks []messages.Message
-	if selection.Query != "" {
-		remarks = append(remarks, messages.MenuSearched(units.Line(visibleText(selection.Query), 80)))
-	}
-	if pages > 1 {
-		remarks = append(remarks, messages.MenuShowing(first+1, end, len(selection.Options)))
-	}
-	if selection.Partial {
-		remarks = append(remarks, messages.MenuPartial)
-	}
-	message := l.message(append(words, sentenceBlock(BlockNote, messages.Sentences(remarks...)))...)
-	if first < end {
-		message.Menu = &Menu{
-			ID:          control.ID{Verb: control.Pick, Target: selection.ID}.String(),
-			Placeholder: l.label(textOr(selection.Title, messages.MenuPlaceholder)),
-			Options:     l.options(selection.Options[first:end]),
-		}
-	}
-	add := func(when bool, verb control.Verb, page int, label messages.Message) {
-		if when {
-			id := control.ID{Verb: verb, Target: selection.ID, Page: page}
-			message.Buttons = append(message.Buttons, button(id, label, ""))
-		}
-	}
-	add(page > 0, control.Turn, page-1, messages.ButtonPrevious)
-	add(page < pages-1, control.Turn, page+1, messages.ButtonNext)
-	add(pages > 1 || selection.Partial || selection.Query != "", control.Search, 0, messages.ButtonSearch)
-	add(selection.CanGoBack, control.Back, 0, messages.ButtonBack)
-	add(result.Status != core.StatusCompleted, control.Cancel, 0, messages.ButtonCancel)
-	return message
-}
-
-func (l layout) options(options []core.Option) []core.Option {
-	fitted := make([]core.Option, min(len(options), l.limits.Options))
-	for i := range fitted {
-		fitted[i] = core.Option{ID: options[i].ID, Label: l.label(options[i].Label)}
-	}
-	return fitted
-}
-
-func (l layout) label(text string) string {
-	return units.Cut(textOr(units.Line(visibleText(text), l.limits.Label), messages.MenuUnnamed), l.limits.Label)
 }

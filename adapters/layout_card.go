@@ -18,39 +18,72 @@ func (l layout) card(c *core.Confirmation) Message { return l.cardIn(l.limits.Bl
 // snapshot is a card that changes only when one of its own buttons is pressed.
 func (l layout) snapshot(c *core.Confirmation) Message { return l.cardIn(l.limits.Blocks, c, true) }
 
-// cardIn gives the state and the people their room first, so that a long request never hides them.
+// cardIn gives the alarm, the state and the people their room first, so that a long request never hides them.
 func (l layout) cardIn(blocks int, c *core.Confirmation, snapshot bool) Message {
-	space := room{l.limits.Card, blocks}
-	foot := []Block{l.status(c), l.people(c)}
-	content, rest := l.fill(space, append(proposalBlocks(c), foot...))
-	if len(rest) > 0 {
+	space, foot := room{l.limits.Card, blocks}, l.foot(c)
+	var content, rest []Block
+	shortened := !mayFit(space, c.Steps)
+	if !shortened {
+		content, rest = l.fill(space, append(l.proposalBlocks(c), foot...))
+		shortened = len(rest) > 0
+	}
+	if shortened {
 		for i := range foot {
-			foot[i] = l.shorten(foot[i], l.limits.Card/4)
-			space.units -= l.size(foot[i]) + blockGap
-			space.blocks--
+			foot[i] = l.shorten(foot[i], l.limits.Card/2/len(foot))
 		}
-		mark := sentenceBlock(BlockNote, messages.CardShortened(messages.ButtonFullRequest))
-		content = append(l.within(space, proposalBlocks(c), mark), foot...)
+		if space = l.after(space, foot...); len(c.Steps) > 0 {
+			content = l.shortPlan(space, c)
+		} else {
+			content = l.within(space, l.proposalBlocks(c), sentenceBlock(BlockNote, messages.CardShortened(messages.ButtonFullRequest)))
+		}
+		content = append(content, foot...)
 	}
 	label, tone := stateLabel(c)
 	return Message{
 		Summary: units.Line(messages.CardNotification(label, visibleText(cmp.Or(c.Summary, c.Title))).String(), summaryLimit),
 		Tone:    tone,
 		Blocks:  content,
-		Buttons: cardButtons(c, len(rest) > 0, snapshot),
+		Buttons: cardButtons(c, shortened, snapshot),
 	}
 }
 
-// wholeCard is everything on a card, in as many messages as it needs.
-func (l layout) wholeCard(c *core.Confirmation) []Message {
-	return l.split(append(proposalBlocks(c), l.status(c), l.people(c))...)
+// wholeCard is everything on a card, in as many messages as it needs, up to most.
+func (l layout) wholeCard(c *core.Confirmation, most int) []Message {
+	return l.splitUpTo(most, append(l.proposalBlocks(c), l.foot(c)...))
 }
 
-// proposalBlocks is the part of a card that never changes.
-func proposalBlocks(c *core.Confirmation) []Block {
+func (l layout) foot(c *core.Confirmation) []Block {
+	foot := []Block{l.status(c), l.people(c)}
+	if c.Alarm != "" {
+		foot = slices.Insert(foot, 1, textBlock(BlockQuote, visibleText(c.Alarm)))
+	}
+	return foot
+}
+
+// proposalBlocks are what a card is about, with every request in full.
+func (l layout) proposalBlocks(c *core.Confirmation) []Block {
+	blocks := openingBlocks(c)
+	if len(c.Steps) > 0 {
+		return append(blocks, l.stepBlocks(c)...)
+	}
+	if blocks = append(blocks, requestBlock(c.Request)); c.Undo != nil {
+		about := undoOpening(c.Undo)
+		if c.Alarm == "" { // An alarm has the note.
+			about.addNote(c.Undo.Note)
+		}
+		blocks = append(blocks, about, requestBlock(c.Undo.Request))
+	}
+	return blocks
+}
+
+// openingBlocks come before the requests.
+func openingBlocks(c *core.Confirmation) []Block {
 	title, summary := visibleText(cmp.Or(c.Title, c.Tool)), visibleText(c.Summary)
 	if summary == title {
 		summary = ""
+	}
+	if c.Undoes != "" {
+		title = messages.CardUndoes(title).String()
 	}
 	if c.Destructive {
 		title = messages.CardDestructive(title).String()
@@ -59,14 +92,18 @@ func proposalBlocks(c *core.Confirmation) []Block {
 	for _, notice := range c.Notices {
 		notices.addLine(Span{Text: visibleText(notice)})
 	}
-	for _, detail := range slices.Concat(c.Details, c.ArgumentLines) {
-		// The indent keeps a value's second line from passing for another field.
-		value := strings.ReplaceAll(visibleText(detail.Value), "\n", "\n    ")
-		details.addLine(Span{Text: visibleText(detail.Name) + ":", Bold: true}, Span{Text: " " + value})
-	}
-	return []Block{
-		textBlock(BlockHeading, units.Line(title, headingLimit)),
-		paragraph(summary), notices, details, requestBlock(c.Request),
+	details.addDetails(slices.Concat(c.Details, c.ArgumentLines))
+	return []Block{textBlock(BlockHeading, units.Line(title, headingLimit)), paragraph(summary), notices, details}
+}
+
+const indent = "    "
+
+// indented keeps a value's second line from passing for another field or step.
+func indented(value string) string { return strings.ReplaceAll(visibleText(value), "\n", "\n"+indent) }
+
+func (b *Block) addDetails(details []core.Detail) {
+	for _, detail := range details {
+		b.addLine(Span{Text: visibleText(detail.Name) + ":", Bold: true}, Span{Text: " " + indented(detail.Value)})
 	}
 }
 
@@ -74,7 +111,16 @@ func requestBlock(request core.Request) Block {
 	return textBlock(BlockCode, visibleText(display.Request(request, "\n\n")))
 }
 
+// stateLabel never lets a card with an alarm pass for one that is done.
 func stateLabel(c *core.Confirmation) (messages.Message, Tone) {
+	label, tone := plainState(c)
+	if c.Alarm != "" {
+		return messages.CardAlarmed(label), ToneDanger
+	}
+	return label, tone
+}
+
+func plainState(c *core.Confirmation) (messages.Message, Tone) {
 	switch c.State {
 	case core.StatePending:
 		if c.Destructive {
@@ -84,10 +130,16 @@ func stateLabel(c *core.Confirmation) (messages.Message, Tone) {
 	case core.StateScheduled:
 		return messages.CardScheduled, ToneWaiting
 	case core.StateExecuting:
+		if len(c.Steps) > 0 {
+			return messages.CardPlanRunning, ToneWaiting
+		}
 		return messages.CardExecuting, ToneWaiting
 	case core.StateAccepted:
 		return messages.CardAccepted, ToneWaiting
 	case core.StateSucceeded:
+		if c.Undone {
+			return messages.CardUndone, ToneNeutral
+		}
 		return messages.CardSucceeded, ToneSuccess
 	case core.StateFailed:
 		return messages.CardFailed, ToneDanger
@@ -125,6 +177,12 @@ func (l layout) status(c *core.Confirmation) Block {
 	for _, line := range display.Progress(c) {
 		block.addLine(Span{Text: visibleText(line.String())})
 	}
+	if ending, at := display.Ending(c, slot); !ending.IsZero() {
+		block.addLine(l.withTime(ending, at)...)
+	}
+	if c.UndoneBy != "" && !c.Undone {
+		block.addLine(span(messages.CardUndoAsked))
+	}
 	if c.Reason != "" {
 		block.addLine(Span{Text: visibleText(c.Reason)})
 	}
@@ -160,44 +218,6 @@ func (l layout) people(c *core.Confirmation) Block {
 
 func nameOf(person core.Person) string {
 	return units.Line(visibleText(cmp.Or(person.Name, person.User)), 80)
-}
-
-// cardButtons draws the actions that the engine lists, and leaves out any that it does not know.
-func cardButtons(c *core.Confirmation, shortened, snapshot bool) []Button {
-	var buttons []Button
-	add := func(verb control.Verb, label messages.Message, style ButtonStyle) {
-		buttons = append(buttons, button(control.ID{Verb: verb, Target: c.ID, Snapshot: snapshot}, label, style))
-	}
-	for _, action := range c.Actions {
-		switch action {
-		case core.ActionApprove:
-			style := StylePrimary
-			if c.Destructive {
-				style = StyleDanger
-			}
-			add(control.Approve, messages.ButtonApprove, style)
-		case core.ActionReject:
-			add(control.Reject, messages.ButtonReject, "")
-			add(control.Reason, messages.ButtonRejectWithReason, "")
-		case core.ActionEdit:
-			add(control.Edit, messages.ButtonEdit, "")
-		case core.ActionWithdraw:
-			add(control.Withdraw, messages.ButtonWithdraw, "")
-		case core.ActionOverride:
-			add(control.Override, messages.ButtonOverride, "")
-		case core.ActionReveal:
-			add(control.Reveal, messages.ButtonReveal, "")
-		case core.ActionSettle:
-			add(control.Happened, messages.ButtonHappened, "")
-			add(control.DidNot, messages.ButtonDidNotHappen, "")
-		case core.ActionRetry:
-			add(control.Retry, messages.ButtonRetry, "")
-		}
-	}
-	if shortened {
-		add(control.Full, messages.ButtonFullRequest, "")
-	}
-	return buttons
 }
 
 func summaryBlock(c *core.Confirmation) Block {

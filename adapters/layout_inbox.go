@@ -13,7 +13,8 @@ import (
 
 const (
 	// listedLine is the room for one request in a list.
-	listedLine = 200
+	listedLine  = 200
+	listedAlarm = 50
 	// homeCards is how many are read for a home page, which counts those that it has no room for.
 	homeCards = 50
 	// homeCardBlocks is enough for every part of a card that is not unusually long.
@@ -25,12 +26,57 @@ const (
 type section struct {
 	title         messages.Message
 	confirmations []core.Confirmation
-	more          bool
+	// more means that the list which it is part of goes on, and whole that it has all of that list so far.
+	more, whole bool
 }
 
+// sections sorts a page of an inbox, with what is most urgent first.
 func sections(inbox core.Inbox) []section {
-	all := []section{{messages.InboxWaiting, inbox.Waiting, inbox.MoreWaiting}, {messages.InboxAsked, inbox.Asked, inbox.MoreAsked}}
-	return slices.DeleteFunc(all, func(s section) bool { return len(s.confirmations) == 0 })
+	alarms, waiting := section{title: messages.InboxAlarms}, section{title: messages.InboxWaiting}
+	granted, scheduled, asked := section{title: messages.InboxGranted}, section{title: messages.InboxScheduled}, section{title: messages.InboxAsked}
+	for i, c := range slices.Concat(inbox.Waiting, inbox.Asked) {
+		s := &asked
+		switch {
+		case c.Alarm != "":
+			s = &alarms
+		case i < len(inbox.Waiting):
+			s = &waiting
+		case !c.EndsAt.IsZero():
+			s = &granted
+		case c.State == core.StateScheduled:
+			s = &scheduled
+		}
+		s.confirmations, s.more = append(s.confirmations, c), inbox.MoreWaiting || inbox.MoreAsked && s != &waiting
+	}
+	waiting.whole, asked.whole = len(waiting.confirmations) == len(inbox.Waiting), len(asked.confirmations) == len(inbox.Asked)
+	return slices.DeleteFunc([]section{alarms, waiting, granted, scheduled, asked}, func(s section) bool { return len(s.confirmations) == 0 })
+}
+
+// heading counts a section only as far as that is known.
+func (s section) heading() messages.Message {
+	switch {
+	case !s.more:
+		return messages.InboxHeading(s.title, len(s.confirmations))
+	case s.whole:
+		return messages.InboxHeadingOfMany(s.title, len(s.confirmations))
+	}
+	return s.title
+}
+
+// standing is what a list says of a card after its summary.
+func (l layout) standing(c *core.Confirmation) []Span {
+	label, _ := stateLabel(c)
+	switch {
+	case c.Alarm != "":
+		return []Span{{Text: units.Line(visibleText(c.Alarm), listedAlarm)}}
+	case c.State == core.StateScheduled:
+		return l.withTime(messages.CardSendAt(slot), c.SendAt)
+	case c.State == core.StateSucceeded && !c.EndsAt.IsZero():
+		return l.withTime(messages.EndsAt(slot), c.EndsAt)
+	case !c.EndsAt.IsZero():
+		return append([]Span{span(label), separator}, l.withTime(messages.EndsAt(slot), c.EndsAt)...)
+	}
+	return []Span{span(label)}
 }
 
 // listedAtOnce is how many requests fit a message of [layout.pending].
@@ -44,8 +90,7 @@ func (l layout) pending(inbox core.Inbox) Message {
 		list := Block{Kind: BlockParagraph, Spans: []Span{bold(s.title)}}
 		for _, c := range s.confirmations {
 			summary := fmt.Sprintf("%d. %s", len(options)+1, units.Line(visibleText(cmp.Or(c.Summary, c.Title)), 120))
-			label, _ := stateLabel(&c)
-			list.addLine(Span{Text: summary + " · " + nameOf(c.RequestedBy) + " · "}, span(label))
+			list.addLine(append([]Span{{Text: summary}, separator, {Text: nameOf(c.RequestedBy)}, separator}, l.standing(&c)...)...)
 			options = append(options, core.Option{ID: c.ID, Label: summary})
 		}
 		blocks = append(blocks, list)
@@ -79,11 +124,7 @@ func (l layout) home(inbox core.Inbox) []Message {
 		return left >= 0
 	}
 	for _, s := range sections(inbox) {
-		heading := messages.InboxHeading
-		if s.more {
-			heading = messages.InboxHeadingOfMany
-		}
-		add(l.message(sentenceBlock(BlockHeading, heading(s.title, len(s.confirmations)))))
+		add(l.message(sentenceBlock(BlockHeading, s.heading())))
 		for i := range s.confirmations {
 			if left < 0 || !add(l.cardIn(homeCardBlocks, &s.confirmations[i], false)) {
 				omitted++

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"html"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -97,7 +98,7 @@ func TestAnyCardFitsAndCanBeReadInFull(t *testing.T) {
 			Title: text(), Summary: text(), Notices: []string{text()}, Details: []core.Detail{{Name: text(), Value: text()}}, Reason: text(),
 			RequestedBy: core.Person{Name: text()}, Request: core.Request{Method: "POST", URL: "/x", Body: text()},
 		}
-		card, whole := l.card(c), l.wholeCard(c)
+		card, whole := l.card(c), l.wholeCard(c, math.MaxInt)
 		for _, message := range append(whole, card) {
 			if err := misfit(l, message); err != nil {
 				t.Fatal(err)

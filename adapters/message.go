@@ -37,12 +37,12 @@ type Tone string
 const (
 	// ToneWaiting is pending or being sent.
 	ToneWaiting Tone = "waiting"
-	// ToneDanger is pending and destructive, or failed.
+	// ToneDanger is pending and destructive, failed, or with an alarm.
 	ToneDanger Tone = "danger"
 	// ToneWarning is an unknown outcome.
 	ToneWarning Tone = "warning"
 	ToneSuccess Tone = "success"
-	// ToneNeutral is rejected, withdrawn, expired or replaced.
+	// ToneNeutral is rejected, withdrawn, expired, replaced or undone.
 	ToneNeutral Tone = "neutral"
 )
 
@@ -106,12 +106,17 @@ const (
 	StyleDanger  ButtonStyle = "danger"
 )
 
-// Menu is a list to pick one option from. A pick sends an [EventPress].
+// Menu is a list to pick from. A pick sends an [EventPress].
 type Menu struct {
 	ID          string
 	Placeholder string
 	// Options are at least one. Each has a label, and an ID of at most 64 ASCII characters.
 	Options []core.Option
+	// Most, if set, makes it a multiple choice of none to Most options, which is no more than there are.
+	// Only a platform with [Limits.MultipleChoice] gets one. Each change sends all that is picked, as [Event.Options].
+	Most int `json:",omitempty"`
+	// Picked are the IDs of the options that a multiple choice starts with.
+	Picked []string `json:",omitempty"`
 }
 
 // Form is one page of fields, shown to one person. It already fits the platform's

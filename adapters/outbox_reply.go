@@ -44,7 +44,10 @@ func (o *outbox) deliverReply(ctx context.Context, delivery state.Delivery, atte
 		}
 	}
 	if r.origin.Call.onCard() {
-		return o.refreshPressedCard(ctx, r)
+		// Undo alone may go on in the presser's conversation.
+		if err := o.refreshPressedCard(ctx, r); err != nil || r.origin.Call != callUndo {
+			return err
+		}
 	}
 	return o.closePrompts(ctx, r, a, last)
 }
@@ -72,7 +75,12 @@ func (o *outbox) compose(ctx context.Context, r reply) (answer, error) {
 	if !r.private() {
 		addressee = addresseeOf(r.to)
 	}
-	a := o.layout.answer(r.result, 0, addressee)
+	// A menu that is shown again, as after a search that found nothing, still has its ticks.
+	ticked, err := o.notes.ticksOf(ctx, r.result)
+	if err != nil {
+		return answer{}, err
+	}
+	a := o.layout.answer(r.result, menuView{ticked: ticked}, addressee)
 	var next Button
 	switch failure := r.result.Error; {
 	case r.result.Connect != "":

@@ -69,6 +69,9 @@ type Limits struct {
 	FieldErrors bool
 	// Mentions means that the platform pings a [Message]'s Mentions. Otherwise the hub names those people in words.
 	Mentions bool
+	// MultipleChoice means that the platform can show a [Menu] whose Most is set. Otherwise the hub
+	// puts a box before each label, which a pick ticks or clears.
+	MultipleChoice bool
 }
 
 // Audience is who can see a [Post].

@@ -79,6 +79,11 @@ func (w *worker) run(ctx context.Context, j job, attempt int) error {
 			return err
 		}
 	}
+	if j.Call == callSelectTicked {
+		if some, err := w.takeTicks(ctx, &j); !some {
+			return err
+		}
+	}
 	defer w.showProgress(ctx, j, attempt)()
 	_, err := w.callEngine(ctx, j)
 	return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/countersign-bot/countersign/adapters/internal/display"
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/state"
 )
@@ -11,7 +12,7 @@ import (
 // callEngine has the engine queue its result, in the transaction that changes the state.
 func (w *worker) callEngine(ctx context.Context, j job) (core.Result, error) {
 	origin := j
-	origin.Text, origin.Typed = "", nil
+	origin.Text, origin.Typed, origin.Options = "", nil, nil
 	caller := j.Event.caller(w.name)
 	caller.RequestID, caller.ReplyTo = j.Event.ID, string(encode(origin))
 	if j.Call.onPrompt() {
@@ -35,13 +36,15 @@ func (w *worker) callEngine(ctx context.Context, j job) (core.Result, error) {
 		return engine.Answer(ctx, core.AnswerRequest{Caller: caller, Form: j.Target, Typed: j.Typed})
 	case callSelect:
 		return engine.Select(ctx, core.SelectRequest{Caller: caller, Selection: j.Target, Option: j.Text})
+	case callSelectTicked:
+		return engine.SelectMany(ctx, core.SelectManyRequest{Caller: caller, Selection: j.Target, Options: j.Options})
 	case callSearch:
 		return engine.Search(ctx, core.SearchRequest{Caller: caller, Selection: j.Target, Query: j.Text})
 	case callBack:
 		return engine.Back(ctx, core.PromptRequest{Caller: caller, ID: j.Target})
 	case callCancel, callDrop:
 		return engine.Cancel(ctx, core.CancelRequest{Caller: caller, Prompt: j.Target})
-	case callWithdraw:
+	case callWithdraw, callStop:
 		return engine.Cancel(ctx, core.CancelRequest{Caller: caller, Confirmation: j.Target})
 	case callApprove, callSure:
 		return engine.Confirm(ctx, core.ConfirmRequest{Caller: caller, Confirmation: j.Target, Destructive: j.Call == callSure})
@@ -51,8 +54,11 @@ func (w *worker) callEngine(ctx context.Context, j job) (core.Result, error) {
 		return engine.Reject(ctx, core.RejectRequest{Caller: caller, Confirmation: j.Target, Reason: j.Text})
 	case callEdit:
 		return engine.Edit(ctx, core.EditRequest{Caller: caller, Confirmation: j.Target, Typed: j.Typed})
-	case callSettle:
-		return engine.Settle(ctx, core.SettleRequest{Caller: caller, Confirmation: j.Target, Outcome: core.State(j.Text)})
+	case callSettle, callSettleUndo:
+		part := display.Part{Step: j.Page, Undo: j.Call == callSettleUndo}
+		return engine.Settle(ctx, part.Settling(caller, j.Target, core.State(j.Text)))
+	case callUndo:
+		return engine.Undo(ctx, core.ConfirmationRequest{Caller: caller, Confirmation: j.Target})
 	case callRetry:
 		return engine.Retry(ctx, core.ConfirmationRequest{Caller: caller, Confirmation: j.Target})
 	}

@@ -13,15 +13,15 @@ import (
 // messagesAtOnce is how much of a long request one press shows.
 const messagesAtOnce = 5
 
-// show answers a call that changes nothing. What it reads is never stored.
+// show answers a call that changes nothing in the engine. What it reads of a card is never stored.
 func (w *worker) show(ctx context.Context, j job) error {
 	switch j.Call {
 	case callHome:
 		return w.outbox.showHome(ctx, j.Event)
 	case callPending:
 		return w.showPending(ctx, j)
-	case callTurn:
-		return w.turnPage(ctx, j)
+	case callTurn, callTick:
+		return w.redrawMenu(ctx, j)
 	case callSnapshot, callFull, callReveal:
 		return w.showConfirmation(ctx, j)
 	}
@@ -57,23 +57,6 @@ func (w *worker) showPending(ctx context.Context, j job) error {
 	return w.outbox.sendPrivate(ctx, j, w.layout.pending(page))
 }
 
-func (w *worker) turnPage(ctx context.Context, j job) error {
-	result, err := promptByID(ctx, w.engine, j.Event.caller(w.name), j.Target)
-	if err != nil {
-		return err
-	}
-	if result.Selection == nil {
-		return w.say(ctx, j.saying(messages.ChatNoLongerWorks))
-	}
-	all := w.layout.answer(result, j.Page, addresseeOf(j.Event)).messages
-	page := all[len(all)-1]
-	if err := w.outbox.update(ctx, j.pressedRef(), page); err == nil || ifRetryable(err) != nil {
-		return err
-	}
-	// The menu cannot be changed, but its other pages can still be shown.
-	return w.outbox.sendPrivate(ctx, j, page)
-}
-
 func (w *worker) showConfirmation(ctx context.Context, j job) error {
 	read, verb := w.engine.Confirmation, control.Full
 	if j.Call == callReveal {
@@ -88,7 +71,8 @@ func (w *worker) showConfirmation(ctx context.Context, j job) error {
 	case j.Call == callSnapshot:
 		return w.outbox.sendPrivate(ctx, j, w.layout.snapshot(result.Confirmation))
 	}
-	parts := w.layout.wholeCard(result.Confirmation)
+	// One more than is shown tells whether it goes on.
+	parts := w.layout.wholeCard(result.Confirmation, (j.Page+1)*messagesAtOnce+1)
 	parts = parts[min(j.Page*messagesAtOnce, len(parts)-1):]
 	if len(parts) > messagesAtOnce {
 		parts = parts[:messagesAtOnce]

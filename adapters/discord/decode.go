@@ -78,7 +78,8 @@ func (i *interaction) event(parent string) adapters.Event {
 		event.Kind, event.Values = adapters.EventSubmit, map[string]string{}
 		collect(i.Data.Components, event.Values)
 	default:
-		event.Kind, event.Option = adapters.EventPress, cmp.Or(i.Data.Values...)
+		// Nothing in the payload tells a multiple choice from a menu that takes one.
+		event.Kind, event.Option, event.Options = adapters.EventPress, cmp.Or(i.Data.Values...), i.Data.Values
 	}
 	return event
 }

@@ -33,7 +33,7 @@ func TestDecodesInteractions(t *testing.T) {
 			Kind: adapters.EventSuggest, Text: "run",
 		},
 		`"type":3,"data":{"custom_id":"cs:m","values":["o1"]},"message":{"id":"4","flags":64,"components":[{"type":17}]}`: {
-			Kind: adapters.EventPress, Control: "cs:m", Option: "o1", Message: "2/4", Private: true,
+			Kind: adapters.EventPress, Control: "cs:m", Option: "o1", Options: []string{"o1"}, Message: "2/4", Private: true,
 		},
 		`"type":5,"data":{"custom_id":"cs:f","components":[{"type":1,"components":[{"custom_id":"a","value":"x"}]},{"type":18,"component":{"custom_id":"b","values":["y","z"]}}]}`: {
 			Kind: adapters.EventSubmit, Control: "cs:f", Values: map[string]string{"a": "x", "b": "y\nz"},

@@ -94,8 +94,8 @@ func (a *Adapter) Traits() adapters.Traits {
 		Command:   "/" + commandName,
 		Directory: &directory{guilds: a.guilds},
 		Limits: adapters.Limits{
-			Mentions: true,
-			Message:  maxContent, Card: maxEmbeds, Block: maxDescription,
+			Mentions: true, MultipleChoice: true,
+			Message: maxContent, Card: maxEmbeds, Block: maxDescription,
 			Options: 25, Label: 100,
 			FormFields: 5, FormTitle: 45, FieldLabel: 45, FieldHint: maxPlaceholder, FieldValue: 4000,
 		},

@@ -50,14 +50,17 @@ type component struct {
 	Style       uint                    `json:"style,omitempty"`
 	Placeholder string                  `json:"placeholder,omitempty"`
 	Options     []menuOption            `json:"options,omitempty"`
+	MinValues   *int                    `json:"min_values,omitempty"`
+	MaxValues   int                     `json:"max_values,omitempty"`
 	Value       string                  `json:"value,omitempty"`
 	Required    *bool                   `json:"required,omitempty"`
 	MaxLength   int                     `json:"max_length,omitempty"`
 }
 
 type menuOption struct {
-	Label string `json:"label"`
-	Value string `json:"value"`
+	Label   string `json:"label"`
+	Value   string `json:"value"`
+	Default bool   `json:"default,omitempty"`
 }
 
 var (
@@ -122,8 +125,11 @@ func renderControls(m adapters.Message) []component {
 	rows := []component{}
 	if m.Menu != nil {
 		menu := component{Type: discordgo.SelectMenuComponent, CustomID: m.Menu.ID, Placeholder: m.Menu.Placeholder}
+		if m.Menu.Most > 0 {
+			menu.MinValues, menu.MaxValues = new(0), m.Menu.Most
+		}
 		for _, o := range m.Menu.Options {
-			menu.Options = append(menu.Options, menuOption{Label: o.Label, Value: o.ID})
+			menu.Options = append(menu.Options, menuOption{Label: o.Label, Value: o.ID, Default: slices.Contains(m.Menu.Picked, o.ID)})
 		}
 		rows = append(rows, row(menu))
 	}

@@ -65,11 +65,14 @@ func (c controlState) text() string {
 	if c.DateTime != 0 {
 		return time.Unix(c.DateTime, 0).UTC().Format(time.RFC3339)
 	}
-	values := make([]string, len(c.Options))
-	for i, option := range c.Options {
-		values[i] = option.Value
+	return cmp.Or(c.Value, c.Option.Value, c.Date, strings.Join(c.picked(), "\n"))
+}
+
+func (c controlState) picked() (values []string) {
+	for _, option := range c.Options {
+		values = append(values, option.Value)
 	}
-	return cmp.Or(c.Value, c.Option.Value, c.Date, strings.Join(values, "\n"))
+	return values
 }
 
 func (app identity) interaction(p interactionPayload) incoming {
@@ -98,7 +101,7 @@ func (app identity) press(p interactionPayload, is standing) adapters.Event {
 		thread = "" // A message that has replies names itself as its thread.
 	}
 	event := app.newEvent(adapters.EventPress, p.User.ID, is, origin{ResponseURL: p.ResponseURL, Thread: thread})
-	event.Control, event.Option = p.Actions[0].ActionID, p.Actions[0].Option.Value
+	event.Control, event.Option, event.Options = p.Actions[0].ActionID, p.Actions[0].Option.Value, p.Actions[0].picked()
 	if event.Home = p.View.Type == "home"; event.Home {
 		return event
 	}

@@ -18,7 +18,7 @@ var limits = adapters.Limits{
 	// Slack states no size for msg_blocks_too_long, so this stays under the 12,000 that it allows one markdown block.
 	Message: 10_000,
 	Block:   3000,
-	Blocks:  49,
+	Blocks:  48, // Of 50: a multiple choice and the buttons take one each.
 	Home:    100,
 
 	Options: 100,
@@ -31,7 +31,8 @@ var limits = adapters.Limits{
 	FieldValue:  3000,
 	FieldErrors: true,
 
-	Mentions: true,
+	Mentions:       true,
+	MultipleChoice: true,
 }
 
 const (
@@ -76,6 +77,9 @@ func renderMessage(message adapters.Message) []slack.Block {
 	for _, block := range message.Blocks {
 		blocks = append(blocks, renderBlock(block, icon))
 		icon = ""
+	}
+	if menu := message.Menu; menu != nil && menu.Most > 0 {
+		blocks = append(blocks, renderMultipleChoice(menu))
 	}
 	if controls := renderControls(message); len(controls) > 0 {
 		blocks = append(blocks, slack.NewActionBlock("", controls...))
@@ -133,14 +137,30 @@ func renderSpans(spans []adapters.Span) []slack.RichTextSectionElement {
 	return elements
 }
 
+func renderOptions(menu *adapters.Menu) []*slack.OptionBlockObject {
+	options := make([]*slack.OptionBlockObject, len(menu.Options))
+	for i, option := range menu.Options {
+		options[i] = slack.NewOptionBlockObject(option.ID, plain(option.Label), nil)
+	}
+	return options
+}
+
+// renderMultipleChoice makes a section, because Slack refuses a multi-select in an actions block.
+func renderMultipleChoice(menu *adapters.Menu) slack.Block {
+	element := slack.NewOptionsMultiSelectBlockElement(slack.MultiOptTypeStatic, plain(menu.Placeholder), menu.ID, renderOptions(menu)...)
+	element.MaxSelectedItems = &menu.Most
+	for _, option := range element.Options {
+		if slices.Contains(menu.Picked, option.Value) {
+			element.InitialOptions = append(element.InitialOptions, option)
+		}
+	}
+	return slack.NewSectionBlock(plain(menu.Placeholder), nil, slack.NewAccessory(element))
+}
+
 func renderControls(message adapters.Message) []slack.BlockElement {
 	var controls []slack.BlockElement
-	if menu := message.Menu; menu != nil {
-		options := make([]*slack.OptionBlockObject, len(menu.Options))
-		for i, option := range menu.Options {
-			options[i] = slack.NewOptionBlockObject(option.ID, plain(option.Label), nil)
-		}
-		controls = append(controls, slack.NewOptionsSelectBlockElement(slack.OptTypeStatic, plain(menu.Placeholder), menu.ID, options...))
+	if menu := message.Menu; menu != nil && menu.Most == 0 {
+		controls = append(controls, slack.NewOptionsSelectBlockElement(slack.OptTypeStatic, plain(menu.Placeholder), menu.ID, renderOptions(menu)...))
 	}
 	for _, button := range message.Buttons {
 		element := slack.NewButtonBlockElement(button.ID, button.ID, plain(button.Label))

@@ -15,8 +15,20 @@ var (
 	ButtonHappened         = fixed("button.happened", "It happened")
 	ButtonDidNotHappen     = fixed("button.did_not_happen", "It did not")
 	ButtonRetry            = fixed("button.retry", "Try again")
+	ButtonUndo             = fixed("button.undo", "Undo")
+	ButtonEndNow           = fixed("button.end_now", "End now")
 	ButtonFullRequest      = fixed("button.full_request", "Full request")
 	ButtonReadOn           = fixed("button.read_on", "Read on")
+)
+
+// The buttons that settle an undo or a step.
+var (
+	ButtonUndoHappened     = fixed("button.undo_happened", "The undo happened")
+	ButtonUndoDidNot       = fixed("button.undo_did_not", "The undo did not")
+	ButtonStepHappened     = with1[int]("button.step_happened", "Step {number} happened")
+	ButtonStepDidNot       = with1[int]("button.step_did_not", "Step {number} did not")
+	ButtonStepUndoHappened = with1[int]("button.step_undo_happened", "Undo of step {number} happened")
+	ButtonStepUndoDidNot   = with1[int]("button.step_undo_did_not", "Undo of step {number} did not")
 )
 
 // The buttons of menus, questions and forms. One that sends or closes a form has at most 24 characters.
@@ -24,6 +36,7 @@ var (
 	ButtonPrevious = fixed("button.previous", "Previous")
 	ButtonNext     = fixed("button.next", "Next")
 	ButtonMore     = fixed("button.more", "More")
+	ButtonAll      = with1[int]("button.all", "The {count} that matches", "All {count} that match")
 	ButtonSearch   = fixed("button.search", "Search")
 	ButtonBack     = fixed("button.back", "Back")
 	ButtonCancel   = fixed("button.cancel", "Cancel")

@@ -49,6 +49,14 @@ var (
 	MenuOptionGone  = fixed("menu.option_gone", "That is no longer on the menu.")
 )
 
+// Menus that take several.
+var (
+	MenuPlaceholderMany = fixed("menu.placeholder_many", "Pick one or more")
+	MenuHowToTick       = fixed("menu.how_to_tick", `Pick them and press Continue, or type their numbers, as in "1, 3, 5-8".`)
+	MenuTicksAreKept    = fixed("menu.ticks_are_kept", "Picks are kept from page to page, until you search.")
+	MenuNothingTicked   = fixed("menu.nothing_ticked", "Pick at least one from the menu first.")
+)
+
 // What each word after the slash command does, in at most 100 characters.
 var (
 	CommandHelp       = fixed("command.help", "See what you can do here")

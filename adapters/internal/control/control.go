@@ -28,6 +28,12 @@ const (
 	Retry    Verb = "retry"
 	Override Verb = "override"
 	Show     Verb = "show"
+	Undo     Verb = "undo"
+	// Stop is Withdraw on a plan that is under way.
+	Stop Verb = "stop"
+	// Undone and NotUndone are Happened and DidNot for a write's undo.
+	Undone    Verb = "undone"
+	NotUndone Verb = "notundone"
 )
 
 // Verbs of the list of pending confirmations.
@@ -44,6 +50,10 @@ const (
 	Back   Verb = "back"
 	Cancel Verb = "cancel"
 	Answer Verb = "answer"
+	// Tick changes what is ticked on one page of a menu that takes several.
+	Tick       Verb = "tick"
+	PickTicked Verb = "ticked"
+	PickAll    Verb = "all"
 )
 
 // Verbs whose target is a form's draft.
@@ -57,7 +67,7 @@ type ID struct {
 	Verb Verb
 	// Target is 1 to 64 printable ASCII characters, none a colon or a space.
 	Target string
-	// Page counts from zero.
+	// Page counts from zero. With a verb that settles, it is the number of a plan's step, from one.
 	Page int
 	// Snapshot marks a copy of a card that the engine does not keep up to date.
 	Snapshot bool

@@ -49,5 +49,6 @@ func Read(ctx context.Context, engine *core.Engine, caller core.Caller, cursor s
 
 // alsoWaits reports whether someone's own request is among those that wait for them.
 func alsoWaits(c core.Confirmation) bool {
-	return slices.Contains(c.Actions, core.ActionApprove) || c.State == core.StateUnknown && slices.Contains(c.Actions, core.ActionSettle)
+	underWay := c.State == core.StateExecuting || c.State == core.StateAccepted
+	return slices.Contains(c.Actions, core.ActionApprove) || !underWay && slices.Contains(c.Actions, core.ActionSettle)
 }
