@@ -122,6 +122,9 @@ type call struct {
 	Option       string          `json:"option,omitempty"`
 	Confirmation string          `json:"confirmation,omitempty"`
 	Destructive  bool            `json:"destructive,omitempty"`
+	Outcome      core.State      `json:"outcome,omitempty"`
+	Step         *int            `json:"step,omitempty"`
+	Undo         *bool           `json:"undo,omitempty"`
 }
 
 func (b *bot) post(ctx context.Context, route string, body call) (result core.Result, err error) {

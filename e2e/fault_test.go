@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -31,6 +29,11 @@ var (
 	faultOperations = flag.Int("faults.operations", 150, "how many requests the fault test makes")
 	faultRate       = flag.Int("faults.rate", 6, "how many it starts each second")
 	faultSeed       = flag.Uint64("faults.seed", 1, "what decides its requests and faults")
+)
+
+const (
+	faultsConfig     = "testdata/faults.yaml"
+	operationsPerJob = 5
 )
 
 // storm is three bots on one Postgres, under faults.
@@ -66,8 +69,9 @@ func TestFaultsLoseNothingAndRepeatNothing(t *testing.T) {
 	defer cancel()
 	dice := rand.New(rand.NewPCG(*faultSeed, 0))
 	acting, stopActing := context.WithCancel(ctx)
-	var people sync.WaitGroup
+	var people, owners sync.WaitGroup
 	var operations []*operation
+	var jobs []*job
 	tick := time.NewTicker(time.Second / time.Duration(*faultRate))
 	defer tick.Stop()
 	for i := range *faultOperations {
@@ -78,6 +82,15 @@ func TestFaultsLoseNothingAndRepeatNothing(t *testing.T) {
 		}
 		operations = append(operations, op)
 		people.Go(func() { s.perform(acting, op) })
+		// Jobs start early enough to meet the faults, and to be over about when the rest is.
+		if i%operationsPerJob == 0 && i <= 2**faultOperations/3 {
+			j := &job{name: fmt.Sprint("job", i), tool: []string{"open_or_stop", "open_or_continue", "open_or_undo", "lend"}[len(jobs)%4], steps: 5}
+			if jobs = append(jobs, j); j.tool == "lend" {
+				j.steps, j.period = 1, 5*time.Second
+			}
+			replica := len(jobs)
+			owners.Go(func() { s.performJob(ctx, replica, j) })
+		}
 		// The two fixed moments make sure that even the short run has both faults.
 		switch moment := dice.IntN(60 * *faultRate); {
 		case moment < 8 || i == *faultOperations/3:
@@ -92,10 +105,14 @@ func TestFaultsLoseNothingAndRepeatNothing(t *testing.T) {
 		s.revive()
 	}
 	s.calm(ctx)
+	owners.Wait()
 	stopActing()
 	people.Wait()
 	s.drain(ctx)
 	s.verify(ctx, operations)
+	s.verifyJobs(jobs)
+	s.verifyAudit()
+	t.Logf("%d plans and grants", len(jobs))
 }
 
 func newStorm(t *testing.T) *storm {
@@ -124,12 +141,9 @@ func newStorm(t *testing.T) *storm {
 		s.apiFaults.Add(1)
 		return true
 	}})
-	config := filepath.Join(t.TempDir(), "bot.yaml")
-	source := strings.Replace(string(must(os.ReadFile(ticketsConfig))(t)), "  tickets:\n", "  tickets:\n    timeout: 3s\n    circuit: {failures: 0}\n", 1)
-	check(t, os.WriteFile(config, []byte(source), 0o600))
 	env := slices.Concat([]string{"DATABASE_URL=" + s.postgres.URL}, s.api.env(), s.slack.env(), s.discord.env())
 	for range 3 {
-		s.bots = append(s.bots, startBot(t, config, env))
+		s.bots = append(s.bots, startBot(t, faultsConfig, env))
 	}
 	s.db = must(pgxpool.New(t.Context(), s.postgres.URL))(t)
 	t.Cleanup(s.db.Close)
@@ -175,17 +189,28 @@ func (op *operation) click(press func(i int, label string) (acknowledged bool)) 
 	clicks.Wait()
 }
 
-// performOverHTTP is a host that repeats a call, with its id, at the next replica until it is answered.
+// insist is a host that repeats a call, with its id, at the next replica until it is answered.
+func (s *storm) insist(ctx context.Context, replica int, route string, body call) (result core.Result, answered bool) {
+	err := eventually(ctx, 200*time.Millisecond, func() bool {
+		var err error
+		result, err = s.bots[replica%len(s.bots)].post(context.WithoutCancel(ctx), route, body)
+		replica++
+		return err == nil && (result.Error == nil || result.Error.Code != core.CodeUnavailable || result.Confirmation != nil)
+	})
+	return result, err == nil
+}
+
+func (s *storm) performJob(ctx context.Context, replica int, j *job) {
+	if approval, proposed := s.propose(ctx, replica, j); proposed {
+		s.insist(ctx, replica, "confirm", approval)
+		s.seeThrough(ctx, j)
+	}
+}
+
 func (s *storm) performOverHTTP(ctx context.Context, op *operation) {
-	insist := func(replica int, route string, body call) (result core.Result, answered bool) {
+	insist := func(replica int, route string, body call) (core.Result, bool) {
 		body.User = cmp.Or(body.User, op.ticket)
-		err := eventually(ctx, 200*time.Millisecond, func() bool {
-			var err error
-			result, err = s.bots[replica%len(s.bots)].post(context.WithoutCancel(ctx), route, body)
-			replica++
-			return err == nil && (result.Error == nil || result.Error.Code != core.CodeUnavailable || result.Confirmation != nil)
-		})
-		return result, err == nil
+		return s.insist(ctx, replica, route, body)
 	}
 	asked, answered := insist(0, "chat", call{Session: "s", RequestID: "ask", Text: "ref " + op.ticket})
 	if op.asked.Store(answered); asked.Confirmation != nil {

@@ -28,7 +28,8 @@ func (s *storm) verify(ctx context.Context, operations []*operation) {
 	rows := must(s.db.Query(ctx, `
 		SELECT substr(convert_from(first.detail, 'UTF8')::json->>'summary', length('Ticket ') + 1), phase,
 		       (SELECT kind FROM audit_events WHERE confirmation_id = id AND kind <> 'late_answer' ORDER BY seq DESC LIMIT 1)
-		FROM confirmation_statuses JOIN audit_events first ON confirmation_id = id AND seq = 1`))(s.t)
+		FROM confirmation_statuses JOIN audit_events first ON confirmation_id = id AND seq = 1
+		WHERE id IN (SELECT id FROM confirmations WHERE tool = 'create_ticket')`))(s.t)
 	byTicket, phases := map[string][]stored{}, map[string]int{}
 	for _, c := range must(pgx.CollectRows(rows, pgx.RowToStructByPos[stored]))(s.t) {
 		byTicket[c.Ticket] = append(byTicket[c.Ticket], c)
@@ -39,14 +40,17 @@ func (s *storm) verify(ctx context.Context, operations []*operation) {
 			s.t.Errorf("ticket %s by %s (%s × %d): %s; stored: %v", op.ticket, op.surface, op.decision, op.clicks, fault, byTicket[op.ticket])
 		}
 	}
-	if output, err := botCommand(s.t, []string{"DATABASE_URL=" + s.postgres.URL}, "audit", "verify").CombinedOutput(); err != nil {
-		s.t.Errorf("bot audit verify: %v\n%s", err, output)
-	}
 	_, writes := s.api.counts()
 	s.t.Logf("%d operations, %d kills, %d restarts of Postgres, %d API faults, %d sessions on Discord: %d writes, and the confirmations %v",
 		len(operations), s.kills.Load(), s.restarts.Load(), s.apiFaults.Load(), s.discord.Gateway().Identifies, writes, phases)
 	if phases["succeeded"] < len(operations)/4 || phases["unknown"] == 0 {
 		s.t.Error("too little happened to prove anything")
+	}
+}
+
+func (s *storm) verifyAudit() {
+	if output, err := botCommand(s.t, []string{"DATABASE_URL=" + s.postgres.URL}, "audit", "verify").CombinedOutput(); err != nil {
+		s.t.Errorf("bot audit verify: %v\n%s", err, output)
 	}
 }
 

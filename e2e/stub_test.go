@@ -20,17 +20,19 @@ const (
 // stub is a model that turns "ref X" into a call for ticket X, and an API that counts each ticket's writes.
 type stub struct {
 	*httptest.Server
-	// beforeModel and afterWrite, if set, delay or spoil an answer. afterWrite reports whether it has answered.
+	// beforeModel and afterWrite, if set, delay or spoil an answer. afterWrite finds the ticket as a path value, and reports whether it has answered.
 	beforeModel func(*http.Request)
 	afterWrite  func(http.ResponseWriter, *http.Request) bool
 
 	mu     sync.Mutex
 	writes map[string]int
-	asked  int
+	// positions number the tickets by their first write, from 1.
+	positions map[string]int
+	asked     int
 }
 
 func startStub(t testing.TB, s *stub) *stub {
-	s.writes, s.Server = map[string]int{}, httptest.NewServer(s)
+	s.writes, s.positions, s.Server = map[string]int{}, map[string]int{}, httptest.NewServer(s)
 	t.Cleanup(func() {
 		s.CloseClientConnections()
 		s.Close()
@@ -52,6 +54,12 @@ func (s *stub) count(ticket string) int {
 	return s.writes[ticket]
 }
 
+func (s *stub) position(ticket string) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.positions[ticket]
+}
+
 // lastWord is what follows the last marker, up to a quote.
 func lastWord(body []byte, marker string) string {
 	word, _, _ := bytes.Cut(body[bytes.LastIndex(body, []byte(marker))+len(marker):], []byte(`"`))
@@ -65,9 +73,13 @@ func (s *stub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	if r.URL.Path == "/tickets" {
+		ticket := lastWord(body, `"id":"`)
 		s.mu.Lock()
-		s.writes[lastWord(body, `"id":"`)]++
+		if s.writes[ticket]++; s.writes[ticket] == 1 {
+			s.positions[ticket] = len(s.writes)
+		}
 		s.mu.Unlock()
+		r.SetPathValue("ticket", ticket)
 		if s.afterWrite == nil || !s.afterWrite(w, r) {
 			_, _ = io.WriteString(w, `{"ok":true}`)
 		}
