@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/countersign-bot/countersign/adapters/internal/control"
+	"github.com/countersign-bot/countersign/adapters/internal/display"
 	"github.com/countersign-bot/countersign/adapters/internal/units"
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/messages"
@@ -13,8 +14,7 @@ import (
 
 const (
 	// listedLine is the room for one request in a list.
-	listedLine  = 200
-	listedAlarm = 50
+	listedLine = 200
 	// homeCards is how many are read for a home page, which counts those that it has no room for.
 	homeCards = 50
 	// homeCardBlocks is enough for every part of a card that is not unusually long.
@@ -66,17 +66,14 @@ func (s section) heading() messages.Message {
 // standing is what a list says of a card after its summary.
 func (l layout) standing(c *core.Confirmation) []Span {
 	label, _ := stateLabel(c)
+	words, at := display.Standing(c, slot)
 	switch {
-	case c.Alarm != "":
-		return []Span{{Text: units.Line(visibleText(c.Alarm), listedAlarm)}}
-	case c.State == core.StateScheduled:
-		return l.withTime(messages.CardSendAt(slot), c.SendAt)
-	case c.State == core.StateSucceeded && !c.EndsAt.IsZero():
-		return l.withTime(messages.EndsAt(slot), c.EndsAt)
-	case !c.EndsAt.IsZero():
-		return append([]Span{span(label), separator}, l.withTime(messages.EndsAt(slot), c.EndsAt)...)
+	case words.IsZero():
+		return []Span{span(label)}
+	case c.Alarm != "" || c.State == core.StateScheduled || c.State == core.StateSucceeded: // Its section's title says the rest.
+		return l.withTime(words, at)
 	}
-	return []Span{span(label)}
+	return append([]Span{span(label), separator}, l.withTime(words, at)...)
 }
 
 // listedAtOnce is how many requests fit a message of [layout.pending].

@@ -20,6 +20,8 @@ const (
 type api struct {
 	mu       sync.Mutex
 	received []string
+	// statuses answer writes in place of 200, by their method and path.
+	statuses sync.Map
 	// answering is locked while the shop is to keep its answers back.
 	answering sync.RWMutex
 }
@@ -41,7 +43,12 @@ func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer a.answering.RUnlock()
 	var answer any = map[string]bool{"ok": true}
 	status := http.StatusOK
+	if given, set := a.statuses.Load(r.Method + " " + r.URL.Path); set {
+		status, _ = given.(int)
+	}
 	switch r.URL.Path {
+	case "/accounts":
+		answer = map[string]int{"id": 77}
 	case "/orders":
 		answer = map[string][]order{"orders": ordersOf(r.URL.Query().Get("email"))}
 	case "/broken":
@@ -69,6 +76,12 @@ func ordersOf(email string) []order {
 			orders[i] = order{int64(i + 1), fmt.Sprintf("Item %03d", i+1)}
 		}
 		orders[len(orders)-1].Product = "Zither"
+		return orders
+	case "bulk@example.com":
+		orders := make([]order, 500)
+		for i := range orders {
+			orders[i] = order{int64(i + 1), fmt.Sprintf("Crate %03d", i+1)}
+		}
 		return orders
 	case "markup@example.com":
 		return []order{{1, markup}}

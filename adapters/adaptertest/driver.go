@@ -19,7 +19,8 @@ type Driver interface {
 	Command(user, channel, text string) error
 	// Press presses a button by its label.
 	Press(user string, on Seen, label string) error
-	// Pick picks from a message's menu by the option's label.
+	// Pick picks from a message's menu by the option's label. In a multiple choice, it adds
+	// the option to those that the message shows as picked, or takes it out.
 	Pick(user string, on Seen, label string) error
 	// Submit sends the person's open form. Values are text, by label; other fields keep what they show.
 	Submit(user string, values map[string]string) error

@@ -32,6 +32,17 @@ func Run(t *testing.T, newDriver func(t *testing.T) Driver) {
 		"Connect":          connect,
 		"LongRequest":      longRequest,
 		"MarkupAsText":     markupAsText,
+		"Plan":             wholePlan,
+		"PlanRollsBack":    planRollsBack,
+		"PlanIsWithdrawn":  planIsWithdrawn,
+		"UnknownStep":      unknownStep,
+		"LongPlan":         longPlan,
+		"PickSeveral":      pickSeveral,
+		"PickAll":          pickAll,
+		"Undo":             undo,
+		"GrantEndsEarly":   grantEndsEarly,
+		"GrantDoesNotEnd":  grantDoesNotEnd,
+		"Scheduled":        scheduled,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -156,3 +156,71 @@ tools:
     description: Show my tickets.
     hints: [show my tickets]
     request: {api: tracker, method: GET, path: /tickets}
+
+  create_account:
+    description: Create an account.
+    input: {type: object, properties: {login: {type: string, title: Login}}, required: [login]}
+    request: {api: shop, method: POST, path: /accounts, body: {login: "${{ args.login }}"}}
+    approval: {summary: "Account for ${{ args.login }}"}
+    undo: {tool: delete_account, args: {id: "${{ body.id }}"}}
+
+  delete_account:
+    routable: false
+    input: {type: object, properties: {id: {type: integer}}, required: [id]}
+    request: {api: shop, method: DELETE, path: "/accounts/${{ args.id }}"}
+    effect: write
+    approval: {summary: "Delete account ${{ args.id }}"}
+
+  join_team:
+    routable: false
+    input: {type: object, properties: {id: {type: integer}, team: {type: string}}, required: [id, team]}
+    request: {api: shop, method: PUT, path: "/teams/${{ args.team }}/${{ args.id }}"}
+    approval: {summary: "Join ${{ args.team }}"}
+
+  onboard:
+    description: Onboard a colleague.
+    input: {type: object, properties: {login: {type: string, title: Login}}, required: [login]}
+    steps:
+      - {id: account, tool: create_account, args: {login: "${{ args.login }}"}}
+      - {id: sales, tool: join_team, args: {id: "${{ steps.account.id }}", team: sales}}
+      - {id: support, tool: join_team, args: {id: "${{ steps.account.id }}", team: support}}
+    on_failure: undo
+    approval: {summary: "Onboard ${{ args.login }}"}
+
+  hold_order:
+    routable: false
+    input: {type: object, properties: {id: {type: integer}}, required: [id]}
+    request: {api: shop, method: POST, path: "/orders/${{ args.id }}/hold"}
+    approval: {summary: "Hold order ${{ args.id }}"}
+
+  hold_orders:
+    description: Put a customer's parcels on hold.
+    input: {type: object, properties: {email: {type: string, format: email, title: Email}}, required: [email]}
+    needs:
+      orders:
+        tool: list_orders
+        args: {email: "${{ args.email }}"}
+        choose: {items: "${{ body.orders }}", id: "${{ item.id }}", label: "${{ item.product }}", many: 500}
+    steps:
+      - {id: hold, tool: hold_order, each: "${{ needs.orders }}", args: {id: "${{ item.id }}"}}
+    approval: {summary: Put them on hold}
+
+  grant_admin:
+    description: Make someone an administrator for two hours.
+    input: {type: object, properties: {login: {type: string, title: Login}}, required: [login]}
+    request: {api: shop, method: PUT, path: "/admins/${{ args.login }}"}
+    approval: {summary: "Make ${{ args.login }} an administrator"}
+    undo: {tool: revoke_admin, args: {login: "${{ args.login }}"}, after: 2h}
+
+  revoke_admin:
+    routable: false
+    input: {type: object, properties: {login: {type: string}}, required: [login]}
+    request: {api: shop, method: DELETE, path: "/admins/${{ args.login }}"}
+    effect: write
+
+  open_sale:
+    description: Open the sale at a given time.
+    input: {type: object, properties: {at: {type: string, title: Start}}, required: [at]}
+    send_at: ${{ args.at }}
+    request: {api: shop, method: POST, path: /sale}
+    approval: {summary: Open the sale}

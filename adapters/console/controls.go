@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/countersign-bot/countersign/adapters/internal/display"
 	"github.com/countersign-bot/countersign/adapters/internal/inbox"
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/messages"
@@ -41,6 +42,7 @@ func (c *console) controls() []control {
 		{"/reveal", nothing, messages.ConsoleReveal, c.onCard(c.press(c.engine.Reveal))},
 		{"/settle", messages.Text("succeeded|failed"), messages.ConsoleSettle, c.onCard(c.settle)},
 		{"/retry", nothing, messages.ConsoleRetry, c.onCard(c.press(c.engine.Retry))},
+		{"/undo", nothing, messages.ConsoleUndo, c.onCard(c.press(c.engine.Undo))},
 		{"/pending", messages.ConsoleTakesMore, messages.ConsoleList, c.pending},
 		{"/show", messages.ConsoleTakesNumber, messages.ConsoleShow, c.showCard},
 		{"/run", messages.ConsoleTakesTool, messages.ConsoleRun, c.run},
@@ -135,8 +137,10 @@ func (c *console) withdraw(ctx context.Context, _ string) error {
 	return c.show(ctx)(c.engine.Cancel(ctx, core.CancelRequest{Caller: c.caller, Confirmation: c.card.ID}))
 }
 
+// settle means the request that the card named when it was printed, whatever has happened since.
 func (c *console) settle(ctx context.Context, outcome string) error {
-	return c.show(ctx)(c.engine.Settle(ctx, core.SettleRequest{Caller: c.caller, Confirmation: c.card.ID, Outcome: core.State(strings.ToLower(outcome))}))
+	request := display.Unsettled(c.card).Settling(c.caller, c.card.ID, core.State(strings.ToLower(outcome)))
+	return c.show(ctx)(c.engine.Settle(ctx, request))
 }
 
 func (c *console) search(ctx context.Context, query string) error {
@@ -190,7 +194,12 @@ func (c *console) pending(ctx context.Context, more string) error {
 		if i >= len(page.Waiting) {
 			row = messages.ConsoleListedAsked
 		}
-		c.out.indented(plain, fmt.Sprintf("  %2d. ", before+i+1), row(card.Summary, string(card.State)).String())
+		look := plain
+		if card.Alarm != "" {
+			look = alarm
+		}
+		line := messages.Join(" ", row(card.Summary, string(card.State)), dated(display.Standing, &card))
+		c.out.indented(look, fmt.Sprintf("  %2d. ", before+i+1), line.String())
 	}
 	if c.cursor != "" {
 		c.out.say(plain, messages.ConsoleListGoesOn)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/countersign-bot/countersign/adapters/internal/display"
 	"github.com/countersign-bot/countersign/core"
@@ -65,6 +66,12 @@ func (c *console) renderMenu(menu *core.Selection) {
 	if menu.CanGoBack {
 		advice = messages.ConsolePickOrBack
 	}
+	if menu.Many > 0 {
+		advice = messages.Sentences(advice, messages.ConsolePickSeveral)
+	}
+	if menu.All != "" {
+		advice = messages.Sentences(advice, messages.ConsolePickAll(len(menu.Options)))
+	}
 	if len(shown) < len(menu.Options) {
 		advice = messages.Sentences(messages.ConsoleMoreOptions, advice)
 	}
@@ -79,13 +86,23 @@ func (c *console) renderCard(card *core.Confirmation) {
 	if card.Destructive && card.State == core.StatePending {
 		heading.words, heading.look = messages.ConsoleDestructive, alarm
 	}
+	if card.Undone {
+		heading.words, heading.look = messages.CardUndone, faint
+	}
+	if card.Alarm != "" {
+		heading.words, heading.look = messages.CardAlarmed(heading.words), alarm
+	}
+	title := card.Title
+	if card.Undoes != "" {
+		title = messages.CardUndoes(title).String()
+	}
 	row := func(look style, label, text string) {
 		for line := range strings.SplitSeq(hanging(label, text), "\n") {
 			c.out.write(heading.look, "  │ ")
 			c.out.line(look, line)
 		}
 	}
-	c.out.indented(heading.look, "  ┌ ", messages.ConsoleHeading(heading.words, card.Title).String())
+	c.out.indented(heading.look, "  ┌ ", messages.ConsoleHeading(heading.words, title).String())
 	for _, notice := range card.Notices {
 		row(waiting, "! ", notice)
 	}
@@ -96,9 +113,14 @@ func (c *console) renderCard(card *core.Confirmation) {
 		for _, detail := range slices.Concat(card.Details, card.ArgumentLines) {
 			row(plain, detail.Name+": ", detail.Value)
 		}
-		row(plain, "", "\n"+display.Request(card.Request, "\n")+"\n")
+		printRequests(row, card)
+	} else {
+		printStates(row, card)
 	}
 	row(plain, "", status(card).String())
+	if card.Alarm != "" {
+		row(alarm, "! ", card.Alarm)
+	}
 	c.out.write(heading.look, "  └")
 	c.out.line(strong, buttons(card))
 	c.card = card
@@ -123,12 +145,23 @@ func status(card *core.Confirmation) messages.Message {
 	asked := messages.ConsoleAskedBy(cmp.Or(card.Agent, card.RequestedBy.Name))
 	var progress, sendAt messages.Message
 	if !card.SendAt.IsZero() && (card.State == core.StatePending || card.State == core.StateScheduled) {
-		sendAt = messages.CardSendAt(messages.Text(card.SendAt.Local().Format("Mon 2 Jan 2006 15:04 MST")))
+		sendAt = messages.CardSendAt(moment(card.SendAt))
 	}
 	if card.Override != nil || slices.ContainsFunc(card.Needs, func(need core.Need) bool { return len(need.Why) > 0 }) {
 		progress = messages.Lines(display.Progress(card)...)
 	}
-	return messages.Lines(messages.Sentences(asked, approved, rejected), sendAt, needed, progress, messages.Text(card.Note))
+	return messages.Lines(messages.Sentences(asked, approved, rejected), sendAt, needed, progress, messages.Text(card.Note), dated(display.Ending, card))
+}
+
+func moment(t time.Time) messages.Message {
+	return messages.Text(t.Local().Format("Mon 2 Jan 2006 15:04 MST"))
+}
+
+// dated asks for a sentence twice: first to learn its moment, and then with that written in.
+func dated(sentence func(*core.Confirmation, messages.Message) (messages.Message, time.Time), card *core.Confirmation) messages.Message {
+	_, at := sentence(card, messages.Message{})
+	words, _ := sentence(card, moment(at))
+	return words
 }
 
 // actionControls are what to type for each action, in the order in which they are shown.
@@ -145,6 +178,7 @@ var actionControls = []struct {
 	{core.ActionSettle, messages.Text("/settle succeeded")},
 	{core.ActionSettle, messages.Text("/settle failed")},
 	{core.ActionRetry, messages.Text("/retry")},
+	{core.ActionUndo, messages.Text("/undo")},
 }
 
 // buttons names the controls for the actions that the engine lists.
@@ -154,6 +188,9 @@ func buttons(card *core.Confirmation) string {
 		if slices.Contains(card.Actions, known.action) {
 			offered = append(offered, " "+known.usage.String())
 		}
+	}
+	if part := display.Unsettled(card); part != (display.Part{}) && slices.Contains(card.Actions, core.ActionSettle) {
+		offered = append(offered, " "+settles(part).String())
 	}
 	// A printed card cannot update itself, so one that is about to change says how to look again.
 	if card.State == core.StateScheduled || card.State == core.StateExecuting || card.State == core.StateAccepted {

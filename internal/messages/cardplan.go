@@ -53,3 +53,13 @@ var (
 	InboxGranted   = fixed("inbox.granted", "Granted now")
 	InboxScheduled = fixed("inbox.scheduled", "Scheduled")
 )
+
+// Plans, undos and menus of many records in the console.
+var (
+	ConsoleUndo            = fixed("console.undo", "reverse a finished write, or end its access now")
+	ConsolePickSeveral     = fixed("console.pick_several", `Several go as in "1, 3, 5-8".`)
+	ConsolePickAll         = with1[int]("console.pick_all", `"all" picks the {count} that matches.`, `"all" picks the {count} that match.`)
+	ConsoleSettlesStep     = with1[int]("console.settles_step", "(settles step {number})")
+	ConsoleSettlesStepUndo = with1[int]("console.settles_step_undo", "(settles the undo of step {number})")
+	ConsoleSettlesUndo     = fixed("console.settles_undo", "(settles the undo)")
+)

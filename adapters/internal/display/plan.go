@@ -113,13 +113,35 @@ func Ending(c *core.Confirmation, at messages.Message) (messages.Message, time.T
 	return messages.Message{}, time.Time{}
 }
 
+// Standing is what a list says of a card besides its state: the undo that is amiss, or when it
+// is sent or ends. It gives the moment that at stands for, and is empty if there is nothing to say.
+func Standing(c *core.Confirmation, at messages.Message) (messages.Message, time.Time) {
+	undos := undosOf(c)
+	switch amiss := slices.IndexFunc(undos, func(undo *core.Undo) bool { return undo.Unsettled }); {
+	case c.Alarm != "" && amiss >= 0:
+		return UndoState(undos[amiss], at), undos[amiss].At
+	case !c.SendAt.IsZero() && (c.State == core.StatePending || c.State == core.StateScheduled):
+		return messages.CardSendAt(at), c.SendAt
+	case !c.EndsAt.IsZero():
+		return messages.EndsAt(at), c.EndsAt
+	}
+	return messages.Message{}, time.Time{}
+}
+
+func undosOf(c *core.Confirmation) []*core.Undo {
+	undos := []*core.Undo{c.Undo}
+	for _, step := range c.Steps {
+		undos = append(undos, step.Undo)
+	}
+	return slices.DeleteFunc(undos, func(undo *core.Undo) bool { return undo == nil })
+}
+
 // EndsEarly reports whether Undo would end a grant now, rather than make a card.
 func EndsEarly(c *core.Confirmation) bool {
 	// One that is overdue is unsettled, so this needs no clock.
-	waits := func(undo *core.Undo) bool {
-		return undo != nil && undo.State == core.StateWaiting && !undo.At.IsZero() && !undo.Unsettled
-	}
-	return waits(c.Undo) || slices.ContainsFunc(c.Steps, func(step core.Step) bool { return waits(step.Undo) })
+	return slices.ContainsFunc(undosOf(c), func(undo *core.Undo) bool {
+		return undo.State == core.StateWaiting && !undo.At.IsZero() && !undo.Unsettled
+	})
 }
 
 // Part is one request of a card.

@@ -24,6 +24,7 @@ type action struct {
 	Message string            `json:"message"`
 	Control string            `json:"control"`
 	Option  string            `json:"option"`
+	Options []string          `json:"options"`
 	Values  map[string]string `json:"values"`
 }
 
@@ -70,7 +71,7 @@ func (s *site) eventOf(a action, who person) (event adapters.Event, named label,
 		return event, label{Did: "Sent the form"}, true
 	case a.Control != "":
 		on, found := s.room.find(a.Message, who)
-		event.Kind, event.Control, event.Option = adapters.EventPress, a.Control, a.Option
+		event.Kind, event.Control, event.Option, event.Options = adapters.EventPress, a.Control, a.Option, a.Options
 		event.Message, event.Private = on.ID, on.Private
 		return event, pressLabel(on.Content, a), found && on.Channel == a.Channel
 	case word == slashCommand:
@@ -86,6 +87,9 @@ func pressLabel(on adapters.Message, a action) label {
 		if button.ID == a.Control {
 			return label{Did: "Pressed " + button.Label}
 		}
+	}
+	if on.Menu != nil && on.Menu.Most > 0 {
+		return label{Did: "Changed the picks"}
 	}
 	if on.Menu != nil {
 		for _, option := range on.Menu.Options {

@@ -110,7 +110,17 @@ func (d *driver) Press(user string, on adaptertest.Seen, label string) error {
 func (d *driver) Pick(user string, on adaptertest.Seen, label string) error {
 	for _, m := range d.seenBy(user) {
 		if at := slices.Index(seen(m).Options, label); m.ID == on.ID && at >= 0 {
-			return d.act(user, action{Channel: m.Channel, Message: m.ID, Control: m.Content.Menu.ID, Option: m.Content.Menu.Options[at].ID})
+			menu := m.Content.Menu
+			id, a := menu.Options[at].ID, action{Channel: m.Channel, Message: m.ID, Control: menu.ID}
+			switch picked := slices.Index(menu.Picked, id); {
+			case menu.Most == 0:
+				a.Option = id
+			case picked >= 0:
+				a.Options = slices.Delete(menu.Picked, picked, picked+1)
+			default:
+				a.Options = slices.Concat(menu.Picked, []string{id})
+			}
+			return d.act(user, a)
 		}
 	}
 	return fmt.Errorf("%s sees no option %q", user, label)

@@ -24,6 +24,7 @@ type platform struct {
 func (p *platform) Traits() adapters.Traits {
 	return adapters.Traits{Name: p.name, Command: slashCommand, Directory: p, Limits: adapters.Limits{
 		Message: 12000, Label: 150, FormFields: 50, FormTitle: 80, FieldLabel: 80, FieldHint: 400, FieldValue: 16000, FieldErrors: true,
+		MultipleChoice: true,
 	}}
 }
 

@@ -119,9 +119,13 @@ func checkID(c Component, unique func(string) *refusal) *refusal {
 
 func checkSelect(c Component) *refusal {
 	unique := distinct("option value")
+	least, most := c.bounds()
 	return cmp.Or(
 		sized("a select's placeholder", c.Placeholder, 0, 150),
 		counted("options", len(c.Options), 1, 25),
+		counted("as max_values", most, 1, len(c.Options)),
+		counted("as min_values", least, 0, most),
+		counted("default options", len(c.selected()), 0, most),
 		each(c.Options, func(o Option) *refusal {
 			return cmp.Or(sized("an option's label", o.Label, 1, 100), sized("an option's value", o.Value, 1, 100),
 				sized("an option's description", o.Description, 0, 100), unique(o.Value))

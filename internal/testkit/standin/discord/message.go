@@ -1,6 +1,7 @@
 package discordstandin
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -79,6 +80,8 @@ type Component struct {
 	Disabled    bool        `json:"disabled,omitempty"`
 	Placeholder string      `json:"placeholder,omitempty"`
 	Options     []Option    `json:"options,omitempty"`
+	MinValues   *int        `json:"min_values,omitempty"`
+	MaxValues   *int        `json:"max_values,omitempty"`
 	Value       string      `json:"value,omitempty"`
 	Required    *bool       `json:"required,omitempty"`
 	MaxLength   int         `json:"max_length,omitempty"`
@@ -89,6 +92,24 @@ type Option struct {
 	Label       string `json:"label"`
 	Value       string `json:"value"`
 	Description string `json:"description,omitempty"`
+	// Default shows it as selected.
+	Default bool `json:"default,omitempty"`
+}
+
+// bounds are how few and how many options a select takes.
+func (c Component) bounds() (least, most int) {
+	return *cmp.Or(c.MinValues, new(1)), *cmp.Or(c.MaxValues, new(1))
+}
+
+// selected are the values of the options that a select shows as selected.
+func (c Component) selected() []string {
+	values := []string{}
+	for _, option := range c.Options {
+		if option.Default {
+			values = append(values, option.Value)
+		}
+	}
+	return values
 }
 
 // FromBot reports whether the bot wrote it.

@@ -115,17 +115,34 @@ func (p *Person) Press(ctx context.Context, m Message, label string) (Response, 
 }
 
 // Pick picks the option with that label, or else the first whose label holds the text.
+// In a multi-select it adds that option to those shown as selected, or takes it out.
 func (p *Person) Pick(ctx context.Context, m Message, label string) (Response, error) {
 	for _, menu := range controls(m.Rows, typeSelect) {
 		at := slices.IndexFunc(menu.Options, func(o Option) bool { return o.Label == label })
 		if at < 0 {
 			at = slices.IndexFunc(menu.Options, func(o Option) bool { return strings.Contains(o.Label, label) })
 		}
-		if at >= 0 {
-			return p.use(ctx, m, object{"component_type": typeSelect, "custom_id": menu.CustomID, "values": []string{menu.Options[at].Value}})
+		if at < 0 {
+			continue
 		}
+		values := menu.choosing(menu.Options[at])
+		if least, most := menu.bounds(); len(values) < least || len(values) > most {
+			return Response{}, fmt.Errorf("the client would not select %d options in %v", len(values), m)
+		}
+		return p.use(ctx, m, object{"component_type": typeSelect, "custom_id": menu.CustomID, "values": values})
 	}
 	return Response{}, fmt.Errorf("no option %q in %v", label, m)
+}
+
+// choosing gives all that is selected after a click on an option.
+func (c Component) choosing(option Option) []string {
+	if option.Default {
+		return slices.DeleteFunc(c.selected(), func(value string) bool { return value == option.Value })
+	}
+	if _, most := c.bounds(); most == 1 {
+		return []string{option.Value}
+	}
+	return append(c.selected(), option.Value)
 }
 
 func (p *Person) use(ctx context.Context, m Message, data object) (Response, error) {

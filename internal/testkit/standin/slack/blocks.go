@@ -2,6 +2,7 @@ package slackstandin
 
 import (
 	"fmt"
+	"math"
 	"reflect"
 	"regexp"
 	"slices"
@@ -16,6 +17,8 @@ const (
 	// Slack names the error msg_blocks_too_long but not its threshold, so this one is assumed.
 	maxMessageLength = 13_000
 )
+
+const multiSelect = "multi_static_select"
 
 var plainNumber = regexp.MustCompile(`^-?\d+(\.\d+)?$`)
 
@@ -99,7 +102,9 @@ func (c *checker) block(block node) {
 		ids := map[string]bool{}
 		for _, element := range elements {
 			c.unique("action_id", element.str("action_id"), ids)
-			c.element(element)
+			if c.element(element); element.kind() == multiSelect {
+				c.fault("an actions block cannot hold a multi-select")
+			}
 		}
 	case "input":
 		c.text("an input's label", block.obj("label"), 2000)
@@ -164,8 +169,16 @@ func (c *checker) element(element node) {
 		if style, set := element["style"]; set && style != "primary" && style != "danger" {
 			c.fault("a button has style %q", style)
 		}
-	case "static_select", "multi_static_select":
+	case "static_select":
 		c.options(element, 100)
+	case multiSelect:
+		c.options(element, 100)
+		if _, set := element["max_selected_items"]; set {
+			c.within("max_selected_items", selectionLimit(element), max(1, len(initialOptions(element))), math.MaxInt)
+		}
+		if initial, set := element["initial_options"].([]any); set && len(initial) == 0 {
+			c.fault("initial_options is empty")
+		}
 	case "radio_buttons", "checkboxes":
 		c.options(element, 10)
 	case "overflow":
@@ -214,6 +227,13 @@ func initialOptions(element node) []node {
 		return []node{initial}
 	}
 	return element.list("initial_options")
+}
+
+func selectionLimit(element node) int {
+	if limit, set := element["max_selected_items"].(float64); set {
+		return int(limit)
+	}
+	return math.MaxInt
 }
 
 func inputLimit(element node) int {

@@ -28,10 +28,14 @@ func (s Surface) Buttons() []string {
 // Options lists the labels in the menus.
 func (s Surface) Options() []string {
 	var out []string
-	for _, menu := range controls(s.blocks, "static_select") {
+	for _, menu := range s.menus() {
 		out = append(out, labels(menu.element.list("options"))...)
 	}
 	return out
+}
+
+func (s Surface) menus() []control {
+	return slices.Concat(controls(s.blocks, "static_select"), controls(s.blocks, multiSelect))
 }
 
 // Message is a message as it stood at one moment. Pressing a button on an old

@@ -154,6 +154,7 @@ func (p *Person) Press(ctx context.Context, m Message, label string) error {
 }
 
 // Pick chooses the first option of a menu whose label is, or else contains, text.
+// In a multi-select it adds that option to those shown as selected, or takes it out.
 func (p *Person) Pick(ctx context.Context, m Message, text string) error {
 	action, err := m.pick(text)
 	if err != nil {
@@ -177,14 +178,30 @@ func (s Surface) press(label string) (node, error) {
 
 func (s Surface) pick(text string) (node, error) {
 	for _, matches := range []func(string, string) bool{strings.EqualFold, strings.Contains} {
-		for _, menu := range controls(s.blocks, "static_select") {
+		for _, menu := range s.menus() {
 			options := menu.element.list("options")
 			if i := slices.IndexFunc(options, func(option node) bool { return matches(option.label("text"), text) }); i >= 0 {
-				return menu.action("selected_option", options[i]), nil
+				return menu.choose(options[i])
 			}
 		}
 	}
 	return nil, fmt.Errorf("no option %q among %q", text, s.Options())
+}
+
+// choose sends, for a multi-select, all that is selected after the change.
+func (c control) choose(option node) (node, error) {
+	if c.element.kind() != multiSelect {
+		return c.action("selected_option", option), nil
+	}
+	before := initialOptions(c.element)
+	after := slices.DeleteFunc(slices.Clone(before), func(o node) bool { return o.str("value") == option.str("value") })
+	if len(after) == len(before) {
+		after = append(after, option)
+	}
+	if len(after) > selectionLimit(c.element) {
+		return nil, fmt.Errorf("the client would not select %d options", len(after))
+	}
+	return c.action("selected_options", after), nil
 }
 
 func (p *Person) actOn(ctx context.Context, m Message, action node) error {

@@ -23,14 +23,15 @@ let shownTrace = null;
 let atEnd = true;
 const read = new Set();
 const drawn = new Map(); // Message id to its element and the JSON that it shows.
+const ticks = new Map(); // A multiple choice's id to what this person has ticked in it.
+let sending = Promise.resolve(); // Presses leave in order, so that Continue cannot overtake a tick.
 
 const myChannels = () => [...(setting.channels ?? []).filter((c) => c.platform === me.platform), { id: direct }];
 const nameOf = (id) => (id === direct ? setting.assistant : id);
 const report = (error) => (byId("problem").textContent = error?.message ?? "");
 const toEnd = () => byId("scroller").scrollTo(0, byId("scroller").scrollHeight);
 
-async function send(action) {
-  const where = { as: me.id, channel };
+async function send(action, where = { as: me.id, channel }) {
   pinned = messages.find(({ id, content }) => id === action.message && content.Tone)?.id;
   try {
     const { Form: form } = await api.act({ ...where, ...action });
@@ -41,6 +42,11 @@ async function send(action) {
     report(error);
     return false;
   }
+}
+
+function press(action) {
+  const where = { as: me.id, channel };
+  sending = sending.then(() => send(action, where));
 }
 
 function drawSide() {
@@ -80,10 +86,14 @@ function drawMessages(here) {
     read.add(message.id);
     if (entry.shows === JSON.stringify(message)) continue;
     entry.shows = JSON.stringify(message);
+    const { dataset: before, scrollTop } = entry.node.querySelector(".menu") ?? {};
     fill(entry.node, messageParts(message, people.get(message.from), setting.assistant, {
-      press: (control, option) => send({ message: message.id, control, option }),
+      press: (action) => press({ message: message.id, ...action }),
       showTrace: () => openTrace(message.id),
+      ticks,
     }));
+    const menu = entry.node.querySelector(".menu");
+    if (menu && menu.dataset.id === before?.id) menu.scrollTop = scrollTop;
   }
 }
 
@@ -136,6 +146,8 @@ async function watch(signal) {
 function actAs(person) {
   messages = messages.filter((message) => person.platform === me.platform && !message.private && message.channel !== direct);
   me = person;
+  if (ticks.size > 0) for (const entry of drawn.values()) entry.shows = null;
+  ticks.clear();
   byId("me").replaceChildren(avatar(me));
   enter(myChannels().some(({ id }) => id === channel) ? channel : myChannels()[0].id);
   watching?.abort();

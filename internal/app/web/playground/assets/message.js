@@ -33,21 +33,36 @@ function blockOf(block, onCard) {
   return el(tag, {}, linesOf(block).map(line));
 }
 
-function controlsOf({ Menu: menu, Buttons: buttons }, press) {
+// The boxes follow the person's own clicks, since the bot's redrawing of the menu may be a click behind.
+function boxesOf(menu, press, ticks) {
+  const picked = ticks.get(menu.ID) ?? new Set(menu.Picked);
+  return menu.Options.map(({ id, label }) => {
+    const change = ({ target }) => {
+      if (target.checked) picked.add(id);
+      else picked.delete(id);
+      ticks.set(menu.ID, picked);
+      press({ control: menu.ID, options: [...picked] });
+    };
+    return el("label", {}, el("input", { type: "checkbox", "data-key": id, checked: picked.has(id), change }), el("bdi", {}, label));
+  });
+}
+
+function controlsOf({ Menu: menu, Buttons: buttons }, press, ticks) {
   const option = ({ id, label }) =>
-    el("button", { "data-key": id, click: () => press(menu.ID, id) }, el("bdi", {}, label));
+    el("button", { "data-key": id, click: () => press({ control: menu.ID, option: id }) }, el("bdi", {}, label));
   const button = ({ ID: id, Label: label, Style: style }) =>
-    el(`button.button.${style}`, { "data-key": label, click: () => press(id) }, label);
+    el(`button.button.${style}`, { "data-key": label, click: () => press({ control: id }) }, label);
   return [
-    menu && el("div.menu", { role: "group", "aria-label": menu.Placeholder }, menu.Options.map(option)),
+    menu && el("div.menu", { role: "group", "aria-label": menu.Placeholder, "data-id": menu.ID },
+      menu.Most ? boxesOf(menu, press, ticks) : menu.Options.map(option)),
     buttons?.length && el("div.buttons", {}, buttons.map(button)),
   ];
 }
 
 /** Returns the children of a message's element. The author is undefined for the bot. */
-export function messageParts(message, author, botName, { press, showTrace }) {
+export function messageParts(message, author, botName, { press, showTrace, ticks }) {
   const { content } = message;
-  const body = [...content.Blocks.map((block) => blockOf(block, Boolean(content.Tone))), ...controlsOf(content, press)];
+  const body = [...content.Blocks.map((block) => blockOf(block, Boolean(content.Tone))), ...controlsOf(content, press, ticks)];
   return [
     avatar(author),
     el("header", {},
