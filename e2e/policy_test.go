@@ -18,9 +18,12 @@ import (
 // The people of testdata/policies.yaml.
 const requester, manager, security, onCall, lead = "1", "2", "3", "4", "5"
 
+const directoryToken = "directory-token-0123456789"
+
 type office struct {
 	team
 	t         *testing.T
+	config    string
 	url       string
 	variables []string
 	bot       *bot
@@ -28,26 +31,37 @@ type office struct {
 }
 
 func inEachOffice(t *testing.T, test func(*office)) {
+	inOffices(t, "testdata/policies.yaml", func(o *office) {
+		o.open(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Method != http.MethodGet {
+				o.writes.Add(1)
+			}
+			address := "mara@example.com"
+			if strings.HasSuffix(r.URL.Path, "/ida") {
+				address = "IDA@example.com"
+			}
+			_, _ = fmt.Fprintf(w, `{"contractor": %t, "manager_email": %q}`, strings.HasSuffix(r.URL.Path, "/temp"), address)
+		}))
+		test(o)
+	})
+}
+
+// open starts the bot, with its directory.
+func (o *office) open(directory http.Handler) {
+	api := httptest.NewServer(directory)
+	o.t.Cleanup(api.Close)
+	o.gather(requester, manager, security, onCall, lead)
+	o.variables = append(o.env(), "DATABASE_URL="+o.url, "DIRECTORY_URL="+api.URL, "DIRECTORY_TOKEN="+directoryToken)
+	o.bot = startBot(o.t, o.config, o.variables)
+	check(o.t, o.waitConnected(patient(o.t)))
+}
+
+func inOffices(t *testing.T, config string, test func(*office)) {
 	t.Parallel()
 	for name, start := range teams {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			o := &office{team: start(t), t: t, url: pgtest.URL(t)}
-			api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				if r.Method != http.MethodGet {
-					o.writes.Add(1)
-				}
-				address := "mara@example.com"
-				if strings.HasSuffix(r.URL.Path, "/ida") {
-					address = "IDA@example.com"
-				}
-				_, _ = fmt.Fprintf(w, `{"contractor": %t, "manager_email": %q}`, strings.HasSuffix(r.URL.Path, "/temp"), address)
-			}))
-			t.Cleanup(api.Close)
-			o.gather(requester, manager, security, onCall, lead)
-			o.variables = append(o.env(), "DATABASE_URL="+o.url, "DIRECTORY_URL="+api.URL)
-			o.bot = startBot(t, "testdata/policies.yaml", o.variables)
-			check(t, o.waitConnected(patient(t)))
+			o := &office{team: start(t), t: t, config: config, url: pgtest.URL(t)}
 			test(o)
 			if problems := o.problems(); len(problems) > 0 {
 				t.Errorf("the platform met %q", problems)

@@ -20,6 +20,8 @@ type team interface {
 	// inChannel and inDirect are the bot's messages that last, oldest first. Those in the channel include its threads'.
 	inChannel() []post
 	inDirect(user string) []post
+	// onlyFor are the messages in the channel that only the user sees.
+	onlyFor(user string) []post
 	// seesPrivately reports whether the bot has told the user something where only they see it.
 	seesPrivately(user, text string) bool
 	// makeUnreachable takes the user out of the channel, and closes their direct messages.
@@ -55,8 +57,10 @@ func (s slackChat) inChannel() []post { return s.postsIn("C1", "") }
 
 func (s slackChat) inDirect(user string) []post { return s.postsIn("D"+s.id(user), "") }
 
+func (s slackChat) onlyFor(user string) []post { return s.postsIn("C1", s.id(user)) }
+
 func (s slackChat) seesPrivately(user, text string) bool {
-	return len(having(s.postsIn("C1", s.id(user)), text))+len(having(s.inDirect(user), text)) > 0
+	return len(having(s.onlyFor(user), text))+len(having(s.inDirect(user), text)) > 0
 }
 
 func (s slackChat) postsIn(channel, onlyFor string) (posts []post) {
@@ -102,8 +106,10 @@ func (d discordChat) inChannel() []post { return d.postsIn("81", "") }
 
 func (d discordChat) inDirect(user string) []post { return d.postsIn(d.person(user).DMChannel(), "") }
 
+func (d discordChat) onlyFor(user string) []post { return d.postsIn("81", d.id(user)) }
+
 func (d discordChat) seesPrivately(user, text string) bool {
-	return len(having(d.postsIn("81", d.id(user)), text))+len(having(d.inDirect(user), text)) > 0
+	return len(having(d.onlyFor(user), text))+len(having(d.inDirect(user), text)) > 0
 }
 
 func (d discordChat) postsIn(channel, onlyFor string) (posts []post) {
