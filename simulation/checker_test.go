@@ -17,6 +17,7 @@ const (
 	untrue     = "untrue"
 	disordered = "disordered"
 	early      = "early"
+	late       = "late"
 	silent     = "silent"
 )
 
@@ -276,6 +277,8 @@ func (wentDown) judge(c *checker) { c.seen["database crashes"]++ }
 func (f jumped) judge(c *checker) {
 	if f.by < alarmsRepeatIn {
 		c.seen["clock jumps"]++
+	} else {
+		c.judgeGrantsOnTime()
 	}
 	offset, _ := c.clockRange(c.now, c.now)
 	c.lastJump, c.leaps = c.now, append(c.leaps, leap{c.now, offset + f.by})

@@ -116,6 +116,19 @@ func (c *checker) judgeAccess(s *claim) {
 	c.admins[s.path()] = s.grants()
 }
 
+// judgeGrantsOnTime comes after a calm, and before the clock skips ahead, which would hide a timer that is late.
+func (c *checker) judgeGrantsOnTime() {
+	for _, grant := range c.claims {
+		undo := grant.other
+		if !grant.grants() || undo == nil || grant.erased || c.lastJump.After(grant.at.Add(-longestStall)) || c.phase(grant.request) != "succeeded" {
+			continue
+		}
+		if c.phase(undo) == "waiting" && c.alarms[grant.job.ticket].IsZero() && !c.mayBeDueAfter(undo, c.now.Add(-leavesWithin)) {
+			c.report(late, "%s of %s is past its time, and nobody is told", undo.shown, grant.job.id)
+		}
+	}
+}
+
 // judgeGrantsEnded wants each grant that happened to be undone, or its undo settled or loud. Any later grant may have taken that over.
 func (c *checker) judgeGrantsEnded() {
 	for _, grant := range c.claims {

@@ -84,6 +84,9 @@ var bugsOfJobs = map[string]bug{
 	"a grant that fails loses the timer that it took over": {
 		silent, "core/internal/approval/undo.go", "case !undo.Inherited.IsZero():", "case !undo.Inherited.IsZero() && !failed:",
 	},
+	"a timed undo is minutes late": {
+		late, "core/internal/approval/undo.go", "latest(undo.At, undo.RetryAt)", "latest(undo.At.Add(5*time.Minute), undo.RetryAt)",
+	},
 	"an alarm is not repeated": {
 		silent, "core/internal/approval/settle.go", "t.setTimer(Alarm, 0, t.now.Add(alarmEvery))", "",
 	},
