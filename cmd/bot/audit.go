@@ -21,6 +21,7 @@ func auditCommand() *cobra.Command {
 
 func auditExportCommand() *cobra.Command {
 	var filter state.AuditFilter
+	var tool string
 	write := audit.WriteJSONLines
 	cmd := &cobra.Command{
 		Use:     "export",
@@ -31,7 +32,7 @@ func auditExportCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.Func("since", "events from this `TIME` on: a date in UTC, an RFC 3339 time, or an age such as 24h or 30d", timeInto(&filter.Since))
 	flags.Func("until", "events before this `TIME`", timeInto(&filter.Until))
-	flags.StringVar(&filter.Tool, "tool", "", "events of the tool with this `NAME`")
+	flags.StringVar(&tool, "tool", "", "events of the tool with this `NAME`, and of plans and grants that use it")
 	flags.StringVar((*string)(&filter.Confirmation), "confirmation", "", "events of the confirmation with this `ID`")
 	flags.Func("person", "confirmations in which this `PERSON` acted, as in slack:user:U01 or fay; repeatable", func(person string) error {
 		identities, _ := audit.Identities(nil, person) // No configuration is read, so no accounts are linked.
@@ -49,7 +50,11 @@ func auditExportCommand() *cobra.Command {
 		if app.Getenv("DATABASE_URL") == "" {
 			cmd.PrintErrf("DATABASE_URL is not set, so this is the trail of %s.\n", store.Where)
 		}
-		return write(cmd.OutOrStdout(), store.Records().Audit(cmd.Context(), filter))
+		events := store.Records().Audit(cmd.Context(), filter)
+		if tool != "" {
+			events = audit.OfTool(events, tool)
+		}
+		return write(cmd.OutOrStdout(), events)
 	})
 }
 

@@ -160,7 +160,7 @@ func TestTheDemosHintsLeadThroughBothRefundsAndAPlan(t *testing.T) {
 	if strings.Join(hinted, "\r\n") != p.stdin {
 		t.Errorf("the hints were %q", hinted)
 	}
-	contains(t, out, "Approved by fay and finn.", "Refunded: 620", "3 of 3", "That is the tour")
+	contains(t, out, "Approved by fay and finn.", "Refunded: 620", "/pickups/‹steps.pickup.id›/orders/1002", "3 of 3", "That is the tour")
 	if left, _ := os.ReadDir(p.dir); len(left) > 0 {
 		t.Errorf("the demo left %v behind", left)
 	}

@@ -77,6 +77,7 @@ func policyCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		answer.Covers = policy.Describe(c, tools[0]).Covers
 		return printAnswer(cmd.OutOrStdout(), answer, *asJSON)
 	}
 	return cmd
@@ -126,13 +127,13 @@ func printPolicies(out io.Writer, c *catalog.Catalog, tools []*catalog.Tool, asJ
 	var lines []string
 	for _, tool := range tools {
 		described := policy.Describe(c, tool)
-		all.Tools, lines = append(all.Tools, described), append(lines, fmt.Sprintf("%s (%s)", tool.Name, tool.Effect))
+		all.Tools, lines = append(all.Tools, described), append(lines, fmt.Sprintf("%s (%s)", tool.Name, described.Effect))
 		var approve []string
 		for _, rule := range described.Rules {
-			approve = append(approve, ruleLine(rule))
+			approve = append(approve, rule.Line())
 		}
 		lines = slices.Concat(lines, labelled("ask", described.WhoMayAsk()...), labelled("approve", append(approve, described.Fallback())...),
-			labelled("override", described.WhoMayOverride()), []string{""})
+			labelled("override", described.WhoMayOverride()), coveredLines(described.Covers), labelled("on failure", string(described.OnFailure)), []string{""})
 	}
 	for _, agent := range all.Agents {
 		lines = slices.Concat(lines, []string{"agent " + agent.Name}, labelled("acts for", agent.ActsFor), labelled("needs", agent.Demand()), []string{""})
@@ -149,8 +150,9 @@ func printAnswer(out io.Writer, answer policy.Answer, asJSON bool) error {
 		} else if rule.Holds != nil {
 			verdict = "does not hold"
 		}
-		lines = append(lines, labelled(verdict, slices.Concat([]string{ruleLine(rule.Rule)}, rule.Inputs, []string{rule.Problem})...)...)
+		lines = append(lines, labelled(verdict, slices.Concat([]string{rule.Line()}, rule.Inputs, []string{rule.Problem})...)...)
 	}
+	lines = append(lines, coveredLines(answer.Covers)...)
 	lines = append(lines, "", map[policy.Decision]string{
 		policy.Runs: "It is a read, and runs with no approval.", policy.NeedsApproval: "It needs approval by " + strings.Join(answer.Waiting, ", ") + ".",
 		policy.Denied: "It is denied: ", policy.Refused: "It is refused: ", policy.Undecided: "What it needs cannot be told: ",
@@ -161,11 +163,15 @@ func printAnswer(out io.Writer, answer policy.Answer, asJSON bool) error {
 	return printEither(out, asJSON, answer, lines)
 }
 
-func ruleLine(rule policy.Rule) string {
-	if condition := rule.Condition(); condition != "" {
-		return fmt.Sprintf("%s, %s: %s", rule.Name(), condition, rule.Demand())
+func coveredLines(covers []policy.Covered) (lines []string) {
+	for _, covered := range covers {
+		own := []string{covered.Heading()}
+		for _, demand := range covered.Demands() {
+			own = append(own, "  "+demand)
+		}
+		lines = append(lines, labelled(covered.Kind(), own...)...)
 	}
-	return rule.Name() + ": " + rule.Demand()
+	return lines
 }
 
 // labelled leaves out the empty lines, and puts the label before the first of the rest.

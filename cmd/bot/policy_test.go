@@ -126,3 +126,35 @@ tools:
 		t.Errorf("%d warnings:\n%s", count, said)
 	}
 }
+
+func TestPolicyShowsTheRulesOfStepsAndUndos(t *testing.T) {
+	p := newPlace(t)
+	p.write("bot.yaml", `version: 1
+roles: {leads: [http:user:lea], staff: [http:user:dana]}
+apis: {a: {base_url: "http://127.0.0.1:1"}}
+x-post: &post {api: a, method: POST, path: /}
+tools:
+  note: {request: *post}
+  grant: {request: *post, undo: {tool: revoke, after: 2h}}
+  revoke: {routable: false, effect: destructive, request: *post, allow: {roles: staff}, approval: {override: {roles: leads}, rules: [{approvers: leads}]}}
+  mixed: {steps: [{id: a, tool: note}, {id: b, tool: revoke}]}
+  maybe: {steps: [{id: a, tool: note}, {id: b, tool: revoke, when: "${{ user.id == 'x' }}"}], on_failure: continue}
+  ruled: {steps: [{id: a, tool: revoke, each: "${{ [1, 2] }}"}]}
+`)
+	out, _ := p.bot(0, "policy")
+	contains(t, out, "grant (destructive)\n  ask            any user of the bot\n  approve        the requester\n  undo           revoke, after 2h\n"+
+		"                   ask: staff\n                   rule 1: 1 from leads\n                   override: leads\n",
+		"  ask            staff, for revoke\n  approve        the requester, if no rule holds for a step or for the plan\n  step           note\n",
+		"revoke, when user.id == 'x'\n                   ask: staff", "on failure     continue", "staff, for revoke\n  step           revoke, for each of [1, 2]")
+
+	out, _ = p.bot(0, "policy", "--json")
+	var all struct{ Tools []policy.Tool }
+	must(t, json.Unmarshal([]byte(out), &all))
+	for _, tool := range all.Tools {
+		if tool.RequesterAlone != (tool.Name == "note" || tool.Name == "maybe") {
+			t.Errorf("%s has requester_alone %t", tool.Name, tool.RequesterAlone)
+		}
+	}
+	out, _ = p.bot(0, "policy", "mixed", "--as", "dana")
+	contains(t, out, "step           revoke\n                   rule 1: 1 from leads", "It needs approval by dana, 1 from leads.")
+}

@@ -26,6 +26,11 @@ type Tool struct {
 	OverrideWhen string   `json:"override_when,omitempty"`
 	// RequesterAlone means that a request can meet no approving rule, and then needs only its requester.
 	RequesterAlone bool `json:"requester_alone"`
+	// RequesterToo means that the requester may have to approve one write, while rules hold for another in Covers.
+	RequesterToo bool `json:"requester_too,omitempty"`
+	// OnFailure is set for a plan.
+	OnFailure catalog.OnFailure `json:"on_failure,omitempty"`
+	Covers    []Covered         `json:"covers,omitempty"`
 }
 
 // Allow is one limit on who may ask.
@@ -58,21 +63,37 @@ type Rule struct {
 // Describe reads the configuration alone.
 func Describe(c *catalog.Catalog, tool *catalog.Tool) Tool {
 	described := Tool{
-		Name: tool.Name, Effect: tool.Effect, Routable: tool.Routable, Allow: []Allow{}, Rules: []Rule{}, Override: tool.Approval.Override,
-		OverrideWhen:   written(tool.Approval.OverrideWhen),
-		RequesterAlone: tool.Effect != catalog.Read && !slices.ContainsFunc(c.RulesOf(tool), catalog.Rule.AlwaysApproves),
+		Name: tool.Name, Effect: tool.WorstEffect(), Routable: tool.Routable, Rules: []Rule{}, Override: tool.Approval.Override,
+		OverrideWhen: written(tool.Approval.OverrideWhen), OnFailure: tool.OnFailure,
 	}
-	limit := func(of string, allow catalog.Allow) {
-		if len(allow.Roles)+len(allow.Channels) > 0 && !slices.ContainsFunc(described.Allow, func(a Allow) bool { return a.Of == of }) {
-			described.Allow = append(described.Allow, Allow{of, allow.Roles, allow.Channels})
-		}
-	}
-	limit("", c.Allow)
-	_ = tool.Walk(func(used *catalog.Tool) error { limit(used.Name, used.Allow); return nil }) // The visit cannot fail.
+	described.Allow = withLimitsOf(withLimit([]Allow{}, "", c.Allow), tool)
 	for _, rule := range c.RulesOf(tool) {
 		described.Rules = append(described.Rules, DescribeRule(rule))
 	}
+	described.Covers = describeCovered(tool, described.Allow)
+	if tool.Effect != catalog.Read && needsRequester(c, tool) {
+		described.RequesterAlone = !slices.ContainsFunc(described.Covers, Covered.alwaysNeedsApprovers)
+		described.RequesterToo = slices.ContainsFunc(described.Covers, func(covered Covered) bool { return len(covered.Rules) > 0 })
+	}
 	return described
+}
+
+// needsRequester reports whether one of the tool's writes can meet no approving rule.
+func needsRequester(c *catalog.Catalog, tool *catalog.Tool) bool {
+	return !slices.ContainsFunc(c.RulesOf(tool), catalog.Rule.AlwaysApproves) &&
+		(!tool.IsPlan() || slices.ContainsFunc(tool.Steps, func(step *catalog.Step) bool { return needsRequester(c, step.Tool) }))
+}
+
+func withLimit(limits []Allow, of string, allow catalog.Allow) []Allow {
+	if len(allow.Roles)+len(allow.Channels) == 0 || slices.ContainsFunc(limits, func(a Allow) bool { return a.Of == of }) {
+		return limits
+	}
+	return append(limits, Allow{of, allow.Roles, allow.Channels})
+}
+
+func withLimitsOf(limits []Allow, tool *catalog.Tool) []Allow {
+	_ = tool.Walk(func(used *catalog.Tool) error { limits = withLimit(limits, used.Name, used.Allow); return nil }) // The visit cannot fail.
+	return limits
 }
 
 // DescribeRule gives expressions as they were written.
@@ -147,6 +168,8 @@ type Answer struct {
 	// Waiting is what the card would say.
 	Waiting  []string `json:"waiting,omitempty"`
 	Override []string `json:"override,omitempty"`
+	// Covers have rules that count towards the decision and are not among Rules.
+	Covers []Covered `json:"covers,omitempty"`
 }
 
 // JudgedRule is a rule, and why it holds or not.

@@ -47,9 +47,34 @@ func (r Rule) Condition() string {
 		parts = append(parts, "when no other rule of the tool holds")
 	}
 	if r.When != "" {
-		parts = append(parts, "when "+strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(r.When, "${{"), "}}")))
+		parts = append(parts, "when "+bare(r.When))
 	}
 	return strings.Join(parts, ", and ")
+}
+
+func bare(expression string) string {
+	return strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(expression, "${{"), "}}"))
+}
+
+// Line is the rule's name, its condition and its demand.
+func (r Rule) Line() string {
+	if condition := r.Condition(); condition != "" {
+		return fmt.Sprintf("%s, %s: %s", r.Name(), condition, r.Demand())
+	}
+	return r.Name() + ": " + r.Demand()
+}
+
+// words say whose limit it is, unless it is the tool's own.
+func (a Allow) words(tool string) string {
+	line := cmp.Or(strings.Join(a.Roles, " or "), "anyone")
+	before := " in "
+	for _, channel := range a.Channels {
+		line, before = line+before+string(channel), " or "
+	}
+	if a.Of != tool {
+		line += ", for " + cmp.Or(a.Of, "the whole bot")
+	}
+	return line
 }
 
 // WhoMayAsk gives one line for each limit, all of which must be passed.
@@ -58,15 +83,7 @@ func (t Tool) WhoMayAsk() (lines []string) {
 		return []string{"only other tools"}
 	}
 	for _, allow := range t.Allow {
-		line := cmp.Or(strings.Join(allow.Roles, " or "), "anyone")
-		before := " in "
-		for _, channel := range allow.Channels {
-			line, before = line+before+string(channel), " or "
-		}
-		if allow.Of != t.Name {
-			line += ", for " + cmp.Or(allow.Of, "the whole bot")
-		}
-		lines = append(lines, line)
+		lines = append(lines, allow.words(t.Name))
 	}
 	if lines == nil {
 		return []string{"any user of the bot"}
@@ -84,7 +101,9 @@ func (t Tool) Fallback() string {
 	switch {
 	case t.Effect == catalog.Read:
 		return "no approval"
-	case !t.RequesterAlone:
+	case t.RequesterToo && t.OnFailure != "":
+		return "the requester, if no rule holds for a step or for the plan"
+	case !t.RequesterAlone && !t.RequesterToo:
 		return ""
 	case len(t.Rules) == 0:
 		return "the requester"

@@ -17,6 +17,7 @@ type metrics struct {
 	registry                                           *prometheus.Registry
 	turns, modelCalls, tokens, apiCalls, confirmations *prometheus.CounterVec
 	turnSeconds, modelSeconds, apiSeconds              *prometheus.HistogramVec
+	alarms                                             prometheus.Counter
 }
 
 func newMetrics(version string) *metrics {
@@ -42,6 +43,7 @@ func newMetrics(version string) *metrics {
 		turnSeconds:   histogram("turn_duration_seconds", "How long a call to the engine took.", "call"),
 		modelSeconds:  histogram("model_call_duration_seconds", "How long a model took.", "purpose"),
 		apiSeconds:    histogram("api_call_duration_seconds", "How long an API took.", "api", "purpose"),
+		alarms:        counter("alarm_changes_total", "Changes after which a confirmation has an alarm, such as an undo that did not happen.").WithLabelValues(),
 	}
 	// An alert on an increase misses the first event of a series that did not exist before it.
 	m.confirmations.WithLabelValues(string(core.StateUnknown))

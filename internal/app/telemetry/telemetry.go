@@ -41,6 +41,10 @@ func (t *Telemetry) turn(_ context.Context, trace core.Trace) { t.metrics.countT
 
 func (t *Telemetry) changed(_ context.Context, c core.Confirmation) {
 	t.metrics.confirmations.WithLabelValues(string(c.State)).Inc()
+	// A grant whose undo fails stays succeeded, so its state tells nothing.
+	if c.Alarm != "" {
+		t.metrics.alarms.Inc()
+	}
 }
 
 func statusOf(trace core.Trace) string {
