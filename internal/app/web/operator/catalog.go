@@ -18,10 +18,16 @@ type (
 		Name, Title, Description, Effect, Method, API string
 		MayAsk                                        []string
 		Rules                                         []ruleRow
+		Covers                                        []coveredRow
+		OnFailure                                     string
 		Fallback, Override                            string
 	}
-	ruleRow struct{ Demand, Condition, Channel string }
-	apiRow  struct{ Name, Origin, Auth string }
+	ruleRow    struct{ Demand, Condition, Channel string }
+	coveredRow struct {
+		Kind, Heading string
+		Demands       []string
+	}
+	apiRow struct{ Name, Origin, Auth string }
 )
 
 func (v *view) catalog(*http.Request) (page, error) {
@@ -47,12 +53,19 @@ func (v *view) catalog(*http.Request) (page, error) {
 func rowOf(c *catalog.Catalog, tool *catalog.Tool) toolRow {
 	described := policy.Describe(c, tool)
 	row := toolRow{
-		Name: tool.Name, Title: tool.Title, Description: redact.Text(tool.Description, c.Secrets), Effect: string(tool.Effect),
-		Method: tool.Request.Method, API: tool.Request.API.Name,
+		Name: tool.Name, Title: tool.Title, Description: redact.Text(tool.Description, c.Secrets), Effect: string(described.Effect),
+		Method: tool.Request.Method, API: tool.Request.API.Name, OnFailure: string(described.OnFailure),
 		MayAsk: described.WhoMayAsk(), Fallback: described.Fallback(), Override: redact.Text(described.WhoMayOverride(), c.Secrets),
 	}
 	for _, rule := range described.Rules {
 		row.Rules = append(row.Rules, ruleRow{redact.Text(rule.Demand(), c.Secrets), redact.Text(rule.Condition(), c.Secrets), string(rule.Channel)})
+	}
+	for _, covered := range described.Covers {
+		own := coveredRow{Kind: covered.Kind(), Heading: redact.Text(covered.Heading(), c.Secrets)}
+		for _, demand := range covered.Demands() {
+			own.Demands = append(own.Demands, redact.Text(demand, c.Secrets))
+		}
+		row.Covers = append(row.Covers, own)
 	}
 	return row
 }

@@ -11,13 +11,15 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/policy"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
-// mostEvents bounds one timeline. Past it, the latest event takes the place of the one before.
-const mostEvents = 500
+// mostEvents bounds one timeline, with room for the longest plan and its undos.
+// Past it, the latest event takes the place of the one before, unless that gave the confirmation its state.
+const mostEvents = 8 * catalog.MaxRequests
 
 // chain is one confirmation's events, in order.
 type chain []event
@@ -27,6 +29,8 @@ type event struct {
 	detail
 	// Incidental means that the actor did not choose this: their action only led the bot to find the cause.
 	Incidental bool
+	// AfterGap means that events before it are left out.
+	AfterGap bool
 }
 
 // detail is what the view reads of the engine's stored format.
@@ -40,7 +44,15 @@ type detail struct {
 	SendAt                 time.Time `json:"send_at"`
 	Arguments              jsonvalue.Object
 	Rules                  []rule
-	Attempts               []struct {
+	Steps                  []line
+	Undo                   *line
+	OnFailure              string `json:"on_failure"`
+	Undoes                 string
+	// Step counts from 0. StepTool is that step's, or its undo's. Positions are for an event of several steps.
+	Step      *int
+	StepTool  string `json:"tool"`
+	Positions []int
+	Attempts  []struct {
 		Outcome    string
 		Status, MS int
 	}
@@ -74,14 +86,6 @@ func (d detail) ArgumentTexts() map[string]string {
 func (e event) Who() string {
 	parts := strings.SplitN(e.Actor, ":", 3)
 	return cmp.Or(e.Name, parts[len(parts)-1])
-}
-
-// Label says what happened. A request is also cancelled when its requester loses access, which is no withdrawal.
-func (e event) Label() string {
-	if state.Phase(e.Kind) == state.Cancelled && e.Actor != "" && !e.Incidental {
-		return "Withdrawn"
-	}
-	return words(e.Kind)
 }
 
 // incidentalAfter tells an end that a check caused from an edit or a withdrawal.
@@ -130,16 +134,34 @@ func (c chain) Approvers() (approvals []event) {
 func (c chain) text() string {
 	all := []string{string(c[0].Confirmation), c[0].Tool, c.State(), words(c.State())}
 	for _, e := range c {
-		all = append(append(all, e.Actor, e.Name, e.Agent, e.Channel, e.Words, e.Summary, e.Note), e.Changes...)
-		for _, field := range e.Fields {
-			all = append(all, field.Value)
-		}
+		all = append(append(all, e.Actor, e.Name, e.Agent, e.Channel, e.Words, e.Note), e.Changes...)
 		all = slices.AppendSeq(all, maps.Values(e.ArgumentTexts()))
-		if e.Request != nil {
-			all = append(all, e.Request.Method, e.Request.URL, e.Request.Body)
+		for _, l := range append([]line{e.line()}, e.Steps...) {
+			all = l.appendText(all)
 		}
 	}
 	return strings.ToLower(strings.Join(all, "\n"))
+}
+
+// outline is what a row of a list needs. Fifty whole plans would be too much to hold.
+func (c chain) outline() (kept chain) {
+	for _, e := range c {
+		if e.Detail, e.Steps = nil, nil; e.Step == nil || kept == nil {
+			kept = append(kept, e)
+		}
+	}
+	return kept
+}
+
+func (c chain) with(e event) chain {
+	if len(c) == 0 {
+		return chain{e}
+	}
+	last := c[len(c)-1]
+	if e.Incidental = e.incidentalAfter(last); len(c) >= mostEvents && !slices.Contains(laterPhases, state.Phase(last.Kind)) {
+		c, e.AfterGap = c[:len(c)-1], true
+	}
+	return append(c, e)
 }
 
 func (v *view) chains(ctx context.Context, filter state.AuditFilter) iter.Seq2[chain, error] {
@@ -160,8 +182,7 @@ func (v *view) chains(ctx context.Context, filter state.AuditFilter) iter.Seq2[c
 			if json.Unmarshal(stored.Detail, &e.detail) != nil {
 				e.Note = "This event cannot be read. Check the trail with bot audit verify."
 			}
-			e.Incidental = len(current) > 0 && e.incidentalAfter(current[len(current)-1])
-			current = append(current[:min(len(current), mostEvents-1)], e)
+			current = current.with(e)
 		}
 		if len(current) > 0 {
 			yield(current, nil)

@@ -33,7 +33,7 @@ const (
 var files embed.FS
 
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
-	"shown": shown, "words": words, "tone": tone, "when": when, "runs": runs, "join": strings.Join,
+	"shown": shown, "words": words, "tone": tone, "when": when, "runs": runs, "join": strings.Join, "zoned": zoned,
 }).ParseFS(files, "pages/*.html"))
 
 // Options adjust the view.

@@ -112,7 +112,7 @@ func (v *view) find(ctx context.Context, s *search) (more bool, err error) {
 		}
 		scanned, s.last = scanned+1, here
 		if len(c) > 0 && s.matchesText(c) && (filter.People != nil || s.matchesName(c)) {
-			s.Found = append(s.Found, c)
+			s.Found = append(s.Found, c.outline())
 		}
 	}
 	return false, nil

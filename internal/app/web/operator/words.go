@@ -26,7 +26,7 @@ func runs(text string) (all []run) {
 	return append(all, run{Plain: text[end:]})
 }
 
-// kinds are the states of a confirmation, the other kinds of audit event, and a tool's effects.
+// kinds are the states of a confirmation or a step, the other kinds of audit event, and a tool's effects.
 var kinds = map[string]struct{ words, tone string }{
 	"pending":      {"Waiting", "waiting"},
 	"scheduled":    {"Scheduled", "waiting"},
@@ -48,11 +48,17 @@ var kinds = map[string]struct{ words, tone string }{
 	"revealed":     {"Secrets revealed", "warning"},
 	"replaced":     {"Tried again", ""},
 	"late_answer":  {"Late answer from the API", "warning"},
+	"waiting":      {"Waiting", ""},
+	"skipped":      {"Skipped", ""},
+	"undone":       {"Undone", ""},
+	"withdrawn":    {"Withdrawn", ""},
+	"ended_early":  {"Ended early", ""},
+	"taken_over":   {"Taken over by a later grant", ""},
 	"read":         {"Read", ""},
 	"write":        {"Write", "waiting"},
 	"destructive":  {"Destructive", "danger"},
 	"done":         {"done", ""},
-	"not_sent":     {"not sent", ""},
+	"not_sent":     {"not sent", "warning"},
 }
 
 func words(kind string) string { return cmp.Or(kinds[kind].words, kind) }
