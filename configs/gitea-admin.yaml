@@ -136,8 +136,8 @@ tools:
         # Gitea wants the sign-in name with every change, and a local account may have none.
         login_name: &signin '${{ needs.account.login_name == "" ? needs.account.login : needs.account.login_name }}'
         admin: true
-    response: &standing
-      show: [login, is_admin]
+    response: &named
+      show: [login]
       error: ${{ body.message }}
     undo:
       tool: revoke_admin
@@ -319,6 +319,6 @@ tools:
       body:
         login_name: ${{ args.login_name }}
         admin: false
-    response: *standing
+    response: *named
     approval:
       summary: End ${{ args.login }}'s time as an administrator

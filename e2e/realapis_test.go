@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/testkit/pgtest"
@@ -22,7 +23,7 @@ func database(t testing.TB) []string { return []string{"DATABASE_URL=" + pgtest.
 
 func TestGitea(t *testing.T) {
 	t.Parallel()
-	g := startGitea(t, "slack", "discord", "imported", "crowded")
+	g := startGitea(t, "slack", "discord", "imported", "crowded", "stale-slack", "stale-discord")
 	for number := 1; number <= 150; number++ {
 		g.call(http.MethodPost, "/repos/demo/crowded/issues", issue{Title: fmt.Sprintf("Fault %03d", number)}, nil)
 	}
@@ -33,11 +34,13 @@ func TestGitea(t *testing.T) {
 			check(t, platform.waitConnected(ctx))
 			t.Run("an issue is opened once, across a restart", func(t *testing.T) { openIssue(ctx, t, g, b, platform, name) })
 			t.Run("the 120th issue is picked from a paged menu", func(t *testing.T) { closeThe120th(ctx, t, g, platform) })
+			t.Run("thirty issues are closed under one approval", func(t *testing.T) { clearBacklog(ctx, t, g, platform, "stale-"+name) })
 			if problems := platform.problems(); len(problems) > 0 {
 				t.Errorf("the platform objects: %q", problems)
 			}
 		})
 	}
+	t.Run("people", func(t *testing.T) { managePeople(t, g) })
 	t.Run("its own document imports and works unedited", func(t *testing.T) { useImported(t, g) })
 }
 
@@ -152,5 +155,32 @@ func TestAlertmanager(t *testing.T) {
 	b.expect(core.StatusCompleted, "confirm", call{User: "kim", Confirmation: say(core.StatusNeedsConfirmation, "lift the silence").Confirmation.ID})
 	if got := silenced(); len(got) > 0 {
 		t.Errorf("still silenced: %v", got)
+	}
+
+	// A time that has passed by when a busy machine reads it is asked again.
+	var from time.Time
+	var planned *core.Confirmation
+	for lead := 2 * time.Second; planned == nil && lead < patience; lead *= 2 {
+		from = time.Now().Add(lead).Truncate(time.Second)
+		planned = must(b.post(ctx, "invoke", call{
+			User: "kim", Session: "s", Tool: "plan_maintenance", Args: fmt.Appendf(nil, `{"instance":"db1","duration":"90m","from":%q}`, from.Format(time.RFC3339)),
+		}))(t).Confirmation
+	}
+	if planned == nil {
+		t.Fatal("no time gave a card")
+	}
+	must(b.post(ctx, "confirm", call{User: "kim", Confirmation: planned.ID}))(t)
+	b.stop()
+	b.start()
+	check(t, eventually(ctx, 50*time.Millisecond, func() bool { return slices.Equal(silenced(), []string{"db1"}) }))
+	type silence struct {
+		Comment          string
+		StartsAt, EndsAt time.Time
+	}
+	var silences []silence
+	check(t, exchange(ctx, http.MethodGet, url+"/api/v2/silences", "", nil, &silences))
+	silences = slices.DeleteFunc(silences, func(s silence) bool { return s.Comment != "Planned maintenance" })
+	if len(silences) != 1 || silences[0].EndsAt.Before(from.Add(90*time.Minute)) || silences[0].EndsAt.Sub(silences[0].StartsAt) > 90*time.Minute {
+		t.Errorf("for 90 minutes from %s, Alertmanager has %v", from, silences)
 	}
 }

@@ -89,6 +89,8 @@ LEVEL = Warn
 type gitea struct {
 	t          *testing.T
 	url, token string
+	// adminToken has only the scopes that configs/gitea-admin.yaml asks for.
+	adminToken string
 }
 
 type issue struct {
@@ -110,9 +112,15 @@ func startGitea(t *testing.T, repositories ...string) gitea {
 		return string(output)
 	}
 	admin("migrate")
-	admin("admin", "user", "create", "--username", "demo", "--password", rand.Text(), "--email", "demo@example.test", "--must-change-password=false")
-	words := strings.Fields(admin("admin", "user", "generate-access-token", "--username", "demo", "--scopes", "write:repository,write:issue,write:user", "--raw"))
-	g := gitea{t, "http://" + address, words[len(words)-1]}
+	admin("admin", "user", "create", "--username", "demo", "--password", rand.Text(), "--email", "demo@example.test", "--must-change-password=false", "--admin")
+	token := func(name, scopes string) string {
+		words := strings.Fields(admin("admin", "user", "generate-access-token", "--username", "demo", "--token-name", name, "--scopes", scopes, "--raw"))
+		return words[len(words)-1]
+	}
+	g := gitea{
+		t: t, url: "http://" + address, token: token("issues", "write:repository,write:issue,write:user"),
+		adminToken: token("people", "write:admin,write:organization,write:issue,read:repository,read:user"),
+	}
 	h.serve(h.command(binary, "-c", settings, "web"), g.url+"/api/healthz")
 	for _, name := range repositories {
 		g.call(http.MethodPost, "/user/repos", map[string]string{"name": name}, nil)
@@ -120,7 +128,12 @@ func startGitea(t *testing.T, repositories ...string) gitea {
 	return g
 }
 
-func (g gitea) env() []string { return []string{"GITEA_URL=" + g.url, "GITEA_TOKEN=" + g.token} }
+func (g gitea) env() []string {
+	return []string{"GITEA_URL=" + g.url, "GITEA_TOKEN=" + g.token, "GITEA_ADMIN_TOKEN=" + g.adminToken}
+}
+
+// asAdmin reports to t, which may be a subtest's.
+func (g gitea) asAdmin(t *testing.T) gitea { return gitea{t, g.url, g.adminToken, g.adminToken} }
 
 func (g gitea) call(method, path string, body, answer any) {
 	g.t.Helper()
@@ -131,6 +144,18 @@ func (g gitea) issues(repository, state string) (issues []issue) {
 	g.t.Helper()
 	g.call(http.MethodGet, "/repos/demo/"+repository+"/issues?state="+state, nil, &issues)
 	return issues
+}
+
+type giteaAccount struct {
+	Login   string `json:"login"`
+	IsAdmin bool   `json:"is_admin"`
+}
+
+// account is empty if there is none.
+func (g gitea) account(login string) (account giteaAccount) {
+	g.t.Helper()
+	g.call(http.MethodGet, "/users/"+login, nil, &account)
+	return account
 }
 
 func startAlertmanager(t *testing.T) (url string) {
