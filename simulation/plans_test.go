@@ -33,6 +33,12 @@ func (c *checker) toldDone(r *request) bool {
 
 func (c *checker) knownDone(r *request) bool { return c.toldDone(r) || !r.saidDone.IsZero() }
 
+// knownUndone is false where a restore has erased the undo, or someone has denied it.
+func (c *checker) knownUndone(r *request) bool {
+	undo := r.other
+	return undo != nil && c.toldDone(undo) && undo.saidNot.IsZero() && !undo.anyClaim(func(s *claim) bool { return s.erased })
+}
+
 // mayHaveFailed reports whether a plan can have reason to roll back.
 func (c *checker) mayHaveFailed(j *job) bool {
 	return slices.ContainsFunc(j.requests[:j.writes], func(r *request) bool {
@@ -64,7 +70,7 @@ func (c *checker) judgeDeparture(s *claim, text string) {
 		c.seen["picked records"]++
 	}
 	// A restore can erase that a grant was ended before its time, and the undo then waits for that time again.
-	if s.anyClaim(func(other *claim) bool { return other.text != "" && !(s.timed() && (other.erased || s.erased)) }) {
+	if s.anyClaim(func(other *claim) bool { return other.text != "" && (!s.timed() || !other.erased && !s.erased) }) {
 		c.report(twice, "%s of %s was sent again", text, s.job.id)
 	}
 	switch {
@@ -110,7 +116,7 @@ func (c *checker) fillsBlank(s *claim, text string) bool {
 	accounts := s.job.requests[:1]
 	if first := accounts[0]; first.path() != "/accounts" {
 		accounts = c.tries(&request{job: s.job, shown: fmt.Sprintf(`POST /accounts {"ticket":%q}`, s.job.ticket)})
-		accounts = slices.DeleteFunc(accounts, func(r *request) bool { return r.other != nil && c.toldDone(r.other) })
+		accounts = slices.DeleteFunc(accounts, c.knownUndone)
 	}
 	gave := func(made *claim) bool {
 		return made.heard && made.applied && fmt.Sprint(firstAccount+made.number) == id[1]
@@ -153,7 +159,8 @@ func (c *checker) judgeRepeat(s *claim) {
 		}
 		stands := try.happened() && (try.other == nil || !c.knownDone(try.other))
 		inDoubt := !try.saidNot.IsZero() || !try.job.restoredAt.IsZero() || j.onFailure() == ""
-		if stands && !(inDoubt && strings.Contains(j.notices, "sends it again")) && !c.askedAnew(j.ticket) {
+		warned := inDoubt && strings.Contains(j.notices, "sends it again")
+		if stands && !warned && !c.askedAnew(j.ticket) {
 			c.report(twice, "%s of %s stands from %s, and was sent again", s.shown, j.id, try.job.id)
 		}
 	}
@@ -250,7 +257,7 @@ func (c *checker) judgeWhole(j *job) {
 	for _, name := range wanted {
 		stands := func(r *request) bool {
 			// A record that is locked leaves the list, whatever the bot has heard.
-			return j.picksRecords() && r.happened() || c.knownDone(r) && (r.other == nil || !c.toldDone(r.other) || !r.other.saidNot.IsZero())
+			return j.picksRecords() && r.happened() || c.knownDone(r) && !c.knownUndone(r)
 		}
 		if !slices.ContainsFunc(c.tries(&request{job: j, shown: name}), stands) {
 			c.report(untrue, "%s is done, but no try has left %s standing", j.id, name)
