@@ -70,6 +70,27 @@ tools:
         choose: {items: "${{ ['red', 'blue'] }}", id: "${{ item }}", label: "${{ item }}"}
         fills: {color: "${{ item }}"}
     request: {api: shop, method: POST, path: /paint, body: "${{ args }}"}
+  wobble:
+    routable: false
+    input: {type: object, properties: {name: {type: string}}, required: [name]}
+    request: {api: shop, method: POST, path: "/odd/${{ args.name }}"}
+  wobble_twice:
+    description: Jiggle both levers.
+    hints: [jiggle both levers]
+    steps: [{id: each, tool: wobble, each: "${{ ['a', 'b'] }}", args: {name: "${{ item }}"}}]
+  lend:
+    description: Lend the ladder.
+    hints: [lend the ladder]
+    request: {api: shop, method: POST, path: /lend}
+    undo: {tool: wobble, args: {name: back}, after: 1h}
+  dye:
+    description: Dye the flags.
+    hints: [dye the flags]
+    needs:
+      colors:
+        tool: quick_look
+        choose: {items: "${{ ['red', 'blue', 'green'] }}", id: "${{ item }}", label: "${{ item }}", many: 2}
+    steps: [{id: each, tool: comment, each: "${{ needs.colors }}", args: {text: "${{ item }}"}}]
   tickets:
     description: Show tickets.
     hints: [show tickets]
@@ -191,6 +212,9 @@ func startRig(t *testing.T, f *fake, adjust ...func(*settings)) *rig {
 			<-released
 		}
 		w.Header().Set("Content-Type", "application/json")
+		if strings.HasPrefix(request.URL.Path, "/odd/") {
+			w.WriteHeader(http.StatusBadGateway)
+		}
 		fmt.Fprintf(w, `{"answer": "from %s"}`, request.URL.Path)
 	}))
 	t.Cleanup(api.Close)

@@ -54,8 +54,8 @@ func (l layout) wholeCard(c *core.Confirmation, most int) []Message {
 
 func (l layout) foot(c *core.Confirmation) []Block {
 	foot := []Block{l.status(c), l.people(c)}
-	if c.Alarm != "" {
-		foot = slices.Insert(foot, 1, textBlock(BlockQuote, visibleText(c.Alarm)))
+	if alarm := textBlock(BlockQuote, visibleText(c.Alarm)); !alarm.blank() {
+		foot = slices.Insert(foot, 1, alarm)
 	}
 	return foot
 }

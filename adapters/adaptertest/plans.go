@@ -108,6 +108,18 @@ func pickSeveral(w *world) {
 	w.wrote("POST /orders/3/hold", "POST /orders/230/hold")
 }
 
+func pickAfterSearch(w *world) {
+	w.run("hold_orders", map[string]string{"Email": "many@example.com"})
+	menu := w.see(button("Search"))
+	w.tick(menu, "Item 001")
+	w.press(w.asker, w.see(same(menu), saying("1 picked")), "Search")
+	w.fill(w.asker, map[string]string{"Search for": "Item 13"})
+	w.tick(w.see(same(menu), saying("Search: Item 13")), "Item 137")
+	w.press(w.asker, w.see(same(menu), saying("1 picked: Item 137")), "Continue")
+	w.approve(w.asker, w.card("1 request"))
+	w.wrote("POST /orders/137/hold")
+}
+
 func pickAll(w *world) {
 	w.run("hold_orders", map[string]string{"Email": "ada@example.com"})
 	menu := w.see(button("All 2 that match"))

@@ -38,6 +38,7 @@ func Run(t *testing.T, newDriver func(t *testing.T) Driver) {
 		"UnknownStep":      unknownStep,
 		"LongPlan":         longPlan,
 		"PickSeveral":      pickSeveral,
+		"PickAfterSearch":  pickAfterSearch,
 		"PickAll":          pickAll,
 		"Undo":             undo,
 		"GrantEndsEarly":   grantEndsEarly,

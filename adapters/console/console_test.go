@@ -56,6 +56,28 @@ tools:
     description: Remove a tag.
     needs: {tag: {tool: tags, choose: {items: "${{ [body] }}", id: "${{ item.name }}", label: "${{ item.name }}"}}}
     request: {api: api, method: POST, path: /untag}
+  colors:
+    routable: false
+    request: {api: api, method: GET, path: /colors}
+  dye:
+    description: Note several colors.
+    needs: {colors: {tool: colors, choose: {items: "${{ ['red', 'blue', 'green'] }}", id: "${{ item }}", label: "${{ item }}", many: 3}}}
+    steps: [{id: each, tool: note, each: "${{ needs.colors }}", args: {text: "${{ item }}"}}]
+  both:
+    description: Fail oddly, and then write.
+    steps: [{id: first, tool: flaky}, {id: second, tool: note, args: {text: after}}]
+  lend:
+    description: Lend a key for an hour.
+    request: {api: api, method: POST, path: /lend}
+    undo: {tool: note, args: {text: returned}, after: 1h}
+  loan:
+    description: Lend a key that may not come back.
+    request: {api: api, method: POST, path: /loan}
+    undo: {tool: flaky, after: 1h}
+  give:
+    description: Give a key.
+    request: {api: api, method: POST, path: /give}
+    undo: {tool: note, args: {text: taken}}
   me:
     description: Show my profile.
     request: {api: mine, method: GET, path: /me}
@@ -103,30 +125,41 @@ func notes(count int) (typed string) {
 
 func TestConversations(t *testing.T) {
 	for name, c := range map[string]struct{ typed, shows, sends string }{
-		"yes approves nothing":         {"/run note text=hi|yes", "Needs approval", ""},
-		"the bare word is a button":    {"/run note text=hi|approve|approve", "already approved", `/note{"text":"hi"}`},
-		"but answers a question":       {"/run wipe|/run note|approve", `{"text":"approve"}`, ""},
-		"a path answers a question":    {"/run note|/etc/hosts", `{"text":"/etc/hosts"}`, ""},
-		"reject":                       {"/run note text=hi|/reject too soon|/approve", "Reason: too soon", ""},
-		"withdraw":                     {"/run note text=hi|/withdraw|/approve", "Withdrawn", ""},
-		"edit":                         {`/run note text=hi|/edit text="a tag=b" tag=x = y|/approve`, "Edited", `/note{"text":"a tag=b","tag":"x = y"}`},
-		"another person":               {"/run note text=big|/approve|/as lee|/approve", "Approved by lee", `/note{"text":"big"}`},
-		"a whole identity":             {"/as slack:user:U1|/run note text=hi", "Asked by U1", ""},
-		"a list leaves no card chosen": {"/run note text=a|/run note text=b|/pending|/approve|/show 2|/approve", "No card is on show", `/note{"text":"a"}`},
-		"a list that was cut short":    {"/run untag", "there may be more", "/tags"},
-		"a long list goes on":          {notes(51) + "/pending", "/pending more lists them", ""},
-		"and its numbers with it":      {notes(51) + "/pending|/pending more|/pending more|/show 51|/approve", "There are no more", `/note{"text":"0"}`},
-		"destructive asks twice":       {"/run wipe|/approve|/approve", "once more", "/wipe"},
-		"and twice in a row":           {"/run wipe|/approve|/show|/approve", "once more", ""},
-		"an unused argument, and why":  {"/run purge why=stale", "Why: stale", ""},
-		"who is next":                  {"/run purge why=stale", "Still needed: 1 from leads (always)", ""},
-		"an override asks twice":       {"/as lee|/run purge why=x|/override outage|/override outage", "Overridden by lee: outage", "/purge"},
-		"and Approve is no first time": {"/run purge why=x|/as lee|/approve|/override outage", "once more", ""},
-		"unknown is settled":           {"/run flaky|/approve|/settle failed", "Marked as not done", "/flaky"},
-		"a sensitive value":            {"/run lock|s3cret-value|/approve", "(hidden", `/lock{"phrase":"s3cret-value"}`},
-		"a token":                      {"/run me|/connect|s3cret-token", "Type /connect mine", "/meBearer s3cret-token"},
-		"a long line":                  {strings.Repeat("x", 300<<10) + "|/run", "at most 256 KiB", ""},
-		"a BOM, and quitting":          {"\uFEFF/run note text=hi\r|/quit|/approve", "Needs approval", ""},
+		"yes approves nothing":           {"/run note text=hi|yes", "Needs approval", ""},
+		"the bare word is a button":      {"/run note text=hi|approve|approve", "already approved", `/note{"text":"hi"}`},
+		"but answers a question":         {"/run wipe|/run note|approve", `{"text":"approve"}`, ""},
+		"a path answers a question":      {"/run note|/etc/hosts", `{"text":"/etc/hosts"}`, ""},
+		"reject":                         {"/run note text=hi|/reject too soon|/approve", "Reason: too soon", ""},
+		"withdraw":                       {"/run note text=hi|/withdraw|/approve", "Withdrawn", ""},
+		"edit":                           {`/run note text=hi|/edit text="a tag=b" tag=x = y|/approve`, "Edited", `/note{"text":"a tag=b","tag":"x = y"}`},
+		"another person":                 {"/run note text=big|/approve|/as lee|/approve", "Approved by lee", `/note{"text":"big"}`},
+		"a whole identity":               {"/as slack:user:U1|/run note text=hi", "Asked by U1", ""},
+		"a list leaves no card chosen":   {"/run note text=a|/run note text=b|/pending|/approve|/show 2|/approve", "No card is on show", `/note{"text":"a"}`},
+		"a list that was cut short":      {"/run untag", "there may be more", "/tags"},
+		"a long list goes on":            {notes(51) + "/pending", "/pending more lists them", ""},
+		"and its numbers with it":        {notes(51) + "/pending|/pending more|/pending more|/show 51|/approve", "There are no more", `/note{"text":"0"}`},
+		"destructive asks twice":         {"/run wipe|/approve|/approve", "once more", "/wipe"},
+		"and twice in a row":             {"/run wipe|/approve|/show|/approve", "once more", ""},
+		"an unused argument, and why":    {"/run purge why=stale", "Why: stale", ""},
+		"who is next":                    {"/run purge why=stale", "Still needed: 1 from leads (always)", ""},
+		"an override asks twice":         {"/as lee|/run purge why=x|/override outage|/override outage", "Overridden by lee: outage", "/purge"},
+		"and Approve is no first time":   {"/run purge why=x|/as lee|/approve|/override outage", "once more", ""},
+		"unknown is settled":             {"/run flaky|/approve|/settle failed", "Marked as not done", "/flaky"},
+		"a menu of many says how":        {"/run dye", `"all" picks the 3 that match`, "/colors"},
+		"a plan shows each request":      {"/run dye|1, 3", `{"text":"green"}`, "/colors"},
+		"and then each outcome":          {"/run dye|1, 3|/approve", "2. Done · ", `/colors|/note{"text":"red"}|/note{"text":"green"}`},
+		"an unknown step is named":       {"/run both|/approve", "(settles step 1)", "/flaky"},
+		"and settled":                    {"/run both|/approve|/settle succeeded", "2. Done", `/flaky|/note{"text":"after"}`},
+		"a timed undo is on the card":    {"/run lend", `{"text":"returned"}`, ""},
+		"a grant is listed with its end": {"/run lend|/approve|/run wipe|/pending", "you asked) Ends ", "/lend"},
+		"and ended early":                {"/run lend|/approve|/undo", "Ended ", `/lend|/note{"text":"returned"}`},
+		"an undo that is amiss is loud":  {"/run loan|/approve|/undo", "! MAY NOT BE UNDONE", "/loan|/flaky"},
+		"until it is settled":            {"/run loan|/approve|/undo|/settle succeeded", "Ended ", "/loan|/flaky"},
+		"an undo makes a card":           {"/run give|/approve|/undo|/approve", "Undo: Note", `/give|/note{"text":"taken"}`},
+		"a sensitive value":              {"/run lock|s3cret-value|/approve", "(hidden", `/lock{"phrase":"s3cret-value"}`},
+		"a token":                        {"/run me|/connect|s3cret-token", "Type /connect mine", "/meBearer s3cret-token"},
+		"a long line":                    {strings.Repeat("x", 300<<10) + "|/run", "at most 256 KiB", ""},
+		"a BOM, and quitting":            {"\uFEFF/run note text=hi\r|/quit|/approve", "Needs approval", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

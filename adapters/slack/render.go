@@ -9,6 +9,7 @@ import (
 	"github.com/slack-go/slack/slackutilsx"
 
 	"github.com/countersign-bot/countersign/adapters"
+	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/adapters/internal/units"
 )
 
@@ -154,7 +155,7 @@ func renderMultipleChoice(menu *adapters.Menu) slack.Block {
 			element.InitialOptions = append(element.InitialOptions, option)
 		}
 	}
-	return slack.NewSectionBlock(plain(menu.Placeholder), nil, slack.NewAccessory(element))
+	return slack.NewSectionBlock(plain(messages.MenuPlaceholderMany.String()), nil, slack.NewAccessory(element))
 }
 
 func renderControls(message adapters.Message) []slack.BlockElement {

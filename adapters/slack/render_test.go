@@ -65,6 +65,12 @@ func (c chance) message() adapters.Message {
 		for i := range c.upTo(limits.Options) {
 			message.Menu.Options = append(message.Menu.Options, core.Option{ID: fmt.Sprintf("%064d", i), Label: c.line(limits.Label)})
 		}
+		if menu := message.Menu; c.IntN(2) == 0 {
+			menu.Most = c.upTo(len(menu.Options))
+			for _, option := range menu.Options[:c.IntN(menu.Most+1)] {
+				menu.Picked = append(menu.Picked, option.ID)
+			}
+		}
 	}
 	return message
 }

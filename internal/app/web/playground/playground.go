@@ -120,13 +120,13 @@ func (p *Playground) Run(ctx context.Context) error {
 	return group.Wait()
 }
 
-// noteTurn adds the request that a new card holds, which a trace lacks until it is sent.
+// noteTurn adds the requests that a new card holds, which a trace lacks until they are sent.
 func (p *Playground) noteTurn(ctx context.Context, trace core.Trace) {
-	var prepared *core.Request
+	var prepared []core.Request
 	if trace.Status == core.StatusNeedsConfirmation {
 		result, err := p.engine.Confirmation(ctx, core.ConfirmationRequest{Confirmation: trace.Confirmation})
 		if err == nil && result.Confirmation != nil {
-			prepared = &result.Confirmation.Request
+			prepared = requestsOf(result.Confirmation)
 		}
 	}
 	p.site.room.noteTrace(trace, prepared)

@@ -43,8 +43,10 @@ type turn struct {
 	Shortlist []core.Candidate `json:"shortlist"`
 	Models    []modelCall      `json:"models"`
 	APIs      []apiCall        `json:"apis"`
-	Prepared  *core.Request    `json:"prepared"`
-	Usage     model.Usage      `json:"usage"`
+	Prepared  []core.Request   `json:"prepared"`
+	// Unlisted counts the prepared requests that are not kept.
+	Unlisted int         `json:"unlisted"`
+	Usage    model.Usage `json:"usage"`
 
 	confirmation string
 }
@@ -106,7 +108,7 @@ func (r *room) latestAct(who string) string {
 var looks = []string{"check_form", "edit_form", "start_form", "prompt", "inbox", "tools", "reveal"}
 
 // noteTrace gives a trace to the last of its caller's acts that started before it.
-func (r *room) noteTrace(trace core.Trace, prepared *core.Request) {
+func (r *room) noteTrace(trace core.Trace, prepared []core.Request) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	who := string(catalog.UserRef(trace.Caller.Platform, trace.Caller.User))
@@ -159,14 +161,28 @@ func (r *room) story(id string) []act {
 	return acts
 }
 
-func turnOf(trace core.Trace, prepared *core.Request) *turn {
+// mostPrepared bounds what a trace keeps of a plan. Its card has all of it.
+const mostPrepared = 20
+
+func requestsOf(card *core.Confirmation) (requests []core.Request) {
+	if len(card.Steps) == 0 {
+		return []core.Request{card.Request}
+	}
+	for _, step := range card.Steps {
+		requests = append(requests, step.Request)
+	}
+	return requests
+}
+
+func turnOf(trace core.Trace, prepared []core.Request) *turn {
 	t := &turn{
 		Status: trace.Status, Code: trace.Code, Millis: millis(trace.Duration), Shortlist: trace.Shortlist,
 		Usage: trace.Usage, confirmation: trace.Confirmation,
 	}
-	if prepared != nil {
-		t.Prepared = new(keptRequest(*prepared))
+	for _, request := range prepared[:min(len(prepared), mostPrepared)] {
+		t.Prepared = append(t.Prepared, keptRequest(request))
 	}
+	t.Unlisted = len(prepared) - len(t.Prepared)
 	for _, call := range trace.ModelCalls {
 		t.Models = append(t.Models, modelCallOf(call))
 	}

@@ -53,6 +53,28 @@ func several(count int, item string) string {
 	return strings.Join(items, ",")
 }
 
+func TestMultiSelectStandsOnlyInASection(t *testing.T) {
+	t.Parallel()
+	options := several(2, `{"value":"#","text":`+plain(1)+`}`)
+	element := func(more string) string {
+		return `{"type":"multi_static_select","options":[` + options + `]` + more + `}`
+	}
+	section := func(more string) string {
+		return `{"type":"section","text":` + plain(1) + `,"accessory":` + element(more) + `}`
+	}
+	for block, taken := range map[string]bool{
+		section(`,"max_selected_items":2,"initial_options":[` + options + `]`): true,
+		section(`,"max_selected_items":1,"initial_options":[` + options + `]`): false,
+		section(`,"max_selected_items":0`):                                     false,
+		section(`,"initial_options":[]`):                                       false,
+		`{"type":"actions","elements":[` + element("") + `]}`:                  false,
+	} {
+		if answer := call(t, start(t, Options{}), "chat.postMessage", "blocks", "["+block+"]"); answer.is("ok", true) != taken {
+			t.Errorf("%s got %v", block, answer)
+		}
+	}
+}
+
 func TestSizesAreEnforcedExactly(t *testing.T) {
 	t.Parallel()
 	actions := func(elements string) string { return `{"type":"actions","elements":[` + elements + `]}` }

@@ -7,6 +7,7 @@ const statuses = {
   needs_selection: ["Offered a menu", ""],
   needs_confirmation: ["Awaits approval", "waiting"],
   scheduled: ["Scheduled", "waiting"],
+  executing: ["Under way", "waiting"],
   unknown: ["Outcome unknown", "warning"],
   rejected: ["Rejected", ""],
   cancelled: ["Cancelled", ""],
@@ -45,6 +46,11 @@ const apiOf = (call) =>
     facts(call.tool, call.status, call.outcome !== "done" && call.outcome.replace("_", " "), duration(call.ms)),
     requestOf(call.request));
 
+const preparedOf = ({ prepared, unlisted }) =>
+  part(prepared.length > 1 ? "Prepared requests" : "Prepared request",
+    facts("held for approval", unlisted && `${unlisted} more on the card`),
+    prepared.map(requestOf));
+
 function stepOf(step, person, chosen) {
   const [words, tone] = statuses[step.status] ?? [step.code === "forbidden" ? "Refused" : facts("Failed", step.code.replaceAll("_", " ")), "danger"];
   const models = (purpose) => (step.models ?? []).filter((call) => call.purpose === purpose).map(modelOf);
@@ -55,7 +61,7 @@ function stepOf(step, person, chosen) {
     step.shortlist?.length && shortlistOf(step.shortlist),
     models("routing"),
     step.apis?.map(apiOf),
-    step.prepared && part("Prepared request", "held for approval", requestOf(step.prepared)),
+    step.prepared && preparedOf(step),
     models("presentation"));
 }
 
