@@ -17,6 +17,9 @@ import (
 // Where no agent is configured, any name may read and none may write.
 const AgentPlatform = "mcp"
 
+// HookPlatform is the Platform of a hook as a requester.
+const HookPlatform = "hook"
+
 // Caller is who makes a call, and where. The host vouches for all of it.
 type Caller struct {
 	// Platform and User are required. Roles know the person as PLATFORM:user:USER.

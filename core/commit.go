@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/countersign-bot/countersign/core/internal/card"
+	"github.com/countersign-bot/countersign/core/internal/publish"
 	"github.com/countersign-bot/countersign/internal/digest"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/state"
@@ -26,14 +27,17 @@ func (in *invocation) commit(ctx context.Context, t *card.Manager, change state.
 		job.Provisional = delivery.Provisional
 		change.Jobs = append(change.Jobs, job)
 	}
-	if change.Session == nil && change.FactsOf == "" && change.Receipt == nil && len(change.Confirmations)+len(change.Jobs) == 0 {
+	change.Publications = publish.For(in.Catalog.Subscriptions, change.Audit)
+	if change.Session == nil && change.FactsOf == "" && change.Receipt == nil && change.Told == nil && len(change.Confirmations)+len(change.Jobs)+len(change.Events) == 0 {
 		return nil
 	}
 	if err := in.engine.store.Commit(ctx, change); err != nil {
 		return fmt.Errorf("storing state: %w", err)
 	}
 	for _, c := range redrawn {
-		in.reportChange(ctx, c.Record, t.Now())
+		if in.reportChange(ctx, c.Record, t.Now()); !awaited(c.Phase()) {
+			in.engine.watchers.wake(c.ID)
+		}
 	}
 	return nil
 }

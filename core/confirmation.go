@@ -75,6 +75,8 @@ type Confirmation struct {
 	Request   Request `json:"request"`
 	Steps     []Step  `json:"steps,omitempty"`
 	OnFailure string  `json:"on_failure,omitempty"`
+	// Gate means that it has no request: the approval is the result.
+	Gate bool `json:"gate,omitempty"`
 	// Undo is a single write's timed undo.
 	Undo *Undo `json:"undo,omitempty"`
 	// EndsAt is set while access that it has granted stands. It is when the first of that ends, or should have.
@@ -94,6 +96,8 @@ type Confirmation struct {
 	RequestedBy Person `json:"requested_by"`
 	// Agent names the program that asked, if one did.
 	Agent string `json:"agent,omitempty"`
+	// Hook names the one whose event it was made for. Where nobody pressed a button, that is also its requester, on [HookPlatform].
+	Hook string `json:"hook,omitempty"`
 	// ApprovedBy holds the User of each of Approvers.
 	ApprovedBy []string `json:"approved_by"`
 	Approvers  []Person `json:"approvers,omitempty"`

@@ -25,6 +25,7 @@ import (
 	"github.com/countersign-bot/countersign/core/internal/apicall"
 	"github.com/countersign-bot/countersign/core/internal/card"
 	"github.com/countersign-bot/countersign/core/internal/limit"
+	"github.com/countersign-bot/countersign/core/internal/publish"
 	"github.com/countersign-bot/countersign/core/internal/request"
 	"github.com/countersign-bot/countersign/core/internal/turn"
 	"github.com/countersign-bot/countersign/core/model"
@@ -54,7 +55,7 @@ type Options struct {
 	// by commas, newest first. They are required where the catalog has personal
 	// tokens or sensitive arguments.
 	CredentialKeys string
-	// Transport, if set, replaces the network for calls to APIs. It must not follow
+	// Transport, if set, replaces the network for calls to APIs and subscriptions. It must not follow
 	// redirects or repeat a request, and the dial guard of restricted mode is then its own job.
 	Transport http.RoundTripper
 	Hooks     Hooks
@@ -94,6 +95,9 @@ type Engine struct {
 	throwAwayKey bool
 	visitor      bool
 	senders      senders
+	watchers     watchers
+	publisher    *publish.Publisher
+	askingDue    atomic.Bool
 }
 
 // New makes an engine, and seals stored tokens again if the newest key has changed.
@@ -121,6 +125,7 @@ func New(ctx context.Context, options Options) (*Engine, error) {
 		},
 	}
 	e.trail = audit.Keeper{Store: store, Keys: keys, Log: e.log}
+	e.publisher = &publish.Publisher{Store: store, Clock: sources.Clock, Pauses: e.pauses, Log: e.log}
 	e.handle = backend.NewHandle(backend.Parts{
 		Sources: sources, Store: store, Keys: keys, Explain: e.explain, Catalog: func() *catalog.Catalog { return e.config.Load().Catalog },
 	})

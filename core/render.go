@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/countersign-bot/countersign/core/internal/access"
 	"github.com/countersign-bot/countersign/core/internal/approval"
 	"github.com/countersign-bot/countersign/core/internal/card"
 	"github.com/countersign-bot/countersign/core/internal/refusal"
@@ -39,6 +40,9 @@ func render(r reply.Reply) Result {
 			Query: menu.Query, Partial: menu.Partial, CanGoBack: menu.CanGoBack, ExpiresAt: menu.ExpiresAt, Many: menu.Many, All: menu.All,
 		}
 	}
+	if r.Event != nil {
+		result.Event = new(eventOf(r.Event))
+	}
 	if failure := r.Failure; failure != nil {
 		result.Error = &Failure{Code: Code(failure.Code), Message: failure.Message.String(), Denied: failure.Denied, RetryAfter: failure.RetryAfter}
 		if failure.Fields != nil {
@@ -68,6 +72,9 @@ func confirmationOf(r approval.Record, actions []approval.Action) Confirmation {
 		c.Steps, c.OnFailure = convert(lines, stepOf), string(r.Plan.OnFailure)
 	} else {
 		c.Request, c.Undo = requestOf(lines[0].Request), undoOf(lines[0].Undo)
+	}
+	if c.Gate, c.Hook = r.Gate, r.Origin.Event.Hook; access.IsHook(r.Requester) {
+		c.Agent = ""
 	}
 	c.EndsAt, c.Alarm, c.Undoes = approval.EndsAt(r), approval.Alarmed(r).String(), string(r.Origin.Undoes)
 	by, undone := approval.UndoneBy(r)

@@ -41,6 +41,8 @@ type Result struct {
 	// Selection is a menu. Beside a completed read, it is an offer that may be ignored.
 	Selection    *Selection    `json:"selection,omitempty"`
 	Confirmation *Confirmation `json:"confirmation,omitempty"`
+	// Event is set on a hook's message, which answers no call.
+	Event *Event `json:"event,omitempty"`
 	// AskAgain means that the tool is destructive and nothing was recorded: ask
 	// once more, then confirm with Destructive set.
 	AskAgain bool `json:"ask_again,omitempty"`
@@ -179,7 +181,7 @@ type Tool struct {
 	Name        string `json:"name"`
 	Title       string `json:"title"`
 	Description string `json:"description"`
-	// Effect is "read", "write" or "destructive".
+	// Effect is "read", "write", "destructive" or "gate".
 	Effect string `json:"effect"`
 	// Input is the schema that a model sees: no sensitive or lookup-owned field.
 	Input json.RawMessage `json:"input"`

@@ -26,7 +26,7 @@ const (
 	longestStretch = 5 * time.Second
 )
 
-// senders are the goroutines that send steps. The zero value is ready.
+// senders are the goroutines that work apart from any call. The zero value is ready.
 type senders struct {
 	mu sync.Mutex
 	// sweeping means that [Engine.Run] is running, and stopped that it has ended.
@@ -44,6 +44,20 @@ func (s *senders) setSweeping(sweeping bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.sweeping, s.stopped = sweeping, !sweeping
+}
+
+// apart does work in the background while [Engine.Run] runs, and leaves it undone once that has ended.
+// A host that only calls [Engine.Sweep] has nothing to wait for it with, so it is then done at once.
+func (e *Engine) apart(ctx context.Context, work func(context.Context)) {
+	e.senders.mu.Lock()
+	atOnce := !e.senders.sweeping && !e.senders.stopped
+	if e.senders.sweeping {
+		e.senders.group.Go(func() { work(context.WithoutCancel(ctx)) })
+	}
+	e.senders.mu.Unlock()
+	if atOnce {
+		work(ctx)
+	}
 }
 
 // goOn sends a card's steps for as long as one is due, and then gives the calls that it made.

@@ -53,7 +53,7 @@ func (e *Engine) Run(ctx context.Context) error {
 
 // Sweep does one round of [Engine.Run]'s work: it sends what is scheduled, timed undos and the steps that wait, reminds, escalates and expires, ends the cards of
 // reconfigured tools, calls abandoned sends unknown, makes the status reads that are due,
-// checkpoints the audit trail, and applies retention.
+// makes the cards that hooks wait for, posts to subscriptions, checkpoints the audit trail, and applies retention.
 func (e *Engine) Sweep(ctx context.Context) error {
 	due, err := e.store.Confirmations(ctx, state.Filter{Due: true, Limit: sweepBatch})
 	if err != nil {
@@ -70,7 +70,7 @@ func (e *Engine) Sweep(ctx context.Context) error {
 			return nil // Someone else got there first.
 		})
 	}
-	return errors.Join(e.checkpoint(ctx), reads.Wait(), e.voidReconfigured(ctx), e.prune(ctx))
+	return errors.Join(e.checkpoint(ctx), e.publish(ctx), e.sweepEvents(ctx), reads.Wait(), e.voidReconfigured(ctx), e.prune(ctx))
 }
 
 // slowness puts the cards that need an API call last.

@@ -55,6 +55,7 @@ func newCompiler(options Options) *compiler {
 			PersonAt:   map[string]string{},
 			Roles:      map[string][]catalog.Ref{},
 			Agents:     map[string]*catalog.Agent{},
+			Hooks:      map[string]*catalog.Hook{},
 			APIs:       map[string]*catalog.API{},
 			ToolByName: map[string]*catalog.Tool{},
 			PublicOnly: options.Restrict != nil,
@@ -118,8 +119,16 @@ func (c *compiler) compile(files []fields) {
 		api := c.api(p)
 		api.Incomplete, c.out.APIs[p.key.text] = c.variables.lacking > lacked, api
 	}
-	c.checkVariables()
 	c.compileTools(tools, lookups)
+	for _, p := range c.gather(files, "hooks") {
+		c.spendOn(p.key, p.value)
+		c.out.Hooks[p.key.text] = c.hook(p)
+	}
+	for _, p := range c.gather(files, "subscriptions") {
+		c.spendOn(p.key, p.value)
+		c.out.Subscriptions = append(c.out.Subscriptions, c.subscription(p))
+	}
+	c.checkVariables()
 }
 
 // checkVersion reports whether the files are in a format that this build knows.

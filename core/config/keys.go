@@ -27,7 +27,7 @@ func (s *section) asIn() string {
 
 // readsVariables reports whether the section's values can use env.
 func (s *section) readsVariables() bool {
-	return s == apiSection || s == authSection || s == modelSection
+	return s == apiSection || s == authSection || s == modelSection || s == subscriptionSection
 }
 
 // sections lists them all, for the tests that keep schema.json and the reference true.
@@ -41,7 +41,7 @@ func newSection(name, noun, keys string) *section {
 
 var (
 	topSection = newSection("configuration", "the configuration",
-		"version name include assistant models people roles allow agents rules limits retention apis lookups tools")
+		"version name include assistant models people roles allow agents rules limits retention apis lookups tools hooks subscriptions")
 	assistantSection = newSection("assistant", "assistant", "name instructions language timezone")
 	modelsSection    = newSection("models", "models", "routing presentation")
 	modelSection     = newSection("model", "a model",
@@ -80,4 +80,11 @@ var (
 	ruleSection     = newSection("rule", "a rule", "when otherwise deny stage approvers people quorum allow_requester escalate channel why notify remind")
 	settleSection   = newSection("settle", "settle", "tool args succeeded failed")
 	followSection   = newSection("follow", "follow", "tool args succeeded failed every timeout")
+
+	hookSection     = newSection("hook", "a hook", "auth channel each when key text offer ask approvers withdraw_when rate messages")
+	hookAuthSection = newSection("hookAuth", "a hook's auth", "type token_env token_file header prefix secret_env secret_file").
+			like("{type: bearer, token_env: ALERTS_TOKEN}")
+	offerSection        = newSection("offer", "an offer", "label tool args picks").like("{label: Silence, tool: silence_alert}")
+	askSection          = newSection("ask", "ask", "tool args picks").like("{tool: lock_account}")
+	subscriptionSection = newSection("subscription", "a subscription", "url allow_http secret_env secret_file kinds tools backlog")
 )

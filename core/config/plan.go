@@ -13,6 +13,10 @@ import (
 
 func (c *compiler) declarePlan(d *draft) {
 	f := d.fields
+	if d.Effect == catalog.Gate {
+		f.forbid("does not go with a gate, which sends nothing", "request", "steps", "on_failure", "undo", "response", "send_at", "settle", "follow")
+		return
+	}
 	if !f.has("steps") {
 		f.forbid("is only for a tool with steps", "on_failure")
 		return
@@ -96,30 +100,43 @@ func (c *compiler) undo(d *draft) {
 	}
 }
 
-// call reports whether the called tool was found. each is what gives its `item`, if anything.
-func (c *compiler) call(d *draft, call *catalog.Call, f fields, s scope, each *expr.Template) bool {
+// calledTool reads tool, args and picks. It is nil if the tool was not found.
+func (c *compiler) calledTool(call *catalog.Call, f fields, s scope) *draft {
 	call.Args, call.Picks = c.object(f.mapping("args"), s.in("args")), c.object(f.mapping("picks"), s.in("picks"))
-	call.When = f.condition("when", s)
-	c.refuseBlank(f, "when", call.When)
-	c.refuseBlank(f, "picks", call.Picks)
 	target, found := resolve(c, f.scalar("tool"), "tool", "tools", c.tools)
 	if !found {
-		return false
+		return nil
 	}
-	if target.Effect == catalog.Read {
-		c.fail(f.get("tool").position, "%s is a read, and this must be a write; read what it needs under needs", target.Name)
-		return false
-	}
-	if d.calls == nil {
-		d.calls = map[*catalog.Call]fields{}
-	}
-	call.Tool, d.calls[call] = target.Tool, f
-	c.checkCall(f, f.mapping("args"), f.owner, target)
+	call.Tool = target.Tool
 	for _, p := range f.mapping("picks") {
 		if _, need := target.NeedNamed(p.key.text); !target.partial && (need == nil || need.Choose == nil) {
 			c.fail(p.key.position, "%s has no lookup %q that offers a menu%s", target.Name, p.key.text, c.didYouMean(p.key.text, slices.Values(target.scope.needs)))
 		}
 	}
+	return target
+}
+
+// call reads a step or an undo, and reports whether its tool will do. each is what gives its `item`, if anything.
+func (c *compiler) call(d *draft, call *catalog.Call, f fields, s scope, each *expr.Template) bool {
+	target := c.calledTool(call, f, s)
+	call.When = f.condition("when", s)
+	c.refuseBlank(f, "when", call.When)
+	c.refuseBlank(f, "picks", call.Picks)
+	switch {
+	case target == nil:
+		return false
+	case target.Effect == catalog.Read:
+		c.fail(f.get("tool").position, "%s is a read, and this must be a write; read what it needs under needs", target.Name)
+		return false
+	case target.Effect == catalog.Gate:
+		c.fail(f.get("tool").position, "%s is a gate, which sends nothing, and this must be a write", target.Name)
+		return false
+	}
+	if d.calls == nil {
+		d.calls = map[*catalog.Call]fields{}
+	}
+	d.calls[call] = f
+	c.checkCall(f, f.mapping("args"), f.owner, target)
 	d.keepSensitive(call, each)
 	return true
 }

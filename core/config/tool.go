@@ -31,11 +31,11 @@ type draft struct {
 	depth    int
 }
 
-func (d *draft) isWrite() bool { return d.Effect == catalog.Write || d.Effect == catalog.Destructive }
+func (d *draft) isWrite() bool { return d.Effect != "" && d.Effect != catalog.Read }
 
 // sending is the scope of a tool's request, and of its card.
 func (d *draft) sending() scope {
-	if d.Effect == catalog.Read || d.IsPlan() {
+	if d.Effect == catalog.Read || d.Effect == catalog.Gate || d.IsPlan() {
 		return d.scope
 	}
 	return d.scope.with(expr.RootSentAt)
@@ -97,9 +97,6 @@ func inParallel(count int, work func(i int)) {
 func (c *compiler) declare(p pair) *draft {
 	c.checkName(p.key, "a tool", toolName)
 	f, name := c.declared(p, toolSection), p.key.text
-	if !f.has("steps") {
-		f.require("request")
-	}
 	d := &draft{
 		Tool: &catalog.Tool{
 			Name:        name,
@@ -119,6 +116,9 @@ func (c *compiler) declare(p pair) *draft {
 	d.Request.Method = d.request.oneOf("method", "", http.MethodGet, http.MethodHead, http.MethodPost,
 		http.MethodPut, http.MethodPatch, http.MethodDelete, http.MethodOptions)
 	d.Effect = c.effect(f, d.Request.Method)
+	if !f.has("steps") && d.Effect != catalog.Gate {
+		f.require("request")
+	}
 	c.declarePlan(d)
 	c.input(d)
 	return d
@@ -140,7 +140,7 @@ func (c *compiler) effect(f fields, method string) catalog.Effect {
 	default:
 		return catalog.Write
 	}
-	effect := catalog.Effect(f.oneOf("effect", "", "read", "write", "destructive"))
+	effect := catalog.Effect(f.oneOf("effect", "", "read", "write", "destructive", "gate"))
 	if effect == catalog.Read && slices.Contains([]string{http.MethodPut, http.MethodPatch, http.MethodDelete}, method) {
 		c.fail(f.get("effect").position, "a %s changes data, so its effect cannot be read, which would skip approval", method)
 		return ""

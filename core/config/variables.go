@@ -85,7 +85,7 @@ func (c *compiler) withVariables(n *node) *node {
 
 // namesSecret reports whether a key names a secret's variable, or wrongly holds the secret.
 func namesSecret(key string) bool {
-	return strings.HasSuffix(key, "_env") || slices.Contains([]string{"token", "password", "client_secret", "api_key"}, key)
+	return strings.HasSuffix(key, "_env") || slices.Contains([]string{"token", "password", "secret", "client_secret", "api_key"}, key)
 }
 
 func (c *compiler) evaluateSetting(n *node) {

@@ -14,6 +14,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/state"
 	"github.com/countersign-bot/countersign/internal/visible"
 )
@@ -33,6 +34,13 @@ type record struct {
 	Hash         string               `json:"hash"`
 }
 
+func recordOf(e state.AuditEvent) record {
+	return record{e.At.UTC(), e.Confirmation, e.Seq, e.Kind, e.Tool, e.Actor, e.Detail, hex.EncodeToString(e.Hash)}
+}
+
+// JSON is an event that has just been made, as [WriteJSONLines] will write it.
+func JSON(e state.AuditEvent) []byte { return jsonvalue.Encode(recordOf(e)) }
+
 // WriteJSONLines writes one object for each event.
 func WriteJSONLines(w io.Writer, events Events) error {
 	buffered := bufio.NewWriter(w)
@@ -43,7 +51,7 @@ func WriteJSONLines(w io.Writer, events Events) error {
 			err = fmt.Errorf("event %d of %s is damaged: run `bot audit verify`", e.Seq, e.Confirmation)
 		}
 		if err == nil {
-			err = encoder.Encode(record{e.At.UTC(), e.Confirmation, e.Seq, e.Kind, e.Tool, e.Actor, e.Detail, hex.EncodeToString(e.Hash)})
+			err = encoder.Encode(recordOf(e))
 		}
 		if err != nil {
 			return errors.Join(err, buffered.Flush())

@@ -22,10 +22,12 @@ type Catalog struct {
 	// PersonOf is the inverse of People.
 	PersonOf map[Ref]string
 	// Addresses are each person's, as [EmailAddress] gives them, and PersonAt is the inverse.
-	Addresses map[string][]string
-	PersonAt  map[string]string
-	Roles     map[string][]Ref
-	Agents    map[string]*Agent
+	Addresses     map[string][]string
+	PersonAt      map[string]string
+	Roles         map[string][]Ref
+	Agents        map[string]*Agent
+	Hooks         map[string]*Hook
+	Subscriptions []*Subscription
 	// Rules apply to every write.
 	Rules []Rule
 	// RulesNamePeople means that someone with no role may be an approver.
@@ -143,7 +145,7 @@ type Allow struct {
 	External bool
 }
 
-// Agent is a program that calls tools over MCP.
+// Agent is a program that calls tools over MCP or HTTP.
 type Agent struct {
 	Name  string
 	Token string

@@ -15,6 +15,8 @@ const (
 	Read        Effect = "read"
 	Write       Effect = "write"
 	Destructive Effect = "destructive"
+	// Gate sends nothing: its approval is its result.
+	Gate Effect = "gate"
 )
 
 // Tool is one declared call. A nil template is one that was not written.
@@ -39,7 +41,7 @@ type Tool struct {
 	// Needs are in dependency order: each follows the siblings that it uses,
 	// directly or through an argument that they fill.
 	Needs []*Need
-	// Steps stand in for Request in a plan, whose API is then an empty one.
+	// Steps stand in for Request in a plan. Its API, like a gate's, is an empty one.
 	Steps     []*Step
 	OnFailure OnFailure
 	Undo      *Undo

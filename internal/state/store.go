@@ -29,12 +29,16 @@ type Store interface {
 // Records are sessions, confirmations and what belongs to them.
 type Records interface {
 	Trail
+	HookEvents
+	Publications
 	// Load reads what a turn starts from, in one round trip.
 	Load(ctx context.Context, query Query) (Snapshot, error)
 	// Commit applies all of the change durably, or none of it.
 	Commit(ctx context.Context, change Change) error
 	// Confirmations lists those that match, newest first or, with Due, longest overdue first.
 	Confirmations(ctx context.Context, filter Filter) ([]Confirmation, error)
+	// Phases leaves out those that are not stored.
+	Phases(ctx context.Context, ids []ConfirmationID) (map[ConfirmationID]Phase, error)
 
 	// Credential returns a sealed token, or ErrNotFound.
 	Credential(ctx context.Context, owner, api string) ([]byte, error)
@@ -56,7 +60,7 @@ type Records interface {
 	MarkRestored(ctx context.Context) error
 
 	// Prune deletes a bounded batch of expired facts, old receipts, job ids,
-	// posting notes and counters, and of whatever retention lets go.
+	// posting notes, hooks' events, publications and counters, and of whatever retention lets go.
 	Prune(ctx context.Context, retention Retention) error
 }
 
@@ -70,6 +74,8 @@ type Query struct {
 	PendingOf string
 	// Grant loads, as the Confirmation, the one that last held this key.
 	Grant string
+	// Events are keys.
+	Events []string
 }
 
 // Snapshot is the answer to a Query.
@@ -88,6 +94,8 @@ type Snapshot struct {
 	// Receipt is nil if there is none.
 	Receipt *Receipt
 	Pending int
+	// Events are those that are stored, in no order.
+	Events []HookEvent
 	// Troubled names the APIs whose circuit has counted a failure since its last success.
 	Troubled []string
 }
@@ -115,6 +123,11 @@ type Change struct {
 	Audit   []AuditEvent
 	Receipt *Receipt
 	Jobs    []Job
+	// Events have different keys, and are inserted at version zero.
+	Events []HookEvent
+	// Told ends the hold of a storm's events up to its Until. The commit conflicts unless there are Count of them.
+	Told         *Storm
+	Publications []Publication
 }
 
 // Grant gives the key of a timed undo to the confirmation that is to send it. The commit conflicts unless

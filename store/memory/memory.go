@@ -42,6 +42,8 @@ func New(options Options) *core.Store {
 		confirmations: map[state.ConfirmationID]dated[state.Confirmation]{},
 		pending:       map[state.ConfirmationID]struct{}{},
 		grants:        map[string]state.ConfirmationID{},
+		events:        map[string]state.HookEvent{},
+		publications:  map[string][]publication{},
 		chains:        map[state.ConfirmationID][]state.AuditEvent{},
 		receipts:      map[string]dated[[]byte]{},
 		credentials:   map[credentialKey][]byte{},
@@ -76,6 +78,9 @@ type store struct {
 	pending       map[state.ConfirmationID]struct{}
 	chains        map[state.ConfirmationID][]state.AuditEvent
 	checkpoints   checkpoints
+	events        map[string]state.HookEvent
+	publications  map[string][]publication
+	published     int64
 	receipts      map[string]dated[[]byte]
 	credentials   map[credentialKey][]byte
 	notes         map[string]dated[string]

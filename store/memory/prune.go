@@ -3,6 +3,7 @@ package memory
 import (
 	"context"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/countersign-bot/countersign/internal/state"
@@ -40,6 +41,10 @@ func (s *store) pruneShortLived(now time.Time) {
 		}
 	}
 	maps.DeleteFunc(s.windows, func(_ string, w window) bool { return !w.ends.After(now) })
+	maps.DeleteFunc(s.events, func(_ string, e state.HookEvent) bool { return e.KeepUntil.Before(now) && !e.Held })
+	for name, waiting := range s.publications {
+		s.publications[name] = slices.DeleteFunc(waiting, func(p publication) bool { return now.Sub(p.stored) > state.KeepPublications })
+	}
 
 	cutoff := now.Add(-policy.RepeatWindow)
 	maps.DeleteFunc(s.receipts, func(_ string, receipt dated[[]byte]) bool { return receipt.at.Before(cutoff) })

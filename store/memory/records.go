@@ -41,6 +41,11 @@ func (s *store) Load(ctx context.Context, query state.Query) (state.Snapshot, er
 			snapshot.Receipt = &state.Receipt{Key: key, Result: append([]byte{}, receipt.value...)}
 		}
 	}
+	for _, key := range query.Events {
+		if e, ok := s.events[key]; ok {
+			snapshot.Events = append(snapshot.Events, copyHookEvent(e))
+		}
+	}
 	if query.PendingOf != "" {
 		snapshot.Pending = s.countPending(query.PendingOf, snapshot.Now)
 	}
@@ -72,6 +77,8 @@ func (s *store) Commit(ctx context.Context, change state.Change) error {
 		s.sessions[session.ID] = dated[state.Session]{next, now}
 	}
 	s.changeFacts(change)
+	s.changeEvents(change)
+	s.addPublications(change.Publications, now)
 	for _, confirmation := range change.Confirmations {
 		s.putConfirmation(confirmation, now)
 	}
@@ -94,7 +101,7 @@ func (s *store) Commit(ctx context.Context, change state.Change) error {
 }
 
 func (s *store) conflicts(change state.Change, now time.Time) bool {
-	if change.Claims && change.Epoch != s.epoch() {
+	if change.Claims && change.Epoch != s.epoch() || s.eventsConflict(change) {
 		return true
 	}
 	if session := change.Session; session != nil && s.sessions[session.ID].value.Version != session.Version {
@@ -182,6 +189,20 @@ func (s *store) Confirmations(ctx context.Context, filter state.Filter) ([]state
 		found[i] = copyConfirmation(found[i])
 	}
 	return found, nil
+}
+
+func (s *store) Phases(ctx context.Context, ids []state.ConfirmationID) (map[state.ConfirmationID]state.Phase, error) {
+	if err := s.lock(ctx); err != nil {
+		return nil, err
+	}
+	defer s.mu.Unlock()
+	phases := map[state.ConfirmationID]state.Phase{}
+	for _, id := range ids {
+		if stored, ok := s.confirmations[id]; ok {
+			phases[id] = stored.value.Status.Phase
+		}
+	}
+	return phases, nil
 }
 
 func matches(filter state.Filter, c state.Confirmation, now time.Time) bool {

@@ -44,7 +44,7 @@ const (
 	deadlockDetected     = "40P01"
 )
 
-// Commit takes its locks in one order: session, facts, confirmations, grants, receipt, lanes.
+// Commit takes its locks in one order: session, facts, confirmations, grants, events, receipt, lanes.
 func (s *store) Commit(ctx context.Context, change state.Change) error {
 	batch := &pgx.Batch{}
 	if change.Claims {
@@ -59,7 +59,9 @@ func (s *store) Commit(ctx context.Context, change state.Change) error {
 		}
 	}
 	writeGrants(batch, change.Grants)
+	writeEvents(batch, change)
 	writeAudit(batch, change.Audit)
+	writePublications(batch, change.Publications)
 	writeReceipt(batch, change.Receipt)
 	insertions := s.queueJobs(batch, false, change.Jobs...)
 	if err := s.write(ctx, batch, insertions...); err != nil {

@@ -47,6 +47,16 @@ func (s *store) Confirmations(ctx context.Context, filter state.Filter) ([]state
 	return found, nil
 }
 
+func (s *store) Phases(ctx context.Context, ids []state.ConfirmationID) (map[state.ConfirmationID]state.Phase, error) {
+	type entry struct{ ID, Phase string }
+	found, err := collect(ctx, s, pgx.RowToStructByPos[entry], `SELECT id, phase FROM confirmation_statuses WHERE id = ANY($1::text[])`, ids)
+	phases := make(map[state.ConfirmationID]state.Phase, len(found))
+	for _, e := range found {
+		phases[state.ConfirmationID(e.ID)] = state.Phase(e.Phase)
+	}
+	return phases, err
+}
+
 func listingSQL(filter state.Filter, params *parameters) string {
 	var where []string
 	// Ids start with their time.

@@ -62,6 +62,9 @@ func queueLoad(batch *pgx.Batch, query state.Query, into *state.Snapshot) {
 			return optional(err)
 		})
 	}
+	if len(query.Events) > 0 {
+		loadEvents(batch, query.Events, into)
+	}
 	if query.PendingOf != "" {
 		batch.Queue(`
 			SELECT count(*) FROM confirmation_statuses

@@ -102,6 +102,8 @@ func (s *store) pruneRound(ctx context.Context, retention state.Retention, other
 	remove("receipts", "stored_at < "+cutoff, policy.RepeatWindow)
 	remove("job_ids", "stored_at < "+cutoff, policy.RepeatWindow)
 	remove("jobs_set_aside", "set_aside_at < "+cutoff, keepSetAside)
+	remove("hook_events", "keep_until < "+cutoff+" AND NOT held", 0)
+	remove("publications", "stored_at < "+cutoff, state.KeepPublications)
 	remove("workers", "seen_at < "+cutoff, workedWithin)
 	// OFFSET 0 makes a subquery one index lookup for each old row, never a join with the whole table.
 	remove("posting_notes", "stored_at < "+cutoff+" AND NOT EXISTS ("+stillInUse+" OFFSET 0)", policy.RepeatWindow)

@@ -107,6 +107,17 @@ func AgentParty(c *catalog.Catalog, name string) (state.Party, error) {
 	return party, nil
 }
 
+// HookParty is a hook as a requester. Like an agent, it can ask and never decide.
+func HookParty(name string) state.Party {
+	return state.Party{Platform: catalog.HookPlatform, User: name, Agent: name}
+}
+
+// IsHook reports whether a party is from [HookParty].
+func IsHook(who state.Party) bool { return who.Platform == catalog.HookPlatform && who.Agent != "" }
+
+// ActsForNobody reports whether a requester is a program with no person behind it.
+func ActsForNobody(who state.Party) bool { return who.Platform == AgentPlatform || IsHook(who) }
+
 // checkAgent admits any name where no agent is configured. Such a caller has no channel, so it can only read.
 func checkAgent(c *catalog.Catalog, name string) error {
 	if name != "" && len(c.Agents) > 0 && c.Agents[name] == nil {

@@ -18,7 +18,11 @@ func (c *Checker) MayUseBot(ctx context.Context, who Member, freshness Freshness
 	if c.IsOutsider(who.Party) {
 		return refusal.New(refusal.Forbidden, messages.OutsiderRefused)
 	}
-	if err := checkAgent(c.catalog, who.Agent); err != nil {
+	if IsHook(who.Party) {
+		if c.catalog.Hooks[who.Agent] == nil {
+			return refusal.New(refusal.Forbidden, messages.HookRemoved(who.Agent))
+		}
+	} else if err := checkAgent(c.catalog, who.Agent); err != nil {
 		return err
 	}
 	return c.allows(ctx, c.catalog.Allow, who, messages.ThisBot, freshness)
@@ -47,7 +51,7 @@ func (c *Checker) allows(ctx context.Context, allow catalog.Allow, who Member, w
 
 // ChannelOf is where `allow.channels` takes a party to be.
 func (c *Checker) ChannelOf(who state.Party) catalog.Ref {
-	if agent := c.catalog.Agents[who.Agent]; agent != nil {
+	if agent := c.catalog.AgentOf(who.Platform, who.Agent); agent != nil {
 		return agent.Channel
 	}
 	return catalog.ChannelRef(who.Platform, who.Channel)

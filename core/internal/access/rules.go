@@ -39,14 +39,19 @@ type Demands struct {
 }
 
 // Rules are those that hold at a time for a request and for the steps and undos that it covers, each once.
-// It refuses a request that a rule denies, or that one cannot be worked out for.
-func (c *Checker) Rules(ctx context.Context, requester state.Party, own Subject, covered []Subject, now time.Time) (Demands, error) {
+// It refuses a request that a rule denies, or that one cannot be worked out for. hook names the one that it came from, if any.
+func (c *Checker) Rules(ctx context.Context, requester state.Party, hook string, own Subject, covered []Subject, now time.Time) (Demands, error) {
 	demands := Demands{VotesOn: requester.Platform}
-	if agent := c.catalog.Agents[requester.Agent]; agent != nil {
+	if agent := c.catalog.AgentOf(requester.Platform, requester.Agent); agent != nil {
 		demands.VotesOn = agent.Channel.Platform()
 		if len(agent.Approvers) > 0 {
 			demands.Rules = []approval.Rule{{Roles: agent.Approvers, Quorum: 1}}
 		}
+	}
+	if from := c.catalog.Hooks[hook]; from == nil && hook != "" {
+		return Demands{}, refusal.New(refusal.Stale, messages.HookRemoved(hook))
+	} else if from != nil && len(from.Approvers) > 0 {
+		demands.Rules = append(demands.Rules, approval.Rule{Roles: from.Approvers, Quorum: 1})
 	}
 	subjects := append([]Subject{own}, covered...)
 	holding, unruled := make([][]catalog.Rule, len(subjects)), false

@@ -87,7 +87,7 @@ func (c *Checker) CheckApprovable(ctx context.Context, r approval.Record) error 
 	switch {
 	case (len(r.Rules) == 0 || r.RequesterToo && r.Requester.Agent != "") && !c.catalog.HasAccountOn(requester, r.VotesOn):
 		return refusal.New(refusal.Forbidden, messages.NoAccountOn(r.Requester.DisplayName(), r.VotesOn))
-	case r.VotesOn != r.Requester.Platform && r.Requester.Platform != AgentPlatform && !linked:
+	case r.VotesOn != r.Requester.Platform && !ActsForNobody(r.Requester) && !linked:
 		return refusal.New(refusal.Forbidden, messages.AccountsNotLinked(r.VotesOn))
 	}
 	voters := make([]map[string]bool, len(r.Rules))

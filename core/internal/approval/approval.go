@@ -99,12 +99,12 @@ func New(r Record, epoch state.Epoch, places []state.Place, channel catalog.Ref)
 	t.setTimer(Expiry, 0, r.ExpiresAt)
 	detail := AuditDetail{
 		Channel: string(channel), Words: r.Operation.Words, Summary: r.Summary, Fields: r.Details, Arguments: r.ArgumentValues(),
-		Undoes: r.Origin.Undoes,
-		Rules:  r.Rules, Hash: r.Hash, ExpiresAt: r.ExpiresAt, SendAt: r.SendAt(), Predecessor: r.Origin.Predecessor, Changes: r.Origin.Notices,
+		Undoes: r.Origin.Undoes, Hook: r.Origin.Event.Hook,
+		Rules: r.Rules, Hash: r.Hash, ExpiresAt: r.ExpiresAt, SendAt: r.SendAt(), Predecessor: r.Origin.Predecessor, Changes: r.Origin.Notices,
 	}
 	if lines := Lines(r); r.Plan != nil {
 		detail.Steps, detail.OnFailure = lines, string(r.Plan.OnFailure)
-	} else {
+	} else if !r.Gate {
 		detail.Request, detail.Undo = &lines[0].Request, lines[0].Undo
 	}
 	t.audit(auditRequested, &r.Requester, detail)

@@ -143,6 +143,7 @@ const (
 type AuditDetail struct {
 	Name        string                     `json:"name,omitempty"`
 	Agent       string                     `json:"agent,omitempty"`
+	Hook        string                     `json:"hook,omitempty"`
 	Channel     string                     `json:"channel,omitempty"`
 	Words       string                     `json:"words,omitempty"`
 	Summary     string                     `json:"summary,omitempty"`

@@ -92,6 +92,8 @@ const (
 	OtherTryStands
 	// Denied is a `deny` rule that holds at a scheduled write's time.
 	Denied
+	// EventOver is a hook's `withdraw_when`.
+	EventOver
 )
 
 // Voided ends a card that nobody decided against.
@@ -112,7 +114,7 @@ func (e Voided) apply(t *transition) error {
 		return t.Stale()
 	}
 	phase, actor := state.Superseded, e.FoundBy
-	if e.Reason == RequesterBarred || e.Reason == Denied {
+	if e.Reason == RequesterBarred || e.Reason == Denied || e.Reason == EventOver {
 		phase = state.Cancelled
 	}
 	if e.Approving {
@@ -136,6 +138,8 @@ func (e Voided) note(requester state.Party) messages.Message {
 		return messages.Sentences(e.Detail, messages.NothingSent)
 	case OtherTryStands:
 		return messages.Sentences(messages.AlreadyRetried, messages.NothingSent)
+	case EventOver:
+		return messages.Sentences(messages.EventWithdrawn, messages.NothingSent)
 	case EarlierTryDone:
 		return messages.VoidedByEarlierTry
 	}

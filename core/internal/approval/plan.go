@@ -20,10 +20,14 @@ const (
 	drawEvery = 3 * time.Second
 )
 
-// start uses up an approval. A plan's steps are then claimed one by one, and any other write at once.
+// start uses up an approval. A plan's steps are then claimed one by one, any other write at once, and a gate has none.
 func (t *transition) start(claim Claim) {
 	if t.status.Phase == state.Pending {
 		t.emit(Consume{})
+	}
+	if t.Gate {
+		t.move(0, state.Succeeded, nil, messages.GatePassed, AuditDetail{})
+		return
 	}
 	if t.Plan == nil {
 		t.claim(0, claim)

@@ -42,12 +42,13 @@ type Proposal struct {
 
 // PreparedWrite is what is sent and what the card says of it. It must still be the same at the deciding vote.
 type PreparedWrite struct {
-	// Request is empty where there are Steps.
+	// Request is empty where there are Steps, and for a Gate.
 	Request request.Prepared `json:"request"`
 	// Shown is the request with its secrets masked, if it has any.
 	Shown   *request.Prepared `json:"shown,omitempty"`
 	Steps   []Step            `json:"steps,omitempty"`
 	Plan    *Plan             `json:"plan,omitempty"`
+	Gate    bool              `json:"gate,omitempty"`
 	Blanks  expr.Blanks       `json:"blanks,omitempty"`
 	Schemas Schemas           `json:"schemas,omitempty"`
 	// Undo is what a press of Undo makes a card for.

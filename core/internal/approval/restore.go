@@ -25,6 +25,10 @@ func (e Restored) apply(t *transition) error {
 		return nil // Only a replica that has its key can tell its writes from its undos.
 	}
 	t.status.Epoch, t.status.Restored = e.Epoch, true
+	if t.Gate { // As an unknown one, it could be settled as passed by a single press.
+		t.endUnsent(state.Cancelled, messages.DatabaseRestored, nil, nil)
+		return nil
+	}
 	// Even an overdue record may have been approved in time.
 	t.clearTimer(Expiry, 0)
 	t.clearTimer(SendTime, 0)

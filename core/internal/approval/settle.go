@@ -16,7 +16,7 @@ const (
 
 // unsettled reports whether a request waits for a person's word: its outcome is open, or it is an undo that failed or cannot leave.
 func (r Record) unsettled(index int) bool {
-	return r.stepIn(index, state.Unknown, state.Accepted) || r.stepIn(index, state.Waiting) && r.steps[index].undo().Unsent > 0 ||
+	return !r.Gate && r.stepIn(index, state.Unknown, state.Accepted) || r.stepIn(index, state.Waiting) && r.steps[index].undo().Unsent > 0 ||
 		r.stepIn(index, state.Failed) && index >= r.writes() && !r.steps[index].undo().Settled
 }
 

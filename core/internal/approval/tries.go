@@ -41,6 +41,15 @@ type Origin struct {
 	Notices  []string `json:"notices,omitempty"`
 	// Undoes is the confirmation whose write this one reverses.
 	Undoes state.ConfirmationID `json:"undoes,omitempty"`
+	Event  EventRef             `json:"event,omitzero"`
+}
+
+// EventRef is the hook's event that a card was made for. It is a stored format.
+type EventRef struct {
+	ID    string `json:"id"`
+	Hook  string `json:"hook"`
+	Offer int    `json:"offer,omitempty"`
+	Text  string `json:"text,omitempty"`
 }
 
 // InDoubt means that the write may already have happened, so its idempotency key must not change.
@@ -72,7 +81,7 @@ func (r Record) NextOrigin(notices ...messages.Message) Origin {
 		Predecessor: r.ID, Editors: slices.Clone(r.Origin.Editors),
 		Unaccepted: r.Origin.Unaccepted && !r.requesterVoted(r.status.Votes),
 		Tries:      r.Tries(), UnknownTries: slices.Clone(r.Origin.UnknownTries),
-		Notices: english(notices), Undoes: r.Origin.Undoes,
+		Notices: english(notices), Undoes: r.Origin.Undoes, Event: r.Origin.Event,
 	}
 	if slices.ContainsFunc(r.steps[:r.writes()], func(s stepState) bool { return s.WasUnknown && s.Phase != state.Succeeded }) {
 		next.UnknownTries = append(next.UnknownTries, r.ID)
@@ -98,6 +107,16 @@ func (r Record) EditedOrigin(by state.Party, changes []messages.Message) Origin 
 // Done reports whether the API has taken the record's write or, of a plan, a step that a later try would repeat.
 func (r Record) Done() bool {
 	return r.status.Phase == state.Succeeded || r.status.Phase == state.Accepted || r.status.Progress.DoneLate && len(r.status.LaterTries) > 0
+}
+
+// Stands reports whether a record is open, or any of its writes may have happened and has not been undone.
+func Stands(r Record) bool {
+	for i := range r.writes() {
+		if phase := r.shownPhase(i); phase != state.Failed && phase != state.Skipped && phase != state.Undone {
+			return true
+		}
+	}
+	return false
 }
 
 // CheckRepeatable refuses unless the record is the last try at a write that is not known to be done.

@@ -8,6 +8,7 @@
 //	confirm.go  Approve and Override
 //	recheck.go  preparing a write again before it is claimed, at that vote or (schedule.go) at its time
 //	step.go     claiming a plan's next step, or an undo
+//	events.go   a hook's events, and their cards
 //	notify.go   whom to tell, and where
 //	outcome.go  a write's answer, and what follows from it
 //	edit.go, retry.go, undo.go, tries.go, context.go, timer.go, statuscheck.go, list.go
@@ -62,6 +63,7 @@ type Set struct {
 	dropFacts state.SessionID
 	consumes  state.ConfirmationID
 	grants    []state.Grant
+	events    events
 }
 
 // Manager does what people and timers ask of cards, in one turn.
@@ -261,6 +263,7 @@ func (s *Set) Save(change *state.Change) (redraw []*Card, deliveries []Delivery)
 	if s.consumes != "" {
 		change.Consumes, change.Claims, change.Epoch = s.consumes, true, s.Loaded.Epoch
 	}
+	s.saveEvents(change)
 	change.Audit, change.Grants = s.audit, s.grants
 	s.audit, s.grants, s.dropFacts, s.consumes = nil, nil, "", ""
 	return redraw, deliveries

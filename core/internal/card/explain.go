@@ -80,7 +80,7 @@ func (m *Manager) explainCard(ctx context.Context, answer *policy.Answer, tool *
 
 // demandsToExplain prepares no request unless the rules of other tools depend on that.
 func (m *Manager) demandsToExplain(ctx context.Context, tool *catalog.Tool, values flow.Values) (approval.PreparedWrite, error) {
-	demands, err := m.Access.Rules(ctx, m.Caller.Party, access.Subject{Tool: tool, Values: values}, nil, m.Loaded.Now)
+	demands, err := m.Access.Rules(ctx, m.Caller.Party, "", access.Subject{Tool: tool, Values: values}, nil, m.Loaded.Now)
 	if err != nil || len(tool.Covers()) == 0 {
 		return approval.PreparedWrite{Rules: demands.Rules, VotesOn: demands.VotesOn, Overriders: tool.Approval.Override}, err
 	}

@@ -27,7 +27,7 @@ func (s *Set) places(ctx context.Context, r approval.Record, replacedIn []state.
 	for _, rule := range r.Rules {
 		channels = append(channels, rule.Channel)
 	}
-	agent := s.Catalog.Agents[r.Requester.Agent]
+	agent := s.Catalog.AgentOf(r.Requester.Platform, r.Requester.Agent)
 	if agent != nil {
 		channels = append(channels, agent.Channel)
 	}

@@ -51,15 +51,18 @@ func (p *preparation) prepare(ctx context.Context, values flow.Values) (err erro
 	if w.Schedule, err = scheduleOf(tool, &values.Real); err != nil {
 		return &flow.UnfitError{Cause: err}
 	}
-	if tool.IsPlan() {
+	switch {
+	case tool.Effect == catalog.Gate:
+		w.Gate, err = true, p.word(values)
+	case tool.IsPlan():
 		err = p.plan(ctx, values)
-	} else {
+	default:
 		err = p.single(ctx, values)
 	}
 	if err != nil {
 		return err
 	}
-	demands, err := p.m.Access.Rules(ctx, p.requester, access.Subject{Tool: asApproved(tool, w.Destructive), Values: values}, p.subjects, p.m.Now())
+	demands, err := p.m.Access.Rules(ctx, p.requester, p.origin.Event.Hook, access.Subject{Tool: asApproved(tool, w.Destructive), Values: values}, p.subjects, p.m.Now())
 	w.Rules, w.VotesOn, w.RequesterToo = demands.Rules, demands.VotesOn, demands.RequesterToo
 	return err
 }
@@ -90,14 +93,22 @@ func (p *preparation) single(ctx context.Context, values flow.Values) error {
 	return p.keepUndoCall(p.awaiting(values, ofRequest(0)))
 }
 
+// word is for a card that has no request of its own.
+func (p *preparation) word(values flow.Values) (err error) {
+	if p.write.Summary, p.write.Details, err = wording(p.tool, values, nil); err != nil {
+		return &flow.UnfitError{Cause: err}
+	}
+	return nil
+}
+
 func (p *preparation) plan(ctx context.Context, values flow.Values) error {
 	w := &p.write
 	items, err := flow.Expand(p.tool, values, p.op.Rest)
 	if err != nil {
 		return err
 	}
-	if w.Summary, w.Details, err = wording(p.tool, values, nil); err != nil {
-		return &flow.UnfitError{Cause: err}
+	if err := p.word(values); err != nil {
+		return err
 	}
 	w.Plan, p.writes = &approval.Plan{OnFailure: p.tool.OnFailure, Values: values.Keep(p.tool)}, len(items)
 	answers := map[string]int{}

@@ -93,7 +93,10 @@ func (s *Set) checkOpenCards(requester state.Party, stored int) error {
 func (s *Set) add(ctx context.Context, d draft) (*Card, error) {
 	c := &Card{}
 	s.hold(d.record.ID, c)
-	return c, s.accept(ctx, c, d.record, d.effects)
+	if err := s.accept(ctx, c, d.record, d.effects); err != nil {
+		return nil, err
+	}
+	return c, s.tieToEvent(ctx, c)
 }
 
 // replace applies the event that names a card's successor, and only if that is accepted adds the successor.
@@ -122,6 +125,9 @@ func (m *Manager) renew(ctx context.Context, c *Card, op flow.Operation, values 
 // draft makes a pending card, unless nobody could approve it. shownIn are the places of the card that it replaces.
 func (m *Manager) draft(ctx context.Context, p preparation, in state.SessionID, values flow.Values, shownIn []state.Place) (draft, error) {
 	p.m = m
+	if err := m.CheckOfferOpen(ctx, p.origin); err != nil {
+		return draft{}, err
+	}
 	if err := p.prepare(ctx, values); err != nil {
 		return draft{}, err
 	}
@@ -132,6 +138,10 @@ func (m *Manager) draft(ctx context.Context, p preparation, in state.SessionID, 
 	secrets := sensitiveTexts(tool, values.Real.Args)
 	for _, secret := range secrets {
 		op.Words = strings.ReplaceAll(op.Words, secret, expr.Mask)
+		origin.Event.Text = strings.ReplaceAll(origin.Event.Text, secret, expr.Mask)
+	}
+	if event := origin.Event; event.Text != "" {
+		origin.Notices = append(slices.Clip(origin.Notices), messages.EventSays(event.Hook, event.Text).String())
 	}
 	op.Words = visible.Cut(op.Words, maxAuditedWords)
 	id := m.Random.OrderedID(m.Clock.Now())
@@ -142,7 +152,7 @@ func (m *Manager) draft(ctx context.Context, p preparation, in state.SessionID, 
 			Context: values.Real.Context, Operation: op, Facts: digests(values.Real.Needs),
 			Fingerprint: tool.Fingerprint, Configured: m.Configured, Prepared: values.Real.Now, PreparedWrite: write,
 			Title: tool.Title, Origin: origin,
-			Editable: len(tool.Asked.Fields()) > 0 && requester.Platform != access.AgentPlatform && origin.Undoes == "" && op.Rest.Stand == 0,
+			Editable: len(tool.Asked.Fields()) > 0 && !access.ActsForNobody(requester) && !write.Gate && origin.Undoes == "" && op.Rest.Stand == 0,
 			Masked:   write.Shown != nil || len(secrets) > 0 || slices.ContainsFunc(write.Steps, func(step approval.Step) bool { return step.Shown != nil }),
 		},
 	}

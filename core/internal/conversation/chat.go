@@ -124,11 +124,17 @@ func (c *Conversation) routingInput(ctx context.Context, text string, k *session
 		}
 	}
 	var pending route.Pending
+	fromEvent := false
 	switch {
 	case latest != nil:
 		pending.Tool, pending.Args, pending.Card = c.cards.ToolOf(latest), latest.Operation.Shown(), true
+		fromEvent = latest.Origin.Event.ID != ""
 	case k != nil:
 		pending.Tool, pending.Args, pending.Missing = c.toolOf(k), k.Shown(), k.Missing
+		fromEvent = k.Origin.Event.ID != ""
+	}
+	if fromEvent { // Anyone who can cause an event may have written its values.
+		pending.Args = nil
 	}
 	if k != nil && k.Menu != nil {
 		for _, option := range k.Menu.Options {

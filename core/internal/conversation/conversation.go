@@ -5,7 +5,7 @@
 //	chat.go, commands.go, typed.go  a message
 //	operation.go                    a task, step by step
 //	forms.go, menus.go, values.go   asking, and reading the answers
-//	read.go, edit.go, history.go, tools.go
+//	read.go, edit.go, undo.go, events.go, history.go, tools.go
 package conversation
 
 import (
@@ -108,9 +108,9 @@ func (c *Conversation) Connected(ctx context.Context, api string) (reply.Reply, 
 // toolOf is nil for a menu of tools, and for a tool that is no longer configured.
 func (c *Conversation) toolOf(k *session.Task) *catalog.Tool { return c.Catalog.ToolByName[k.Tool] }
 
-// startable is a task's tool, if its person may still use it. An undo's need not be one that people can ask for.
+// startable is a task's tool, if its person may still use it. An undo's or a hook's need not be one that people can ask for.
 func (c *Conversation) startable(ctx context.Context, k *session.Task) (*catalog.Tool, error) {
-	if tool := c.toolOf(k); tool != nil && k.Origin.Undoes != "" {
+	if tool := c.toolOf(k); tool != nil && (k.Origin.Undoes != "" || k.Origin.Event.ID != "") {
 		return tool, c.Access.MayUseTool(ctx, c.asker, tool, access.Cached)
 	}
 	return c.Access.Startable(ctx, c.asker, k.Tool)

@@ -44,6 +44,11 @@ func Messages(c *catalog.Catalog, account catalog.Ref) Budget {
 	return Budget{"messages:" + string(account), c.Limits.MessagesPerUser, messages.TooManyMessages, 0}
 }
 
+// Events is what one hook takes.
+func Events(hook *catalog.Hook) Budget {
+	return Budget{"hook:" + hook.Name, hook.Rate, messages.HookTooBusy, 0}
+}
+
 // APICalls is shared by everyone.
 func APICalls(c *catalog.Catalog) Budget {
 	return Budget{"tool_calls", c.Limits.ToolCalls, messages.TooManyAPICalls, 0}

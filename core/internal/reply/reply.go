@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/core/internal/approval"
+	"github.com/countersign-bot/countersign/core/internal/hook"
 	"github.com/countersign-bot/countersign/core/internal/present"
 	"github.com/countersign-bot/countersign/core/internal/refusal"
 	"github.com/countersign-bot/countersign/internal/catalog"
@@ -45,6 +46,7 @@ type Reply struct {
 	Form    *Form
 	Menu    *Menu
 	Card    *approval.Record
+	Event   *hook.Event
 	// AskAgain means that a destructive tool needs a second press.
 	AskAgain bool
 	Connect  string
@@ -128,6 +130,15 @@ func (r Reply) Then(parts ...Part) Reply {
 func (r Reply) Privately() Reply {
 	r.Private = true
 	return r
+}
+
+// Words are all of the reply's paragraphs.
+func (r Reply) Words() messages.Message {
+	lines := make([]messages.Message, len(r.Parts))
+	for i, part := range r.Parts {
+		lines[i] = part.Message
+	}
+	return messages.Lines(lines...)
 }
 
 // Silent reports whether the reply has no words.

@@ -22,6 +22,7 @@ const (
 	// writes give theirs up before the shortest common keep-alive, two seconds.
 	writeIdleTime   = 1500 * time.Millisecond
 	maxHeadersBytes = 256 << 10
+	subscriberDial  = 10 * time.Second
 )
 
 // network holds an API's connections. net/http resends some requests by itself,

@@ -74,7 +74,8 @@ type Call struct {
 
 // Client sends requests to a catalog's APIs. It is safe for concurrent use.
 type Client struct {
-	apis map[string]*endpoint
+	apis        map[string]*endpoint
+	subscribers *network
 	// secrets are the configured credentials, in every form that an API could echo.
 	secrets []string
 	pauses  retry.Pauses
@@ -92,6 +93,7 @@ type endpoint struct {
 // makes its own connections, so RootCAs and PublicOnly do not reach it.
 func NewClient(c *catalog.Catalog, transport http.RoundTripper, pauses retry.Pauses) *Client {
 	client := &Client{apis: make(map[string]*endpoint, len(c.APIs)), pauses: pauses}
+	client.subscribers = newNetwork(&catalog.API{Timeout: subscriberDial}, c.PublicOnly, transport)
 	for _, secret := range c.Secrets {
 		client.secrets = append(client.secrets, echoes(secret)...)
 	}
@@ -131,8 +133,12 @@ func (c *Client) Send(ctx context.Context, call Call) Result {
 	return last.Result
 }
 
+// ToSubscribers is the transport for what may be sent twice, under the same guard as the APIs'.
+func (c *Client) ToSubscribers() http.RoundTripper { return c.subscribers.reads }
+
 // CloseIdle releases idle connections.
 func (c *Client) CloseIdle() {
+	c.subscribers.closeIdle()
 	for _, api := range c.apis {
 		api.network.closeIdle()
 	}
