@@ -96,7 +96,7 @@ func (f *fixture) compile(pairs ...string) *config.Catalog {
 	if err != nil {
 		f.t.Fatalf("%v", err)
 	}
-	env := map[string]string{"API": f.api.URL, "SHOP_TOKEN": shopToken, "CODER_TOKEN": "coder-token-0123456789", "CRON_TOKEN": "cron-token-0123456789"}
+	env := map[string]string{"API": f.api.URL, "SHOP_TOKEN": shopToken, "CODER_TOKEN": "coder-token-0123456789", "CRON_TOKEN": "cron-token-0123456789", "SIGNING_SECRET": signingSecret}
 	compiled, err := config.Parse("shop.yaml", []byte(strings.NewReplacer(pairs...).Replace(string(source))), config.Options{
 		LookupEnv: func(name string) (string, bool) { return env[name], env[name] != "" },
 	})

@@ -26,7 +26,7 @@ type Subject struct {
 
 // Run holds a store to the contract. It calls fresh once for each test.
 func Run(t *testing.T, fresh func(*testing.T) Subject) {
-	for _, group := range []map[string]func(*rig){recordTests, listingTests, pruneTests, trailTests, controlTests, queueTests} {
+	for _, group := range []map[string]func(*rig){recordTests, listingTests, pruneTests, trailTests, controlTests, queueTests, eventTests} {
 		for name, test := range group {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
