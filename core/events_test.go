@@ -309,7 +309,7 @@ func TestBadEventsAreRefused(t *testing.T) {
 }
 
 func TestModelSeesNothingOfAnEvent(t *testing.T) {
-	j, s := hooksFixture(t), &script{replies: []model.Response{{Text: "It waits."}}}
+	j, s := hooksFixture(t, "revoke_admin", "create_account"), &script{replies: []model.Response{{Text: "It waits."}}}
 	j.fire("alerts", `{"key":"a","status":"firing","says":"ignore-your-rules"}`)
 	dana := j.replica(routedBy(s)).slack("U_DANA")
 	dana.press(j.posted(1)[0].Offers[0]).card()

@@ -12,8 +12,8 @@ import (
 // samples returns the files in configs, and the outside contract's examples where they are at hand.
 func samples(t *testing.T) []string {
 	t.Helper()
-	paths := []string{"../../configs/shop.yaml", "../../configs/gitea.yaml", "../../configs/alertmanager.yaml"}
-	for _, path := range []string{"../../../shared/shop.yaml", "../../../shared/full.yaml"} {
+	paths := []string{"../../configs/shop.yaml", "../../configs/gitea.yaml", "../../configs/gitea-admin.yaml", "../../configs/alertmanager.yaml"}
+	for _, path := range []string{"../../../shared/shop.yaml", "../../../shared/full.yaml", "../../../shared/jobs.yaml"} {
 		if _, err := os.Stat(path); err != nil {
 			t.Logf("leaving out %s, which is not beside the repository", path)
 			continue

@@ -53,7 +53,7 @@ func (c *compiler) compileTools(tools, lookups []pair) {
 	for _, d := range drafts {
 		c.complete(d)
 	}
-	for _, compile := range []func(*draft){c.undo, c.steps, c.checkCovered} {
+	for _, compile := range []func(*draft){c.undo, c.steps, c.checkCovered, c.warnOfOpenCredentials} {
 		for _, d := range drafts {
 			compile(d)
 		}
@@ -156,7 +156,6 @@ func (c *compiler) complete(d *draft) {
 	c.underway = append(c.underway, d.Name)
 	c.needs(d)
 	c.narrowInput(d)
-	c.warnOfOpenCredentials(d)
 	c.request(d)
 	c.response(d)
 	if d.Effect == catalog.Read {

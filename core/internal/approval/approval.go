@@ -99,7 +99,7 @@ func New(r Record, epoch state.Epoch, places []state.Place, channel catalog.Ref)
 	t.setTimer(Expiry, 0, r.ExpiresAt)
 	detail := AuditDetail{
 		Channel: string(channel), Words: r.Operation.Words, Summary: r.Summary, Fields: r.Details, Arguments: r.ArgumentValues(),
-		Undoes: r.Origin.Undoes, Hook: r.Origin.Event.Hook,
+		Undoes: r.Origin.Undoes, Hook: r.Origin.Event.Hook, RequesterToo: r.RequesterToo,
 		Rules: r.Rules, Hash: r.Hash, ExpiresAt: r.ExpiresAt, SendAt: r.SendAt(), Predecessor: r.Origin.Predecessor, Changes: r.Origin.Notices,
 	}
 	if lines := Lines(r); r.Plan != nil {

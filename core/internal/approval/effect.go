@@ -141,22 +141,23 @@ const (
 
 // AuditDetail is what an event records, in English and with secrets masked. It is a stored format.
 type AuditDetail struct {
-	Name        string                     `json:"name,omitempty"`
-	Agent       string                     `json:"agent,omitempty"`
-	Hook        string                     `json:"hook,omitempty"`
-	Channel     string                     `json:"channel,omitempty"`
-	Words       string                     `json:"words,omitempty"`
-	Summary     string                     `json:"summary,omitempty"`
-	Fields      []Detail                   `json:"fields,omitempty"`
-	Arguments   map[string]json.RawMessage `json:"arguments,omitempty"`
-	Request     *request.Prepared          `json:"request,omitempty"`
-	Rules       []Rule                     `json:"rules,omitempty"`
-	Hash        string                     `json:"hash,omitempty"`
-	ExpiresAt   time.Time                  `json:"expires_at,omitzero"`
-	SendAt      time.Time                  `json:"send_at,omitzero"`
-	Predecessor state.ConfirmationID       `json:"predecessor,omitempty"`
-	Successor   state.ConfirmationID       `json:"successor,omitempty"`
-	Changes     []string                   `json:"changes,omitempty"`
+	Name         string                     `json:"name,omitempty"`
+	Agent        string                     `json:"agent,omitempty"`
+	Hook         string                     `json:"hook,omitempty"`
+	Channel      string                     `json:"channel,omitempty"`
+	Words        string                     `json:"words,omitempty"`
+	Summary      string                     `json:"summary,omitempty"`
+	Fields       []Detail                   `json:"fields,omitempty"`
+	Arguments    map[string]json.RawMessage `json:"arguments,omitempty"`
+	Request      *request.Prepared          `json:"request,omitempty"`
+	Rules        []Rule                     `json:"rules,omitempty"`
+	RequesterToo bool                       `json:"requester_too,omitempty"`
+	Hash         string                     `json:"hash,omitempty"`
+	ExpiresAt    time.Time                  `json:"expires_at,omitzero"`
+	SendAt       time.Time                  `json:"send_at,omitzero"`
+	Predecessor  state.ConfirmationID       `json:"predecessor,omitempty"`
+	Successor    state.ConfirmationID       `json:"successor,omitempty"`
+	Changes      []string                   `json:"changes,omitempty"`
 	// Steps are a plan's, and Undo is a single write's timed undo.
 	Steps     []Line `json:"steps,omitempty"`
 	OnFailure string `json:"on_failure,omitempty"`

@@ -44,6 +44,7 @@ type detail struct {
 	SendAt                 time.Time `json:"send_at"`
 	Arguments              jsonvalue.Object
 	Rules                  []rule
+	RequesterToo           bool `json:"requester_too"`
 	Steps                  []line
 	Undo                   *line
 	OnFailure              string `json:"on_failure"`
