@@ -53,6 +53,11 @@ func writeResult(w http.ResponseWriter, a answer) {
 	writeJSON(w, status, a)
 }
 
+func refuseToken(w http.ResponseWriter) {
+	w.Header().Set("WWW-Authenticate", "Bearer")
+	writeJSON(w, http.StatusUnauthorized, refusal(core.CodeForbidden, messages.HTTPBadToken))
+}
+
 func refuseMethod(w http.ResponseWriter, allowed ...string) {
 	w.Header().Set("Allow", strings.Join(allowed, ", "))
 	writeJSON(w, http.StatusMethodNotAllowed, refusal(core.CodeInvalidInput, messages.HTTPBadMethod(messages.Or(messages.Texts(allowed)...))))

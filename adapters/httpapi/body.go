@@ -52,7 +52,7 @@ func tooLarge() *answer {
 	return new(refusal(core.CodeTooLarge, messages.HTTPTooLarge(maxBodyBytes>>20)))
 }
 
-func readBody(w http.ResponseWriter, r *http.Request, route route) (body, *answer) {
+func readBytes(w http.ResponseWriter, r *http.Request) ([]byte, *answer) {
 	if r.ContentLength > maxBodyBytes {
 		return nil, tooLarge()
 	}
@@ -61,6 +61,14 @@ func readBody(w http.ResponseWriter, r *http.Request, route route) (body, *answe
 		return nil, tooLarge()
 	} else if err != nil {
 		return nil, invalid(messages.HTTPIncomplete)
+	}
+	return data, nil
+}
+
+func readBody(w http.ResponseWriter, r *http.Request, route route) (body, *answer) {
+	data, refused := readBytes(w, r)
+	if refused != nil {
+		return nil, refused
 	}
 	// The decoder would replace such bytes, and a request would carry something that nobody wrote.
 	if !utf8.Valid(data) {

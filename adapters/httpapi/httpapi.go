@@ -7,8 +7,6 @@ package httpapi
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"crypto/subtle"
 	"log/slog"
 	"maps"
 	"net/http"
@@ -16,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/bearer"
 	"github.com/countersign-bot/countersign/internal/messages"
 )
 
@@ -32,39 +31,31 @@ type Options struct {
 	Logger *slog.Logger
 }
 
-// Handler serves the routes under /v1/. A caller is the engine's http:user:NAME,
+// Handler serves the routes under /v1/, and the hooks under /hooks/, which have their own credentials. A caller is the engine's http:user:NAME,
 // and its session is the channel.
 func Handler(engine *core.Engine, options Options) http.Handler {
-	token := strings.TrimSpace(options.Token)
-	return &handler{engine: engine, on: token != "", token: sha256.Sum256([]byte(token)), log: cmp.Or(options.Logger, slog.Default())}
+	return &handler{engine: engine, token: strings.TrimSpace(options.Token), log: cmp.Or(options.Logger, slog.Default())}
 }
 
 type handler struct {
 	engine *core.Engine
-	on     bool
-	// token is hashed so that a comparison does not give its length away.
-	token [sha256.Size]byte
-	log   *slog.Logger
+	token  string
+	log    *slog.Logger
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
-	case !h.on:
+	case strings.HasPrefix(r.URL.Path, hooksPath):
+		h.serveHook(w, r)
+	case h.token == "":
 		writeResult(w, refusal(core.CodeNotFound, messages.HTTPOff))
-	case !h.authorized(r):
-		w.Header().Set("WWW-Authenticate", "Bearer")
-		writeJSON(w, http.StatusUnauthorized, refusal(core.CodeForbidden, messages.HTTPBadToken))
+	case !bearer.Of(r).Is(h.token):
+		refuseToken(w)
 	case strings.HasPrefix(r.URL.Path, confirmationsPath):
 		h.serveConfirmation(w, r)
 	default:
 		h.serveCall(w, r)
 	}
-}
-
-func (h *handler) authorized(r *http.Request) bool {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	given := sha256.Sum256([]byte(strings.TrimSpace(token)))
-	return subtle.ConstantTimeCompare(given[:], h.token[:]) == 1 && strings.EqualFold(scheme, "Bearer")
 }
 
 func (h *handler) serveCall(w http.ResponseWriter, r *http.Request) {
@@ -85,7 +76,7 @@ func (h *handler) serveCall(w http.ResponseWriter, r *http.Request) {
 	}
 	result, err := route.call(r.Context(), h.engine, given)
 	if err != nil {
-		h.unavailable(w, r, err)
+		h.unavailable(w, r, err, messages.HTTPUnavailable)
 		return
 	}
 	writeResult(w, result)
@@ -99,7 +90,7 @@ func (h *handler) serveConfirmation(w http.ResponseWriter, r *http.Request) {
 	id := strings.TrimPrefix(r.URL.Path, confirmationsPath)
 	switch result, err := h.engine.Confirmation(r.Context(), core.ConfirmationRequest{Confirmation: id}); {
 	case err != nil:
-		h.unavailable(w, r, err)
+		h.unavailable(w, r, err, messages.HTTPUnavailable)
 	case result.Confirmation != nil:
 		writeJSON(w, http.StatusOK, result.Confirmation)
 	default:
@@ -107,9 +98,9 @@ func (h *handler) serveConfirmation(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (h *handler) unavailable(w http.ResponseWriter, r *http.Request, err error) {
+func (h *handler) unavailable(w http.ResponseWriter, r *http.Request, err error, words messages.Message) {
 	if r.Context().Err() == nil {
 		h.log.ErrorContext(r.Context(), "a call failed", "route", r.URL.Path, "error", err)
 	}
-	writeResult(w, refusal(core.CodeUnavailable, messages.HTTPUnavailable))
+	writeResult(w, refusal(core.CodeUnavailable, words))
 }

@@ -1,8 +1,10 @@
 package httpapi_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"strconv"
@@ -19,7 +21,8 @@ import (
 
 const sam = `{"session":"s","user":"sam",`
 
-func newEngine(t *testing.T, more string) *core.Engine {
+// compile gives a variable that it does not know its name and ten digits.
+func compile(t *testing.T, more string) *config.Catalog {
 	orders := http.NewServeMux()
 	orders.Handle("/", shop.New("shop-token"))
 	orders.HandleFunc("/orders/502", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
@@ -29,12 +32,16 @@ func newEngine(t *testing.T, more string) *core.Engine {
 	if err != nil {
 		t.Fatal(err)
 	}
-	env := map[string]string{"SHOP_URL": api.URL, "SHOP_TOKEN": "shop-token"}
-	compiled, err := config.Parse("shop.yaml", append(data, more...), config.Options{LookupEnv: func(name string) (string, bool) { return env[name], true }})
+	env := map[string]string{"SHOP_URL": api.URL, "SHOP_TOKEN": "shop-token", "WEBHOOK_SECRET": webhookSecret}
+	compiled, err := config.Parse("shop.yaml", append(data, more...), config.Options{LookupEnv: func(name string) (string, bool) { return cmp.Or(env[name], name+"-0123456789"), true }})
 	if err != nil {
 		t.Fatal(err)
 	}
-	engine, err := core.New(t.Context(), core.Options{Catalog: compiled, Store: memory.New(memory.Options{})})
+	return compiled
+}
+
+func newEngine(t *testing.T, more string) *core.Engine {
+	engine, err := core.New(t.Context(), core.Options{Catalog: compile(t, more), Store: memory.New(memory.Options{})})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -44,12 +51,15 @@ func newEngine(t *testing.T, more string) *core.Engine {
 type host struct {
 	t             *testing.T
 	handler       http.Handler
+	engine        *core.Engine
 	authorization string
+	header        http.Header
 	last          *httptest.ResponseRecorder
 }
 
 func newHost(t *testing.T, more string) *host {
-	return &host{t: t, handler: httpapi.Handler(newEngine(t, more), httpapi.Options{Token: "t"}), authorization: "bearer t"}
+	engine := newEngine(t, more)
+	return &host{t: t, engine: engine, handler: httpapi.Handler(engine, httpapi.Options{Token: "t"}), authorization: "bearer t"}
 }
 
 // call checks the status, that the answer holds want, and that a refusal has the contract's shape.
@@ -57,13 +67,14 @@ func (h *host) call(route, body string, status int, want string) (result core.Re
 	h.t.Helper()
 	method, path, _ := strings.Cut(route, " ")
 	request := httptest.NewRequestWithContext(h.t.Context(), method, path, io.MultiReader(strings.NewReader(body)))
+	maps.Copy(request.Header, h.header)
 	request.Header.Set("Authorization", h.authorization)
 	h.last = httptest.NewRecorder()
 	h.handler.ServeHTTP(h.last, request)
 	text := h.last.Body.String()
 	err := json.Unmarshal([]byte(text), &result)
 	if err != nil || h.last.Code != status || !strings.Contains(text, want) || result.Parts != nil ||
-		(status != 200) != (result.Status == core.StatusFailed && result.Error.Code != "" && result.Error.Message != "") {
+		(status >= 400) != (result.Status == core.StatusFailed && result.Error.Code != "" && result.Error.Message != "") {
 		h.t.Fatalf("%s %.80s: %d %s (%v), want %d and %s", route, body, h.last.Code, text, err, status, want)
 	}
 	return result

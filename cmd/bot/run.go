@@ -68,6 +68,7 @@ func (s *service) routes() http.Handler {
 	api := s.telemetry.JoinTrace(httpapi.Handler(s.app.Engine, httpapi.Options{Token: app.Getenv("BOT_HTTP_TOKEN")}))
 	mux.Handle("/v1", api)
 	mux.Handle("/v1/", api)
+	mux.Handle("/hooks/", api)
 	mux.Handle("/mcp", mcp.Handler(s.app.Engine, mcp.Options{}))
 	s.mountOperatorView(mux)
 	if s.platforms.SlackHTTP != nil {
