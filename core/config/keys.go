@@ -45,7 +45,7 @@ var (
 	assistantSection = newSection("assistant", "assistant", "name instructions language timezone")
 	modelsSection    = newSection("models", "models", "routing presentation")
 	modelSection     = newSection("model", "a model",
-		"provider model base_url allow_http api_key_env api_key_file timeout api tools max_tokens temperature reasoning_effort context_tokens")
+		"provider model base_url allow_http api_key_env api_key_file headers timeout api tools max_tokens max_tokens_field temperature reasoning_effort context_tokens")
 	botAllowSection  = newSection("botAllow", "allow", "roles channels external")
 	agentSection     = newSection("agent", "an agent", "token_env token_file acts_for approvers channel")
 	limitsSection    = newSection("limits", "limits", "messages_per_user tool_calls model_calls open_confirmations")
@@ -55,8 +55,9 @@ var (
 	authSection = newSection("auth", "auth", `type name scheme token_env token_file username username_env password_env
 		password_file token_url client_id client_secret_env client_secret_file scopes`).
 		like("{type: none} or {type: header, name: X-Api-Key, token_env: SHOP_TOKEN}")
-	retrySection   = newSection("retry", "retry", "attempts writes").like("{attempts: 3}")
-	circuitSection = newSection("circuit", "circuit", "failures reset")
+	headerSecretSection = newSection("headerSecret", "a header's secret", "env file").like("{env: APP_KEY}")
+	retrySection        = newSection("retry", "retry", "attempts writes").like("{attempts: 3}")
+	circuitSection      = newSection("circuit", "circuit", "failures reset")
 
 	toolSection = newSection("tool", "a tool", `title description hints keywords effect routable allow input sensitive
 		needs request steps on_failure undo paginate response next approval send_at late settle follow`)

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"maps"
 	"strconv"
 	"strings"
 	"time"
@@ -75,9 +76,13 @@ func (c *compiler) model(p pair) *catalog.Model {
 		Timeout:         f.positiveDuration("timeout", time.Minute),
 		NoTools:         !f.boolean("tools", true),
 		MaxTokens:       f.integer("max_tokens", 0, 1, unbounded),
-		Temperature:     c.temperature(f.scalar("temperature")),
+		Temperature:     c.temperature(f),
 		ReasoningEffort: f.text("reasoning_effort", ""),
 		ContextTokens:   f.integer("context_tokens", 0, 1, unbounded),
+	}
+	public, secret := c.fixedHeaders(f)
+	if maps.Copy(public, secret); len(public) > 0 {
+		model.Headers = public
 	}
 	if model.Provider == "" {
 		if f.has("provider") && f.get("provider").standIn {
@@ -86,9 +91,18 @@ func (c *compiler) model(p pair) *catalog.Model {
 		return model
 	}
 	if model.Provider == "openai" {
-		model.API = f.oneOf("api", "chat", "chat", "responses")
+		// OpenAI's own current models take tools only on the Responses API, which most other servers lack.
+		usual := "responses"
+		if f.has("base_url") || f.has("max_tokens_field") {
+			usual = "chat"
+		}
+		model.API = f.oneOf("api", usual, "chat", "responses")
+		model.MaxTokensField = f.oneOf("max_tokens_field", "", "max_completion_tokens", "max_tokens")
+		if model.API == "responses" {
+			f.forbid("is only for api: chat", "max_tokens_field")
+		}
 	} else {
-		f.forbid("is only for the provider openai", "api")
+		f.forbid("is only for the provider openai", "api", "max_tokens_field")
 	}
 	if model.Provider != "ollama" {
 		f.forbid("is only for the provider ollama", "context_tokens")
@@ -111,15 +125,21 @@ func (c *compiler) useProvidersService(f fields, model *catalog.Model) {
 	}
 }
 
-func (c *compiler) temperature(n *node) *float64 {
+func (c *compiler) temperature(f fields) *float64 {
+	n := f.scalar("temperature")
 	if n == nil {
 		return nil
 	}
-	if value, err := strconv.ParseFloat(n.text, 64); err == nil && value >= 0 && value <= 2 {
-		return &value
+	value, err := strconv.ParseFloat(n.text, 64)
+	if !(err == nil && value >= 0 && value <= 2) {
+		c.fail(n.position, "temperature must be a number from 0 to 2, not %q", n.shown())
+		return nil
 	}
-	c.fail(n.position, "temperature must be a number from 0 to 2, not %q", n.shown())
-	return nil
+	// Only a warning, because a proxy may take more, and such a file has always compiled.
+	if provider := f.get("provider"); value > 1 && provider != nil && provider.text == "anthropic" {
+		c.warn(n.position, "Anthropic refuses every call with a temperature above 1")
+	}
+	return &value
 }
 
 // botName is the main file's to give.

@@ -85,7 +85,7 @@ func (c *compiler) withVariables(n *node) *node {
 
 // namesSecret reports whether a key names a secret's variable, or wrongly holds the secret.
 func namesSecret(key string) bool {
-	return strings.HasSuffix(key, "_env") || slices.Contains([]string{"token", "password", "secret", "client_secret", "api_key"}, key)
+	return strings.HasSuffix(key, "_env") || slices.Contains([]string{"env", "token", "password", "secret", "client_secret", "api_key"}, key)
 }
 
 func (c *compiler) evaluateSetting(n *node) {
@@ -132,7 +132,11 @@ func (f fields) hasSecret(stem string) bool { return f.has(stem+"_env") || f.has
 
 // secret reads STEM_env or STEM_file, and returns "" if there is neither.
 func (c *compiler) secret(f fields, stem string) string {
-	switch variable, file := stem+"_env", stem+"_file"; {
+	return c.secretOf(f, stem+"_env", stem+"_file")
+}
+
+func (c *compiler) secretOf(f fields, variable, file string) string {
+	switch {
 	case f.has(variable):
 		f.forbid("cannot be used together with "+variable, file)
 		return c.keep(c.namedVariable(f, variable))

@@ -125,12 +125,16 @@ type Model struct {
 	// BaseURL is empty for the provider's own.
 	BaseURL string
 	APIKey  string
+	// Headers go with every call. Those that are secrets are in [Catalog.Secrets].
+	Headers map[string]string
 	Timeout time.Duration
 	// API is "chat" or "responses", for OpenAI.
 	API string
 	// NoTools is `tools: false`: the model has no native tool calls.
-	NoTools         bool
-	MaxTokens       int
+	NoTools   bool
+	MaxTokens int
+	// MaxTokensField is what a Chat Completions server calls MaxTokens. Empty is max_completion_tokens.
+	MaxTokensField  string
 	Temperature     *float64
 	ReasoningEffort string
 	// ContextTokens is the context window to ask Ollama for.
