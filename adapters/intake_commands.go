@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/countersign-bot/countersign/adapters/internal/assign"
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/messages"
 )
@@ -14,8 +15,8 @@ func (in *intake) planCommand(ctx context.Context, j job, text string) (plan, er
 	word, rest := firstWord(text)
 	argument, more := firstWord(rest)
 	switch {
-	case word == "run" && more == "":
-		return in.planRun(ctx, j, argument)
+	case word == "run" && (more == "" || assign.Starts(more)): // "run the nightly backup" is a message.
+		return in.planRun(ctx, j, argument, more)
 	case word == "cancel" && rest == "":
 		return queued(j.calling(callCancel, ""))
 	case word == "connect":
@@ -28,7 +29,7 @@ func (in *intake) planCommand(ctx context.Context, j job, text string) (plan, er
 	return in.planMessage(ctx, j, text)
 }
 
-func (in *intake) planRun(ctx context.Context, j job, tool string) (plan, error) {
+func (in *intake) planRun(ctx context.Context, j job, tool, values string) (plan, error) {
 	if tool == "" {
 		return queued(j.calling(callHelp, ""))
 	}
@@ -36,10 +37,31 @@ func (in *intake) planRun(ctx context.Context, j job, tool string) (plan, error)
 	if err != nil || result.Form == nil {
 		return refusal(j, result, err)
 	}
-	if j = j.calling(callInvoke, tool); len(result.Form.Fields) == 0 {
+	switch j = j.calling(callInvoke, tool); {
+	case values != "":
+		return planRunWith(j, result.Form, values)
+	case len(result.Form.Fields) == 0:
 		return queued(j)
 	}
 	return in.openForm(ctx, j, *result.Form, messages.ButtonContinue)
+}
+
+// planRunWith starts nothing unless it can place all the values. It never repeats them, since one may be secret.
+func planRunWith(j job, form *core.Form, values string) (plan, error) {
+	j.Typed = assign.Read(form, values)
+	switch sensitive, given := assign.Sensitive(form, j.Typed); {
+	case given:
+		return immediate(j.saying(messages.ChatRunSensitive(sensitive.Title)))
+	case j.Typed != nil:
+		return queued(j)
+	case len(form.Fields) == 0:
+		return immediate(j.saying(messages.ChatRunNoFields(j.Target)))
+	}
+	var names []string
+	for _, field := range form.Fields {
+		names = append(names, field.Name)
+	}
+	return immediate(j.saying(messages.ChatRunFields(j.Target, commaList(names))))
 }
 
 // planConnect never repeats the words that it was given, since one may be a token.
@@ -88,6 +110,9 @@ func (in *intake) planSuggestions(ctx context.Context, event Event) (plan, error
 	var options []core.Option
 	switch word, typed := firstWord(strings.TrimSpace(event.Text)); word {
 	case "run":
+		if strings.Contains(typed, "=") { // Picking a suggestion would take the values away.
+			break
+		}
 		tools, err := in.engine.Tools(ctx, event.caller(in.name), typed)
 		if err != nil {
 			return plan{}, err

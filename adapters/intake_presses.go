@@ -36,6 +36,8 @@ func (in *intake) planPress(ctx context.Context, event Event) (plan, error) {
 		return queued(j.calling(decision.Call, id.Target))
 	}
 	switch id.Verb {
+	case control.Offer:
+		return queued(j.calling(callOffer, id.Target))
 	case control.Reason:
 		return in.openForm(ctx, j.calling(callReject, id.Target), reasonForm(), messages.ButtonReject)
 	case control.Override:

@@ -10,6 +10,7 @@ const (
 	callChat       call = "chat"
 	callHelp       call = "help"
 	callInvoke     call = "invoke"
+	callOffer      call = "offer"
 	callCancel     call = "cancel"
 	callConnect    call = "connect"
 	callDisconnect call = "disconnect"
@@ -67,7 +68,7 @@ func (c call) onCard() bool {
 
 func (c call) inConversation() bool {
 	switch c {
-	case callChat, callHelp, callInvoke, callCancel, callConnect, callDisconnect:
+	case callChat, callHelp, callInvoke, callOffer, callCancel, callConnect, callDisconnect:
 		return true
 	}
 	return c.onPrompt()
@@ -80,7 +81,7 @@ type job struct {
 	Call call `json:"call,omitempty"`
 	// Event has no Text or Values: what is wanted of them is below.
 	Event Event `json:"event,omitzero"`
-	// Target is the tool, API, prompt or confirmation that the call names.
+	// Target is the tool, offer, API, prompt or confirmation that the call names.
 	Target string `json:"target,omitempty"`
 	// Text is a message, an option's id, a query, a reason, an outcome, or what to say.
 	Text  string            `json:"text,omitempty"`

@@ -63,7 +63,10 @@ func (l layout) foot(c *core.Confirmation) []Block {
 // proposalBlocks are what a card is about, with every request in full.
 func (l layout) proposalBlocks(c *core.Confirmation) []Block {
 	blocks := openingBlocks(c)
-	if len(c.Steps) > 0 {
+	switch {
+	case c.Gate:
+		return append(blocks, sentenceBlock(BlockNote, messages.ChatGate))
+	case len(c.Steps) > 0:
 		return append(blocks, l.stepBlocks(c)...)
 	}
 	if blocks = append(blocks, requestBlock(c.Request)); c.Undo != nil {
@@ -140,6 +143,9 @@ func plainState(c *core.Confirmation) (messages.Message, Tone) {
 		if c.Undone {
 			return messages.CardUndone, ToneNeutral
 		}
+		if c.Gate {
+			return messages.ChatGatePassed, ToneSuccess
+		}
 		return messages.CardSucceeded, ToneSuccess
 	case core.StateFailed:
 		return messages.CardFailed, ToneDanger
@@ -183,7 +189,7 @@ func (l layout) status(c *core.Confirmation) Block {
 	if c.UndoneBy != "" && !c.Undone {
 		block.addLine(span(messages.CardUndoAsked))
 	}
-	if c.Reason != "" {
+	if c.Reason != "" && !display.Passed(c) {
 		block.addLine(Span{Text: visibleText(c.Reason)})
 	}
 	return block
@@ -191,7 +197,12 @@ func (l layout) status(c *core.Confirmation) Block {
 
 func (l layout) people(c *core.Confirmation) Block {
 	asked := messages.CardAskedBy(nameOf(c.RequestedBy))
-	if c.Agent != "" {
+	switch {
+	case c.RequestedBy.Platform == core.HookPlatform:
+		asked = messages.ChatAskedByHook(nameOf(c.RequestedBy))
+	case c.RequestedBy.Platform == core.AgentPlatform:
+		asked = messages.ChatAskedByProgram(nameOf(c.RequestedBy))
+	case c.Agent != "":
 		asked = messages.CardAskedByAgent(nameOf(c.RequestedBy), visibleText(c.Agent))
 	}
 	block := sentenceBlock(BlockNote, asked)

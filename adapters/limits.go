@@ -14,6 +14,7 @@ func (l Limits) withDefaults() (Limits, error) {
 	l.Home = cmp.Or(l.Home, 100)
 	l.Options = cmp.Or(l.Options, 25)
 	l.Label = cmp.Or(l.Label, 75)
+	l.Button = max(l.Button, 30)
 	l.FormFields = cmp.Or(l.FormFields, 5)
 	l.FormTitle = cmp.Or(l.FormTitle, 24)
 	l.FieldLabel = cmp.Or(l.FieldLabel, 45)

@@ -92,7 +92,7 @@ const ControlPrefix = control.Prefix
 // Button sends an [EventPress].
 type Button struct {
 	ID string
-	// Label is at most 30 characters.
+	// Label fits [Limits.Button].
 	Label string
 	Style ButtonStyle
 }

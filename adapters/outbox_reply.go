@@ -18,6 +18,10 @@ func (o *outbox) deliverReply(ctx context.Context, delivery state.Delivery, atte
 	if err != nil {
 		return err
 	}
+	if event := r.result.Event; event != nil { // It is for a channel, and nobody's conversation changes.
+		_, err := o.send(ctx, outgoing{key: r.key, to: r.to, audiences: []Audience{AudienceEveryone}, messages: []Message{o.layout.event(event)}, attempt: attempt})
+		return err
+	}
 	var send bool
 	if r.result, send = r.filterOverheard(); !send {
 		return nil
@@ -56,7 +60,7 @@ func (o *outbox) deliverReply(ctx context.Context, delivery state.Delivery, atte
 // The engine knows for itself whether a prompt may have to be closed.
 func (o *outbox) needsEveryReply(j job) bool {
 	_, dismisses := o.platform.(Dismisser)
-	plain := j.Call == callChat || j.Call == callInvoke || j.Call == callCancel || j.Call.onCard() && j.Call != callSure
+	plain := j.Call == callChat || j.Call == callInvoke || j.Call == callOffer || j.Call == callCancel || j.Call.onCard() && j.Call != callSure
 	return !plain || j.Draft != "" || j.Event.Home || j.Pressed != nil && j.Pressed.Snapshot || dismisses && j.Event.Interaction != ""
 }
 

@@ -60,6 +60,8 @@ type Limits struct {
 	Options int
 	// Label bounds an option, a choice or a placeholder, unescaped [75].
 	Label int
+	// Button bounds a button's label, unescaped [30, which is also the least]. Only a hook's own labels are ever longer.
+	Button int
 
 	// FormFields is the most on one page of a form [5].
 	FormFields int

@@ -28,6 +28,8 @@ func (w *worker) callEngine(ctx context.Context, j job) (core.Result, error) {
 		return engine.Help(ctx, caller)
 	case callInvoke:
 		return engine.Invoke(ctx, core.InvokeRequest{Caller: caller, Tool: j.Target, Typed: j.Typed})
+	case callOffer:
+		return engine.Offer(ctx, core.OfferRequest{Caller: caller, Offer: j.Target})
 	case callConnect:
 		return engine.Connect(ctx, core.CredentialRequest{Caller: caller, API: j.Target, Token: j.token})
 	case callDisconnect:

@@ -43,6 +43,12 @@ func Run(t *testing.T, newDriver func(t *testing.T) Driver) {
 		"Undo":             undo,
 		"GrantEndsEarly":   grantEndsEarly,
 		"GrantDoesNotEnd":  grantDoesNotEnd,
+		"Offer":            offer,
+		"EventAsText":      eventAsText,
+		"EventIsOver":      eventIsOver,
+		"HookAsks":         hookAsks,
+		"Gate":             gate,
+		"RunWithValues":    runWithValues,
 		"Scheduled":        scheduled,
 	} {
 		t.Run(name, func(t *testing.T) {

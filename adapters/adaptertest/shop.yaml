@@ -1,4 +1,4 @@
-# The suite's tools. PLATFORM, USER1, USER2 and APPROVALS are replaced by the stage's.
+# The suite's tools. PLATFORM, USER1, USER2, CHANNEL and APPROVALS are replaced by the stage's.
 version: 1
 roles:
   finance: ["PLATFORM:user:USER1", "PLATFORM:user:USER2"]
@@ -224,3 +224,29 @@ tools:
     send_at: ${{ args.at }}
     request: {api: shop, method: POST, path: /sale}
     approval: {summary: Open the sale}
+
+  release:
+    description: Allow a release.
+    effect: gate
+    input: {type: object, properties: {version: {type: string, title: Version}}, required: [version]}
+    approval: {summary: "Release ${{ args.version }}"}
+
+agents:
+  pipeline: {token_env: PIPELINE_TOKEN, approvers: [finance], channel: "PLATFORM:channel:CHANNEL"}
+
+hooks:
+  complaints:
+    auth: {type: bearer, token_env: HOOK_TOKEN}
+    channel: "PLATFORM:channel:CHANNEL"
+    key: ${{ item.id }}
+    withdraw_when: ${{ item?.closed == true }}
+    text: ${{ item.says }}
+    offer:
+      - {label: Refund, tool: refund_order, args: {email: ada@example.com}}
+      - {label: "${{ item.says }}", tool: grant_credit, args: {amount: 5}}
+  outages:
+    auth: {type: bearer, token_env: HOOK_TOKEN}
+    channel: "PLATFORM:channel:CHANNEL"
+    text: ${{ item.says }}
+    ask: {tool: grant_credit, args: {amount: 7}}
+    approvers: [finance]

@@ -2,6 +2,7 @@ package adaptertest
 
 import (
 	"context"
+	"crypto/rand"
 	_ "embed"
 	"fmt"
 	"log/slog"
@@ -44,9 +45,10 @@ func newWorld(t *testing.T, driver Driver) *world {
 	server := httptest.NewServer(&w.api)
 	t.Cleanup(server.Close)
 
-	yaml := strings.NewReplacer("PLATFORM", w.stage.Platform.Traits().Name, "USER1", w.fay, "USER2", w.finn, "APPROVALS", w.stage.Approvals).Replace(shopYAML)
+	yaml := strings.NewReplacer("PLATFORM", w.stage.Platform.Traits().Name, "USER1", w.fay, "USER2", w.finn, "CHANNEL", w.stage.Channel, "APPROVALS", w.stage.Approvals).Replace(shopYAML)
+	env := map[string]string{"SHOP_URL": server.URL, "PIPELINE_TOKEN": rand.Text(), "HOOK_TOKEN": rand.Text()}
 	catalog, err := config.Parse("shop.yaml", []byte(yaml), config.Options{
-		LookupEnv: func(name string) (string, bool) { return server.URL, name == "SHOP_URL" },
+		LookupEnv: func(name string) (string, bool) { return env[name], env[name] != "" },
 	})
 	w.must(err)
 	logger := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))

@@ -2,10 +2,10 @@ package console
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/countersign-bot/countersign/adapters/internal/assign"
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/messages"
 )
@@ -54,18 +54,16 @@ func (c *console) edit(ctx context.Context, values string) error {
 // fill reads "field=value ...", or asks for a field that is named alone. It returns nil after saying what is wrong.
 func (c *console) fill(ctx context.Context, form *core.Form, line string) (map[string]string, error) {
 	line = strings.TrimSpace(line)
-	if field, ok := fieldOf(form, line); ok {
+	if field, ok := assign.Field(form, line); ok {
 		value, err := c.in.read(ctx, field.Title+": ", field.Sensitive)
 		if err != nil {
 			return nil, err
 		}
 		return map[string]string{field.Name: value}, nil
 	}
-	typed := assignments(form, line)
-	for _, field := range form.Fields {
-		if _, given := typed[field.Name]; given && field.Sensitive {
-			return nil, c.advise(messages.ConsoleSensitive(field.Title))
-		}
+	typed := assign.Read(form, line)
+	if field, given := assign.Sensitive(form, typed); given {
+		return nil, c.advise(messages.ConsoleSensitive(field.Title))
 	}
 	if typed == nil {
 		for _, field := range form.Fields {
@@ -74,44 +72,6 @@ func (c *console) fill(ctx context.Context, form *core.Form, line string) (map[s
 		return nil, c.advise(messages.ConsoleBadField)
 	}
 	return typed, nil
-}
-
-func fieldOf(form *core.Form, name string) (core.Field, bool) {
-	i := slices.IndexFunc(form.Fields, func(f core.Field) bool { return f.Name == name })
-	if i < 0 {
-		i = slices.IndexFunc(form.Fields, func(f core.Field) bool { return strings.EqualFold(f.Name, name) })
-	}
-	if i < 0 {
-		return core.Field{}, false
-	}
-	return form.Fields[i], true
-}
-
-// assignment also matches quoted text, so that nothing inside quotes starts a new field.
-var assignment = regexp.MustCompile(`"[^"]*"|(?:^|\s)([^\s="]+)\s*=`)
-
-// assignments lets a value run until the next field's name. It is nil unless the line starts with one.
-func assignments(form *core.Form, line string) map[string]string {
-	typed, end := map[string]string{}, len(line)
-	for _, match := range slices.Backward(assignment.FindAllStringSubmatchIndex(line, -1)) {
-		if match[2] < 0 {
-			continue
-		}
-		if field, ok := fieldOf(form, line[match[2]:match[3]]); ok {
-			typed[field.Name], end = unquoted(strings.TrimSpace(line[match[1]:end])), match[0]
-		}
-	}
-	if end > 0 || len(typed) == 0 {
-		return nil
-	}
-	return typed
-}
-
-func unquoted(value string) string {
-	if strings.Count(value, `"`) == 2 && strings.HasPrefix(value, `"`) && strings.HasSuffix(value, `"`) {
-		return value[1 : len(value)-1]
-	}
-	return value
 }
 
 func (c *console) connect(ctx context.Context, name string) error {

@@ -86,6 +86,11 @@ func (c *console) renderCard(card *core.Confirmation) {
 	if card.Destructive && card.State == core.StatePending {
 		heading.words, heading.look = messages.ConsoleDestructive, alarm
 	}
+	if display.Passed(card) {
+		heading.words = messages.ChatGatePassed
+	} else if card.Gate && card.State == core.StateRejected {
+		heading.words = messages.CardRejected
+	}
 	if card.Undone {
 		heading.words, heading.look = messages.CardUndone, faint
 	}
@@ -143,14 +148,20 @@ func status(card *core.Confirmation) messages.Message {
 		needed = messages.ConsoleWaitingFor(messages.And(messages.Texts(card.Waiting)...), card.ExpiresAt.Local().Format("Mon 2 Jan 15:04 MST"))
 	}
 	asked := messages.ConsoleAskedBy(cmp.Or(card.Agent, card.RequestedBy.Name))
-	var progress, sendAt messages.Message
+	if card.RequestedBy.Platform == core.HookPlatform {
+		asked = messages.ConsoleAskedByHook(card.Hook)
+	}
+	var progress, sendAt, note messages.Message
+	if !display.Passed(card) {
+		note = messages.Text(card.Note)
+	}
 	if !card.SendAt.IsZero() && (card.State == core.StatePending || card.State == core.StateScheduled) {
 		sendAt = messages.CardSendAt(moment(card.SendAt))
 	}
 	if card.Override != nil || slices.ContainsFunc(card.Needs, func(need core.Need) bool { return len(need.Why) > 0 }) {
 		progress = messages.Lines(display.Progress(card)...)
 	}
-	return messages.Lines(messages.Sentences(asked, approved, rejected), sendAt, needed, progress, messages.Text(card.Note), dated(display.Ending, card))
+	return messages.Lines(messages.Sentences(asked, approved, rejected), sendAt, needed, progress, note, dated(display.Ending, card))
 }
 
 func moment(t time.Time) messages.Message {

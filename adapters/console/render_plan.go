@@ -15,6 +15,10 @@ const stepIndent = "   "
 
 // printRequests leaves nothing out, however long a plan is: a terminal scrolls.
 func printRequests(row cardRow, card *core.Confirmation) {
+	if card.Gate {
+		row(plain, "", "\n"+messages.ChatGate.String()+"\n")
+		return
+	}
 	if len(card.Steps) == 0 {
 		row(plain, "", "\n"+display.Request(card.Request, "\n")+"\n")
 		if card.Undo != nil {

@@ -96,7 +96,7 @@ func (a *Adapter) Traits() adapters.Traits {
 		Limits: adapters.Limits{
 			Mentions: true, MultipleChoice: true,
 			Message: maxContent, Card: maxEmbeds, Block: maxDescription,
-			Options: 25, Label: 100,
+			Options: 25, Label: 100, Button: 80,
 			FormFields: 5, FormTitle: 45, FieldLabel: 45, FieldHint: maxPlaceholder, FieldValue: 4000,
 		},
 	}

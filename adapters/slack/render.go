@@ -9,8 +9,8 @@ import (
 	"github.com/slack-go/slack/slackutilsx"
 
 	"github.com/countersign-bot/countersign/adapters"
-	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/adapters/internal/units"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // All text goes into plain_text or rich_text, in which nothing is markup. mrkdwn is never used.
@@ -24,6 +24,7 @@ var limits = adapters.Limits{
 
 	Options: 100,
 	Label:   75,
+	Button:  75,
 
 	FormFields:  20,
 	FormTitle:   24,

@@ -28,6 +28,23 @@ var (
 	ChatAskedFor    = with2[string, Message]("chat.asked_for", "{title}: asked for {fields}.")
 )
 
+// Hooks' events, gates, and cards that no person asked for.
+var (
+	ChatFromHook          = with1[string]("chat.from_hook", "From the hook {hook}")
+	ChatEventNotification = with2[string, string]("chat.event_notification", "{hook}: {text}")
+	ChatAskedByHook       = with1[string]("chat.asked_by_hook", "Asked by the hook {hook}")
+	ChatAskedByProgram    = with1[string]("chat.asked_by_program", "Asked by the agent {agent}")
+	ChatGate              = fixed("chat.gate", "This is a gate: the bot sends no request, and the approval lets whoever asked go on.")
+	ChatGatePassed        = fixed("chat.gate_passed", "Approved")
+)
+
+// Values after a tool's name.
+var (
+	ChatRunFields    = with2[string, Message]("chat.run_fields", "I started nothing. After {tool}, write field=value with one of: {fields}.")
+	ChatRunNoFields  = with1[string]("chat.run_no_fields", "I started nothing, because {tool} takes no values.")
+	ChatRunSensitive = with1[string]("chat.run_sensitive", "I started nothing: {field} is sensitive, so I take it only from a form. Run the tool again without it.")
+)
+
 // Personal tokens.
 var (
 	ChatNoPersonalAPIs  = fixed("chat.no_personal_apis", "No API here takes a personal token.")
@@ -61,7 +78,7 @@ var (
 var (
 	CommandHelp       = fixed("command.help", "See what you can do here")
 	CommandAsk        = fixed("command.ask", "Ask for something in your own words")
-	CommandRun        = fixed("command.run", "Fill in a tool's form")
+	CommandRun        = fixed("command.run", "Fill in a tool's form, or give field=value after its name")
 	CommandPending    = fixed("command.pending", "See what waits for you and what you asked for")
 	CommandCancel     = fixed("command.cancel", "Drop what you started here")
 	CommandConnect    = fixed("command.connect", "Give your own token for an API, in private")

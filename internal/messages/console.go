@@ -53,6 +53,7 @@ var (
 var (
 	ConsoleHeading       = with2[Message, string]("console.heading", "{state}: {title}")
 	ConsoleAskedBy       = with1[string]("console.asked_by", "Asked by {name}.")
+	ConsoleAskedByHook   = with1[string]("console.asked_by_hook", "Asked by the hook {hook}.")
 	ConsoleApprovedBy    = with1[Message]("console.approved_by", "Approved by {names}.")
 	ConsoleRejectedBy    = with1[string]("console.rejected_by", "Rejected by {name}.")
 	ConsoleWaitingFor    = with2[Message, string]("console.waiting_for", "Waiting for {approvers}, until {time}.")

@@ -56,6 +56,9 @@ const (
 	PickAll    Verb = "all"
 )
 
+// Offer is a button under a hook's event. Its target is the offer's id.
+const Offer Verb = "offer"
+
 // Verbs whose target is a form's draft.
 const (
 	Reopen Verb = "reopen"

@@ -53,3 +53,6 @@ func Progress(c *core.Confirmation) (lines []messages.Message) {
 func Approvers(c *core.Confirmation) []core.Person {
 	return slices.DeleteFunc(slices.Clone(c.Approvers), func(person core.Person) bool { return c.Override != nil && person == c.Override.By })
 }
+
+// Passed reports a gate that is approved. Its note says no more than that.
+func Passed(c *core.Confirmation) bool { return c.Gate && c.State == core.StateSucceeded }

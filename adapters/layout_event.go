@@ -1,0 +1,20 @@
+package adapters
+
+import (
+	"github.com/countersign-bot/countersign/adapters/internal/control"
+	"github.com/countersign-bot/countersign/adapters/internal/units"
+	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/messages"
+)
+
+// event quotes a hook's text under the hook's name, so that it cannot pass for the bot's own words.
+func (l layout) event(e *core.Event) Message {
+	text := visibleText(e.Text)
+	message := l.message(sentenceBlock(BlockNote, messages.ChatFromHook(e.Hook)), textBlock(BlockQuote, text))
+	message.Summary = units.Line(messages.ChatEventNotification(e.Hook, text).String(), summaryLimit)
+	for _, offer := range e.Offers {
+		label := units.Line(visibleText(offer.Label), l.limits.Button)
+		message.Buttons = append(message.Buttons, button(control.ID{Verb: control.Offer, Target: offer.ID}, messages.Text(label), ""))
+	}
+	return message
+}
