@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=../core/config/schema.json
 #
 # Alerts and silences on a Prometheus Alertmanager at ALERTMANAGER_URL.
+# alertmanager-hook.yaml adds a hook, which posts each alert with a Silence button. That needs a token and a channel, and this file does not.
 version: 1
 
 apis:

@@ -45,13 +45,16 @@ type console struct {
 	// listed is what /pending has shown, and cursor is where it goes on, if it does.
 	listed []core.Confirmation
 	cursor string
+	// offers are the buttons that /event has shown, and joined is the channel on each platform that a press has led to.
+	offers []offer
+	joined map[string]string
 }
 
 // Run holds a conversation, and returns nil at the end of the input, at /quit or when
 // ctx ends. A read from in may then still be waiting. Run [core.Engine.Run] beside it.
 func Run(ctx context.Context, engine *core.Engine, in io.Reader, out io.Writer, options Options) error {
-	c := &console{engine: engine, options: options, out: newScreen(out)}
-	c.in, c.caller = newKeyboard(in, c.out), core.Caller{Channel: "console", Thread: backend.Of(engine).Random.Text()}
+	c := &console{engine: engine, options: options, out: newScreen(out), joined: map[string]string{}}
+	c.in, c.caller = newKeyboard(in, c.out), core.Caller{Thread: backend.Of(engine).Random.Text()}
 	if !c.become(cmp.Or(options.User, "you")) {
 		return errors.New("the user must be a name, or an identity such as slack:user:U01")
 	}
@@ -105,7 +108,7 @@ func (c *console) become(person string) bool {
 	if platform == "" || user == "" {
 		return false
 	}
-	c.caller.Platform, c.caller.User = platform, user
+	c.caller.Platform, c.caller.User, c.caller.Channel = platform, user, cmp.Or(c.joined[platform], "console")
 	return true
 }
 

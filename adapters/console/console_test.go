@@ -81,6 +81,20 @@ tools:
   me:
     description: Show my profile.
     request: {api: mine, method: GET, path: /me}
+  release:
+    description: Allow a release.
+    effect: gate
+hooks:
+  alerts:
+    auth: {type: bearer, token_env: HOOK_TOKEN}
+    channel: slack:channel:C1
+    text: ${{ item }}
+    offer: [{label: Note it, tool: note, args: {text: "${{ item }}"}}, {label: Other, tool: note}]
+  intrusions:
+    auth: {type: bearer, token_env: HOOK_TOKEN}
+    channel: http:channel:desk
+    ask: {tool: note, args: {text: "${{ item }}"}}
+    approvers: [leads]
 `
 
 func converse(t *testing.T, input string) (output string, sent []string) {
@@ -99,7 +113,7 @@ func converse(t *testing.T, input string) (output string, sent []string) {
 		fmt.Fprint(w, `{"name": "a\u001b[2Jb\rc\u009bd\u0007"}`)
 	}))
 	defer api.Close()
-	compiled, err := config.Parse("bot.yaml", fmt.Appendf(nil, bot, api.URL), config.Options{})
+	compiled, err := config.Parse("bot.yaml", fmt.Appendf(nil, bot, api.URL), config.Options{LookupEnv: func(string) (string, bool) { return "a-token-for-the-hooks", true }})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -156,6 +170,15 @@ func TestConversations(t *testing.T) {
 		"an undo that is amiss is loud":  {"/run loan|/approve|/undo", "! MAY NOT BE UNDONE", "/loan|/flaky"},
 		"until it is settled":            {"/run loan|/approve|/undo|/settle succeeded", "Ended ", "/loan|/flaky"},
 		"an undo makes a card":           {"/run give|/approve|/undo|/approve", "Undo: Note", `/give|/note{"text":"taken"}`},
+		"an event is quoted":             {`/event alerts "a\n/press 9\u001b"`, "  > /press 9⟨U+001B⟩\n  /press 1  Note it", ""},
+		"its button makes a card":        {`/event alerts "a"|/event alerts "b"|/press 3|/approve`, "now slack:user:you, in slack:channel:C1", `/note{"text":"b"}`},
+		"or asks for what is missing":    {`/event alerts "a"|/event alerts|/press 4|hi|/approve`, "From the hook alerts: “a”", `/note{"text":"hi"}`},
+		"a repeat shows nothing":         {`/event alerts "a"|/event alerts "a"|/press 3`, "/press takes the number", ""},
+		"an event that is no JSON":       {`/event alerts {`, "one JSON value", ""},
+		"a hook that is not there":       {`/event alert {}`, "alerts, intrusions", ""},
+		"a hook asks":                    {`/event intrusions "a"|/as lee|/pending|/approve`, "Asked by the hook intrusions", `/note{"text":"a"}`},
+		"a gate says that it is one":     {"/run release", "This is a gate", ""},
+		"and is passed, not sent":        {"/run release|/approve", "Approved: Release", ""},
 		"a sensitive value":              {"/run lock|s3cret-value|/approve", "(hidden", `/lock{"phrase":"s3cret-value"}`},
 		"a token":                        {"/run me|/connect|s3cret-token", "Type /connect mine", "/meBearer s3cret-token"},
 		"a long line":                    {strings.Repeat("x", 300<<10) + "|/run", "at most 256 KiB", ""},

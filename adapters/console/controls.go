@@ -46,6 +46,8 @@ func (c *console) controls() []control {
 		{"/pending", messages.ConsoleTakesMore, messages.ConsoleList, c.pending},
 		{"/show", messages.ConsoleTakesNumber, messages.ConsoleShow, c.showCard},
 		{"/run", messages.ConsoleTakesTool, messages.ConsoleRun, c.run},
+		{"/event", messages.ConsoleTakesEvent, messages.ConsoleEvent, c.event},
+		{"/press", messages.ConsoleNeedsNumber, messages.ConsolePress, c.pressOffer},
 		{"/search", messages.ConsoleTakesWords, messages.ConsoleSearch, c.search},
 		{"/connect", messages.ConsoleTakesAPI, messages.ConsoleConnect, c.connect},
 		{"/disconnect", messages.ConsoleTakesAPI, messages.ConsoleDisconnect, c.disconnect},

@@ -123,3 +123,24 @@ func TestThePersonPicksSeveralWhereTheProtocolCan(t *testing.T) {
 		c.wantSteps(c.call(core.StatusNeedsConfirmation, "refund_orders", `{}`), core.StateWaiting, core.StateWaiting)
 	}
 }
+
+func TestAgentWaitsAtAGate(t *testing.T) {
+	t.Parallel()
+	c := planner(t, "", nil)
+	listed, err := c.session.ListTools(t.Context(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	gate := listed.Tools[slices.IndexFunc(listed.Tools, func(tool *sdk.Tool) bool { return tool.Name == "release" })]
+	if !strings.Contains(gate.Description, "sends nothing") || gate.Annotations.ReadOnlyHint {
+		t.Errorf("it is listed as %+v", gate)
+	}
+	asked := c.call(core.StatusNeedsConfirmation, "release", `{}`)
+	if !asked.Confirmation.Gate || !strings.Contains(asked.Text, "Do not go on yet") {
+		t.Errorf("told %q of %+v", asked.Text, asked.Confirmation)
+	}
+	if passed := c.approved(asked.Confirmation, core.StatusCompleted).Confirmation; passed.State != core.StateSucceeded || len(passed.ApprovedBy) != 1 {
+		t.Errorf("it ends as %+v", passed)
+	}
+	c.wantWrites()
+}

@@ -32,6 +32,7 @@ type confirmation struct {
 	ID           string        `json:"id"`
 	State        core.State    `json:"state"`
 	Summary      string        `json:"summary"`
+	Gate         bool          `json:"gate,omitempty"`
 	ApprovedBy   []string      `json:"approved_by"`
 	Waiting      []string      `json:"waiting,omitempty"`
 	Actions      []core.Action `json:"actions"`
@@ -46,7 +47,7 @@ type confirmation struct {
 
 func confirmationOf(card *core.Confirmation) *confirmation {
 	shown := &confirmation{
-		ID: card.ID, State: card.State, Summary: card.Summary, ApprovedBy: card.ApprovedBy, Waiting: card.Waiting, Actions: card.Actions,
+		ID: card.ID, State: card.State, Summary: card.Summary, Gate: card.Gate, ApprovedBy: card.ApprovedBy, Waiting: card.Waiting, Actions: card.Actions,
 		ExpiresAt: card.ExpiresAt, SendAt: card.SendAt, EndsAt: card.EndsAt, Alarm: card.Alarm, Undone: card.Undone,
 	}
 	shown.Steps, shown.StepsLeftOut = stepsOf(card)
@@ -107,6 +108,9 @@ func noteIfPartial(menu *core.Selection, words messages.Message) string {
 func cardText(card *core.Confirmation) messages.Message {
 	switch card.State {
 	case core.StatePending:
+		if card.Gate {
+			return messages.MCPGatePending(messages.And(messages.Texts(card.Waiting)...), card.Summary, statusTool)
+		}
 		return messages.MCPPending(messages.And(messages.Texts(card.Waiting)...), card.Summary, statusTool)
 	case core.StateScheduled:
 		return messages.MCPScheduled(card.Summary, card.SendAt.Format(time.RFC3339))

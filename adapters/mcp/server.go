@@ -94,7 +94,9 @@ func (a *agent) tools(ctx context.Context) ([]*sdk.Tool, error) {
 	tools := make([]*sdk.Tool, 0, len(allowed))
 	for _, tool := range allowed {
 		read, description := tool.Effect == "read", tool.Description
-		if !read {
+		if tool.Effect == "gate" {
+			description += " This only asks for permission, and sends nothing. Go on only once " + statusTool + " says that it has succeeded."
+		} else if !read {
 			description += " This only asks for the write: it is sent once people approve it."
 		}
 		tools = append(tools, &sdk.Tool{

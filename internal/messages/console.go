@@ -94,3 +94,18 @@ var (
 	ConsoleSensitive = with1[string]("console.sensitive",
 		"{field} is sensitive. Name the field alone, and I will ask for it without showing it.")
 )
+
+// Hooks' events.
+var (
+	ConsoleEvent        = fixed("console.event", "send a hook an event, which its channel gets too; with no JSON, show its messages")
+	ConsolePress        = fixed("console.press", "press an event's button")
+	ConsoleTakesEvent   = fixed("console.takes_event", "HOOK [JSON]")
+	ConsoleNeedsNumber  = fixed("console.needs_number", "NUMBER")
+	ConsoleNoHooks      = fixed("console.no_hooks", "This configuration has no hooks.")
+	ConsoleBadHook      = with1[Message]("console.bad_hook", "Name one of these hooks, and then give its JSON on the same line: {hooks}.")
+	ConsoleNoEvents     = fixed("console.no_events", "It has no message that you may see.")
+	ConsoleEventAsks    = with1[string]("console.event_asks", "Taken. If it makes a card, /pending lists that for its approvers. If none can be made, /event {hook} says why.")
+	ConsoleEventUnshown = fixed("console.event_unshown", "Taken, with no new message that you may see. A repeat, a withdrawal, a storm or the hook's when makes none.")
+	ConsoleBadOffer     = fixed("console.bad_offer", "/press takes the number of a button that /event has shown.")
+	ConsoleYouAreNowIn  = with2[string, string]("console.you_are_now_in", "You are now {identity}, in {channel}.")
+)

@@ -33,6 +33,8 @@ var (
 var (
 	MCPPending = with3[Message, string, string]("mcp.pending",
 		"Waiting for approval by {approvers}: {summary}. Nothing has been sent, and you cannot approve it. Call {tool} to wait for the outcome.")
+	MCPGatePending = with3[Message, string, string]("mcp.gate_pending",
+		"Waiting for approval by {approvers}: {summary}. Do not go on yet, and you cannot approve it. Call {tool} to wait for the decision.")
 	MCPExecuting  = with2[string, string]("mcp.executing", "Approved and being sent: {summary}. Call {tool} to wait for the outcome.")
 	MCPState      = with2[string, string]("mcp.state", "{summary}: {state}.")
 	MCPSelect     = with2[string, string]("mcp.select", "{title}. Nothing was done yet: call {tool} with this selection's id and one option.")

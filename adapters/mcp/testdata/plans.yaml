@@ -38,3 +38,6 @@ tools:
     routable: false
     effect: destructive
     request: {api: shop, method: DELETE, path: /door}
+  release:
+    description: Allow a release.
+    effect: gate

@@ -33,12 +33,14 @@ func (f *File) check() error {
 }
 
 func (s step) problem() string {
-	actions := []bool{s.Say != nil, s.Run != "", s.Answer != nil, len(s.Pick) > 0, s.PickAll, s.Search != nil, s.Press != "", s.Edit != nil, s.Connect != "", s.Wait.Duration > 0}
+	actions := []bool{s.Say != nil, s.Run != "", s.Answer != nil, len(s.Pick) > 0, s.PickAll, s.Search != nil, s.Press != "", s.Edit != nil, s.Connect != "", s.Wait.Duration > 0, s.Event != "", s.Offer != ""}
 	notObject := func(v *value) bool { return v != nil && v.object() == nil }
 	_, _, picksFit := picks.Read(s.Picks.object())
 	switch {
 	case len(slices.DeleteFunc(actions, func(given bool) bool { return !given })) != 1:
-		return "a step needs exactly one of say, run, answer, pick, pick_all, search, press, edit, connect and wait"
+		return "a step needs exactly one of say, run, answer, pick, pick_all, search, press, edit, connect, wait, event and offer"
+	case (s.Event != "") != (s.Body != nil):
+		return "event names a hook, and goes with the body that is sent to it"
 	case s.Press != "" && buttons[strings.ToLower(s.Press)] == nil:
 		return "press must be one of " + strings.Join(slices.Sorted(maps.Keys(buttons)), ", ")
 	case slices.ContainsFunc([]*value{s.Args, s.Answer, s.Edit}, notObject):

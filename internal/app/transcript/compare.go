@@ -138,6 +138,10 @@ func (p *player) compare(ctx context.Context, want expectation, result core.Resu
 	}
 	c.list("missing", want.Missing, missing)
 	c.list("options", want.Options, labels(result.Selection))
+	if want.Messages != nil {
+		c.add("messages", fmt.Sprint(*want.Messages), fmt.Sprint(len(played.posted)))
+	}
+	c.list("offers", want.Offers, offerLabels(played.posted))
 	if want.Told != nil {
 		c.list("told", new(texts(slices.Sorted(slices.Values(*want.Told)))), slices.Sorted(slices.Values(played.told)))
 	}

@@ -56,10 +56,13 @@ type step struct {
 	Edit    *value  `yaml:"edit"`
 	Connect string  `yaml:"connect"`
 	Wait    length  `yaml:"wait"`
+	Event   string  `yaml:"event"`
+	Offer   string  `yaml:"offer"`
 
 	Args   *value `yaml:"args"`
 	Picks  *value `yaml:"picks"`
 	Reason string `yaml:"reason"`
+	Body   *value `yaml:"body"`
 	// Card counts the conversation's cards from 1. Zero is the latest.
 	Card int `yaml:"card"`
 	// Step counts a plan's steps from 1, as its card does. It and Undo say what is settled.
@@ -100,6 +103,9 @@ type expectation struct {
 	Options   *texts        `yaml:"options"`
 	Card      *expectedCard `yaml:"card"`
 	Reads     *texts        `yaml:"reads"`
+	// Messages counts those that hooks post in the step, and Offers are their buttons.
+	Messages *int   `yaml:"messages"`
+	Offers   *texts `yaml:"offers"`
 	// Told are the users and groups that the step notifies.
 	Told *texts `yaml:"told"`
 	// Write or Writes must be given for a write to be allowed.

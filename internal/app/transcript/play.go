@@ -24,6 +24,9 @@ import (
 	"github.com/countersign-bot/countersign/store/memory"
 )
 
+// hostPlatform is that of people who have only a name.
+const hostPlatform = "http"
+
 // ConfigOptions are those to load the configuration with: the file's environment, and no secrets.
 func (f *File) ConfigOptions() config.Options {
 	return config.Options{Lenient: true, LookupEnv: func(name string) (string, bool) {
@@ -64,6 +67,8 @@ type player struct {
 	// menus and cards are those seen so far, oldest first.
 	menus []*core.Selection
 	cards []string
+	// events are the hooks' messages so far, oldest first.
+	events []core.Event
 }
 
 // stopped is a clock that only a step's wait moves, so that a timer is due after exactly its length.
@@ -77,7 +82,7 @@ func (s stopped) Now() time.Time { return *s.now }
 func (f *File) newPlayer(ctx context.Context, compiled *config.Catalog, c conversation) (*player, error) {
 	p := &player{
 		script: &script{catalog: app.Declared(compiled), replies: slices.Concat(f.API, c.API), sending: map[state.ConfirmationID]bool{}},
-		now:    f.Now, caller: core.Caller{Platform: "http", User: "you", Channel: "test"},
+		now:    f.Now, caller: core.Caller{Platform: hostPlatform, User: "you", Channel: "test"},
 	}
 	store := &listener{Store: state.Unseal((*state.Sealed)(memory.New(memory.Options{Now: func() time.Time { return p.now }}))), script: p.script}
 	p.store = store
@@ -101,6 +106,18 @@ func (f *File) newPlayer(ctx context.Context, compiled *config.Catalog, c conver
 			p.engine.Attach(member.Platform(), directory{member.Platform(), f.Groups})
 		}
 	}
+	var channels []catalog.Ref
+	for _, hook := range p.script.catalog.Hooks {
+		channels = append(channels, hook.Channel)
+	}
+	for _, agent := range p.script.catalog.Agents {
+		channels = append(channels, agent.Channel)
+	}
+	for _, channel := range channels {
+		if platform := channel.Platform(); platform != "" && platform != hostPlatform {
+			p.engine.Attach(platform, directory{platform, f.Groups})
+		}
+	}
 	return p, nil
 }
 
@@ -109,13 +126,16 @@ func (p *player) play(ctx context.Context, s step) []string {
 	if platform, kind, id := catalog.Ref(s.As).Split(); kind == "user" {
 		p.caller.Platform, p.caller.User = platform, id
 	} else if s.As != "" {
-		p.caller.Platform, p.caller.User = "http", s.As
+		p.caller.Platform, p.caller.User = hostPlatform, s.As
 	}
 	p.caller.Channel = cmp.Or(s.In, p.caller.Channel)
 	p.script.replies = append(p.script.replies, s.API...)
 	p.script.stepState = stepState{model: s.Model, explanation: s.Explanation}
 
 	result, err := p.act(ctx, s)
+	if err == nil && (s.Event != "" || s.Wait.Duration > 0) {
+		err = p.gatherEvents(ctx, &result)
+	}
 	if err != nil {
 		return []string{err.Error()}
 	}
@@ -141,6 +161,10 @@ func (p *player) act(ctx context.Context, s step) (core.Result, error) {
 		return engine.Invoke(ctx, core.InvokeRequest{Caller: caller, Tool: s.Run, Args: s.Args.object(), Picks: picked})
 	case s.Answer != nil:
 		return engine.Answer(ctx, core.AnswerRequest{Caller: caller, Args: s.Answer.object()})
+	case s.Event != "":
+		return p.sendEvent(ctx, s)
+	case s.Offer != "":
+		return p.pressOffer(ctx, s.Offer)
 	case s.Connect != "":
 		return engine.Connect(ctx, core.CredentialRequest{Caller: caller, API: s.Connect, Token: "scripted-token"})
 	case s.Wait.Duration > 0:

@@ -3,6 +3,7 @@ package transcript
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -46,6 +47,9 @@ type stepState struct {
 	told        []string
 	modelSaw    string
 	unexpected  []string
+	// posted are hooks' messages, and asked are the cards that hooks have asked for.
+	posted []core.Event
+	asked  []string
 }
 
 type sentRequest struct {
@@ -222,10 +226,19 @@ func (l *listener) Commit(ctx context.Context, change state.Change) error {
 	l.script.mu.Lock()
 	defer l.script.mu.Unlock()
 	l.script.noteClaims(change)
+	for _, c := range change.Confirmations {
+		if c.Requester.Platform == core.HookPlatform {
+			l.script.asked = append(l.script.asked, string(c.ID))
+		}
+	}
 	for _, job := range change.Jobs {
 		var delivery state.Delivery
 		if err := l.keys.OpenJSON(job.Payload, job.Queue, &delivery); err != nil {
 			return err
+		}
+		var reply core.Result
+		if json.Unmarshal(delivery.Result, &reply) == nil && reply.Event != nil {
+			l.script.posted = append(l.script.posted, *reply.Event)
 		}
 		for _, notice := range delivery.Notices {
 			l.script.told = append(l.script.told, mapped(notice.To, func(to state.Recipient) string { return to.Name })...)

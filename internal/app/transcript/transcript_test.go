@@ -25,7 +25,7 @@ func play(t *testing.T, configuration, conversations string) (failed int, report
 	if err != nil {
 		t.Fatal(err)
 	}
-	compiled, err := config.Parse("bot.yaml", []byte(configuration), file.ConfigOptions())
+	compiled, err := config.Parse("../../../configs/bot.yaml", []byte(configuration), file.ConfigOptions())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -59,6 +59,27 @@ func TestConversationsStayCoherentAcrossTurns(t *testing.T) {
 	refreshing := strings.Replace(read(t, "../../../configs/shop.yaml"), "    fills:\n", "    refresh_on: [409]\n    fills:\n", 1)
 	if failed, report := play(t, refreshing, read(t, "testdata/turns.test.yaml")); failed > 0 {
 		t.Error(report)
+	}
+}
+
+func TestEventsAndGatesArePlayed(t *testing.T) {
+	t.Parallel()
+	hooks, conversations := read(t, "testdata/hooks.yaml"), read(t, "testdata/hooks.test.yaml")
+	if failed, report := play(t, hooks, conversations); failed > 0 {
+		t.Error(report)
+	}
+	for _, test := range []struct{ old, mistaken, report string }{
+		{"messages: 0", "messages: 2", "+messages: 0"},
+		{"offers: Lock", "offers: []", "+  Lock"},
+		{"event: desk", "event: dsek", `did you mean "desk"`},
+		{`"cyd"}'`, `"cyd"'`, "+error: invalid_input"},
+		{"offer: lock", "offer: Unlock", `the buttons so far are ["Lock" "Lock"]`},
+		{"offer: lock", "as: slack:user:U1\n        offer: lock", "as: http:user:ID"},
+	} {
+		failed, report := play(t, hooks, strings.Replace(conversations, test.old, test.mistaken, 1))
+		if failed != 1 || !strings.Contains(report, test.report) {
+			t.Errorf("with %q, %d failed, and the report lacks %q:\n%s", test.mistaken, failed, test.report, report)
+		}
 	}
 }
 
@@ -116,6 +137,7 @@ func TestMistakesInTheFileAreNamed(t *testing.T) {
 		start + "{say: hi, picks: {a: 1}}":       "picks goes with run",
 		start + "{press: approve, undo: true}":   "step and undo go with",
 		start + "{press: done, step: 0}":         "step counts from 1",
+		start + "{event: alerts}":                "goes with the body",
 		start + "{wait: soon}":                   "t.yaml:4: a duration has a unit",
 		start + "{say: hi, api: [{body: 1}]}":    "a method and a path",
 		start + "{say: hi}\n---\nenv: {}":        "second YAML document",
