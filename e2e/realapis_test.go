@@ -40,6 +40,7 @@ func TestGitea(t *testing.T) {
 			}
 		})
 	}
+	t.Run("its signed webhook makes a card", func(t *testing.T) { askByWebhook(t, g) })
 	t.Run("people", func(t *testing.T) { managePeople(t, g) })
 	t.Run("its own document imports and works unedited", func(t *testing.T) { useImported(t, g) })
 }
@@ -121,7 +122,7 @@ func useImported(t *testing.T, g gitea) {
 
 func TestAlertmanager(t *testing.T) {
 	t.Parallel()
-	ctx, url := patient(t), startAlertmanager(t)
+	ctx, url := patient(t), startAlertmanager(t, freeAddress(t), "route: {receiver: none}\nreceivers: [{name: none}]\n")
 	type alert struct {
 		Labels map[string]string `json:"labels"`
 		Status struct {

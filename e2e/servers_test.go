@@ -62,7 +62,7 @@ func (h home) serve(cmd *exec.Cmd, healthURL string) {
 	check(h.t, eventually(patient(h.t), 50*time.Millisecond, func() bool { return answersOK(healthURL) }))
 }
 
-// Everything by which Gitea could call out is off.
+// Everything by which Gitea could call out is off, but for webhooks to loopback.
 const giteaSettings = `RUN_MODE = prod
 [server]
 HTTP_ADDR = 127.0.0.1
@@ -80,6 +80,8 @@ ENABLED = false
 [picture]
 DISABLE_GRAVATAR = true
 ENABLE_FEDERATED_AVATAR = false
+[webhook]
+ALLOWED_HOST_LIST = loopback
 [actions]
 ENABLED = false
 [log]
@@ -158,10 +160,10 @@ func (g gitea) account(login string) (account giteaAccount) {
 	return account
 }
 
-func startAlertmanager(t *testing.T) (url string) {
+func startAlertmanager(t *testing.T, address, routes string) (url string) {
 	t.Helper()
-	binary, h, address := program(t, "ALERTMANAGER_BIN", "prometheus-alertmanager", "alertmanager"), newHome(t), freeAddress(t)
-	settings := h.write("alertmanager.yml", "route: {receiver: none}\nreceivers: [{name: none}]\n")
+	binary, h := program(t, "ALERTMANAGER_BIN", "prometheus-alertmanager", "alertmanager"), newHome(t)
+	settings := h.write("alertmanager.yml", routes)
 	h.serve(h.command(binary, "--config.file="+settings, "--storage.path="+h.dir, "--web.listen-address="+address,
 		"--web.external-url=http://"+address, "--cluster.listen-address="), "http://"+address+"/-/ready")
 	return "http://" + address
