@@ -31,6 +31,8 @@ type Tool struct {
 	// OnFailure is set for a plan.
 	OnFailure catalog.OnFailure `json:"on_failure,omitempty"`
 	Covers    []Covered         `json:"covers,omitempty"`
+	// Hooks are those whose events can start it.
+	Hooks []Hook `json:"hooks,omitempty"`
 }
 
 // Allow is one limit on who may ask.
@@ -64,7 +66,7 @@ type Rule struct {
 func Describe(c *catalog.Catalog, tool *catalog.Tool) Tool {
 	described := Tool{
 		Name: tool.Name, Effect: tool.WorstEffect(), Routable: tool.Routable, Rules: []Rule{}, Override: tool.Approval.Override,
-		OverrideWhen: written(tool.Approval.OverrideWhen), OnFailure: tool.OnFailure,
+		OverrideWhen: written(tool.Approval.OverrideWhen), OnFailure: tool.OnFailure, Hooks: hooksOf(c, tool),
 	}
 	described.Allow = withLimitsOf(withLimit([]Allow{}, "", c.Allow), tool)
 	for _, rule := range c.RulesOf(tool) {

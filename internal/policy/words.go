@@ -77,7 +77,7 @@ func (a Allow) words(tool string) string {
 	return line
 }
 
-// WhoMayAsk gives one line for each limit, all of which must be passed.
+// WhoMayAsk gives one line for each limit, all of which must be passed, and then one for each hook.
 func (t Tool) WhoMayAsk() (lines []string) {
 	if !t.Routable {
 		return []string{"only other tools"}
@@ -86,7 +86,10 @@ func (t Tool) WhoMayAsk() (lines []string) {
 		lines = append(lines, allow.words(t.Name))
 	}
 	if lines == nil {
-		return []string{"any user of the bot"}
+		lines = []string{"any user of the bot"}
+	}
+	for _, hook := range t.Hooks {
+		lines = append(lines, hook.line())
 	}
 	return lines
 }

@@ -109,6 +109,9 @@ func checkPlatforms(ctx context.Context, compiled *config.Catalog) []Finding {
 			Advice: "Set SLACK_BOT_TOKEN with SLACK_APP_TOKEN, DISCORD_TOKEN, or BOT_HTTP_TOKEN.",
 		})
 	}
+	for _, name := range slices.Sorted(maps.Keys(app.Declared(compiled).Hooks)) {
+		findings = append(findings, Finding{Subject: "`bot run --http ADDR` takes events at /hooks/" + name + " (no event was sent)"})
+	}
 	checkups := checkupsOf(app.Declared(compiled))
 	if app.Getenv("BOT_HTTP_TOKEN") != "" {
 		delete(checkups, "http")
@@ -141,7 +144,7 @@ func diagnose(ctx context.Context, name string, platform adapters.Platform, chec
 	return findings
 }
 
-// checkupsOf gathers each platform's approval channels and groups.
+// checkupsOf gathers each platform's groups, and the channels that cards and events go to.
 func checkupsOf(declared *catalog.Catalog) map[string]adapters.Checkup {
 	var refs []catalog.Ref
 	for _, members := range declared.Roles {
@@ -149,6 +152,9 @@ func checkupsOf(declared *catalog.Catalog) map[string]adapters.Checkup {
 	}
 	for _, agent := range declared.Agents {
 		refs = append(refs, agent.Channel)
+	}
+	for _, hook := range declared.Hooks {
+		refs = append(refs, hook.Channel)
 	}
 	for _, tool := range declared.Tools {
 		for _, rule := range declared.RulesOf(tool) {

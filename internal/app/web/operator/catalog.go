@@ -27,7 +27,8 @@ type (
 		Kind, Heading string
 		Demands       []string
 	}
-	apiRow struct{ Name, Origin, Auth string }
+	apiRow  struct{ Name, Origin, Auth string }
+	hookRow struct{ Name, Channel, Auth string }
 )
 
 func (v *view) catalog(*http.Request) (page, error) {
@@ -35,6 +36,7 @@ func (v *view) catalog(*http.Request) (page, error) {
 	data := struct {
 		Tools []toolRow
 		APIs  []apiRow
+		Hooks []hookRow
 		Roles map[string][]catalog.Ref
 	}{Roles: c.Roles}
 	for _, tool := range c.Tools {
@@ -46,6 +48,9 @@ func (v *view) catalog(*http.Request) (page, error) {
 			row.Origin = redact.Text(base.Scheme+"://"+base.Host, c.Secrets)
 		}
 		data.APIs = append(data.APIs, row)
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Hooks)) {
+		data.Hooks = append(data.Hooks, hookRow{name, string(c.Hooks[name].Channel), string(c.Hooks[name].Auth.Type)})
 	}
 	return page{name: "catalog.html", Title: "Catalog", Tab: "catalog", Data: data}, nil
 }

@@ -36,6 +36,7 @@ type event struct {
 // detail is what the view reads of the engine's stored format.
 type detail struct {
 	Name, Agent, Channel   string
+	Hook                   string
 	Words, Summary, Note   string
 	Predecessor, Successor string
 	Fields                 []core.Detail
@@ -103,6 +104,11 @@ func (e event) incidentalAfter(previous event) bool {
 
 func (c chain) First() event { return c[0] }
 
+// Gate holds for what was asked for with neither a request nor steps.
+func (c chain) Gate() bool {
+	return c[0].Kind == "requested" && c[0].Summary != "" && c[0].Request == nil && len(c[0].Steps) == 0
+}
+
 var laterPhases = []state.Phase{
 	state.Scheduled, state.Executing, state.Accepted, state.Succeeded, state.Failed, state.Unknown,
 	state.Rejected, state.Cancelled, state.Expired, state.Superseded,
@@ -135,7 +141,7 @@ func (c chain) Approvers() (approvals []event) {
 func (c chain) text() string {
 	all := []string{string(c[0].Confirmation), c[0].Tool, c.State(), words(c.State())}
 	for _, e := range c {
-		all = append(append(all, e.Actor, e.Name, e.Agent, e.Channel, e.Words, e.Note), e.Changes...)
+		all = append(append(all, e.Actor, e.Name, e.Agent, e.Hook, e.Channel, e.Words, e.Note), e.Changes...)
 		all = slices.AppendSeq(all, maps.Values(e.ArgumentTexts()))
 		for _, l := range append([]line{e.line()}, e.Steps...) {
 			all = l.appendText(all)
@@ -182,6 +188,9 @@ func (v *view) chains(ctx context.Context, filter state.AuditFilter) iter.Seq2[c
 			e := event{AuditEvent: stored}
 			if json.Unmarshal(stored.Detail, &e.detail) != nil {
 				e.Note = "This event cannot be read. Check the trail with bot audit verify."
+			}
+			if name, isHook := strings.CutPrefix(e.Actor, string(catalog.UserRef(catalog.HookPlatform, ""))); isHook {
+				e.Name, e.Agent = "the hook "+name, ""
 			}
 			current = current.with(e)
 		}

@@ -57,6 +57,7 @@ var kinds = map[string]struct{ words, tone string }{
 	"read":         {"Read", ""},
 	"write":        {"Write", "waiting"},
 	"destructive":  {"Destructive", "danger"},
+	"gate":         {"Gate", "waiting"},
 	"done":         {"done", ""},
 	"not_sent":     {"not sent", "warning"},
 }

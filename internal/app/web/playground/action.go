@@ -14,6 +14,7 @@ const (
 	mostBody = 256 << 10
 	// mostLabel bounds the words by which a trace recalls an act.
 	mostLabel = 120
+	notTaken  = "The bot could not take that. Please try again."
 )
 
 // action is what the page sends: Text, a press of Control on Message, or the form Control with Values.
@@ -40,6 +41,10 @@ func (s *site) serveAct(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "That could not be read. Reload the page and try again.", http.StatusBadRequest)
 		return
 	}
+	if words := strings.Fields(a.Text); len(words) > 0 && words[0] == eventCommand && len(s.setting.Hooks) > 0 {
+		s.playEvent(w, r, strings.TrimSpace(a.Text)[len(eventCommand):])
+		return
+	}
 	event, named, found := s.eventOf(a, who)
 	if !found {
 		http.Error(w, "That message is no longer here.", http.StatusNotFound)
@@ -52,7 +57,7 @@ func (s *site) serveAct(w http.ResponseWriter, r *http.Request) {
 	}
 	ack, err := s.platforms[who.Platform].receive(r.Context(), event)
 	if err != nil {
-		http.Error(w, "The bot could not take that. Please try again.", http.StatusServiceUnavailable)
+		http.Error(w, notTaken, http.StatusServiceUnavailable)
 		return
 	}
 	answer(w, ack)

@@ -65,6 +65,7 @@ func Listen(ctx context.Context, options Options) (*Playground, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.site.engine = p.engine
 	var platforms []adapters.Platform
 	for _, platform := range p.site.platforms {
 		platforms = append(platforms, platform)

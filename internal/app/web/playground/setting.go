@@ -33,6 +33,7 @@ type setting struct {
 	// First is the ID of the person to start as.
 	First       string   `json:"first"`
 	Tools       []tool   `json:"tools"`
+	Hooks       []hook   `json:"hooks"`
 	Suggestions []string `json:"suggestions"`
 }
 
@@ -60,12 +61,23 @@ type tool struct {
 	Description string `json:"description"`
 }
 
+type hook struct {
+	Name     string `json:"name"`
+	Channel  string `json:"channel"`
+	Platform string `json:"platform"`
+	asks     bool
+}
+
 func newSetting(c *catalog.Catalog, options Options) *setting {
 	s := &setting{
 		Assistant: cmp.Or(c.Assistant.Name, "Countersign"), Notice: options.Notice, Live: options.Live, HasModel: options.Models.Routing != nil,
-		Tools: []tool{}, Suggestions: options.Suggestions,
+		Tools: []tool{}, Hooks: []hook{}, Suggestions: options.Suggestions,
 	}
 	open, approvals := channelsOf(c)
+	for _, name := range slices.Sorted(maps.Keys(c.Hooks)) {
+		platform, _, id := c.Hooks[name].Channel.Split()
+		open, s.Hooks = append(open, c.Hooks[name].Channel), append(s.Hooks, hook{name, id, platform, c.Hooks[name].Ask != nil})
+	}
 	members := slices.Concat(inKeyOrder(c.People), inKeyOrder(c.Roles))
 	for _, platform := range platformsOf(c.Allow.Channels, slices.Concat(members, open, approvals)) {
 		s.addPerson(c, person{Platform: platform, user: "you"})
@@ -129,6 +141,7 @@ func platformsOf(allowed, named []catalog.Ref) []string {
 		weight[ref.Platform()] += len(named)
 	}
 	delete(weight, core.AgentPlatform)
+	delete(weight, core.HookPlatform)
 	if len(weight) == 0 {
 		return []string{ownPlatform}
 	}
@@ -169,6 +182,11 @@ func standInsFor(c *catalog.Catalog, roles []string) int {
 			all += quorum
 		}
 		voters = max(voters, all)
+	}
+	for _, h := range c.Hooks {
+		if overlap(roles, h.Approvers) {
+			voters = max(voters, 1)
+		}
 	}
 	return min(max(voters+askers, 1), mostStandIns)
 }

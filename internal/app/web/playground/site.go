@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/app/web"
 )
 
@@ -23,6 +24,8 @@ type site struct {
 	setting   *setting
 	room      *room
 	platforms map[string]*platform
+	// engine takes hooks' events, which come from no platform.
+	engine *core.Engine
 }
 
 func newSite(setting *setting) *site {

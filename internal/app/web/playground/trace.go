@@ -165,7 +165,7 @@ func (r *room) story(id string) []act {
 const mostPrepared = 20
 
 func requestsOf(card *core.Confirmation) (requests []core.Request) {
-	if len(card.Steps) == 0 {
+	if len(card.Steps) == 0 && !card.Gate {
 		return []core.Request{card.Request}
 	}
 	for _, step := range card.Steps {

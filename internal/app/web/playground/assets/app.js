@@ -155,6 +155,14 @@ function actAs(person) {
   watch(watching.signal);
 }
 
+// The event shows in its hook's channel, so that is where it is typed.
+function startEvent(hook) {
+  if (me.platform !== hook.platform) actAs([...people.values()].find(({ platform }) => platform === hook.platform));
+  enter(hook.channel);
+  byId("text").value = `/event ${hook.name} `;
+  byId("text").focus();
+}
+
 function openTrace(id) {
   pinned = id;
   draw();
@@ -195,4 +203,8 @@ fill(byId("suggestions"), [...(setting.suggestions ?? []), "help"].map((text) =>
 fill(byId("tools"), setting.tools.map(({ name, title, description }) =>
   el("li", {}, el("button", { title: description, click: () => send({ text: `/bot run ${name}` }) },
     el("span.sign", { "aria-hidden": true }, "/"), el("bdi.name", {}, title)))));
+byId("hook-list").hidden = setting.hooks.length === 0;
+fill(byId("hooks"), setting.hooks.map((hook) =>
+  el("li", {}, el("button", { title: "Type or paste its JSON", click: () => startEvent(hook) },
+    el("span.sign", { "aria-hidden": true }, "!"), el("bdi.name", {}, hook.name)))));
 actAs(people.get(setting.first));
