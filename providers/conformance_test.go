@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -55,6 +56,26 @@ func TestSettings(t *testing.T) {
 		equal(t, "error", err, nil)
 		equal(t, "body", merged(t, p.requests()[0].body), merged(t, f.request, f.tuned))
 	})
+}
+
+func TestHeadersAreSentAndKeptOutOfErrors(t *testing.T) {
+	eachFormat(t, func(t *testing.T, f format) {
+		p := f.start(t, "headers: {anthropic-workspace-id: wrkspc_0123, X-Gateway: Bearer gate-0123}", answer(400, `{"message":"No wrkspc_0123 for gate-0123."}`))
+		_, err := p.Generate(t.Context(), prompt)
+		got := p.requests()[0].Header
+		equal(t, "workspace", got.Get("Anthropic-Workspace-Id"), "wrkspc_0123")
+		equal(t, "key", strings.TrimPrefix(got.Get(cmp.Or(f.keyHeader, "Authorization")), "Bearer "), key)
+		equal(t, "error", fmt.Sprint(err), "model bad_request (HTTP 400): No [redacted] for [redacted].")
+	})
+}
+
+func TestTheLimitGoesInTheFieldThatTheServerReads(t *testing.T) {
+	t.Parallel()
+	f := formats["openai"]
+	p := f.start(t, "max_tokens: 99, max_tokens_field: max_tokens", answer(0, f.text))
+	_, err := p.Generate(t.Context(), prompt)
+	equal(t, "error", err, nil)
+	equal(t, "body", merged(t, p.requests()[0].body), merged(t, f.request, `{"max_tokens":99}`))
 }
 
 func TestStructuredOutput(t *testing.T) {
@@ -122,6 +143,8 @@ func TestFailures(t *testing.T) {
 			"overloaded":        {answer(529, `<html>`), model.Unavailable, 3},
 			"too long":          {answer(400, `{"error":{"code":"context_length_exceeded"}}`), model.PromptTooLong, 1},
 			"invalid":           {answer(422, `{"detail":[{"msg":"Extra inputs"}]}`), model.BadRequest, 1},
+			"nothing generated": {answer(422, `{"error_type":"NO_VALID_RESPONSE_GENERATED","message":"Try updating messages"}`), model.Malformed, 2},
+			"a bad call":        {answer(422, `{"error_type":"INVALID_TOOL_GENERATION"}`), model.Malformed, 2},
 			"redirect":          {answer(307, ``, "Location", "/elsewhere"), model.BadRequest, 1},
 			"not JSON":          {answer(0, `<html>`), model.Malformed, 1},
 			"no reply":          {answer(0, `{}`), model.Malformed, 1},

@@ -45,6 +45,14 @@ func build(m *catalog.Model, transport http.RoundTripper) (model.Model, error) {
 	if m == nil {
 		return nil, nil
 	}
+	built, err := ofProvider(m, transport)
+	if client, ok := built.(*wire.Client); ok {
+		client.SetHeaders(m.Headers)
+	}
+	return built, err
+}
+
+func ofProvider(m *catalog.Model, transport http.RoundTripper) (model.Model, error) {
 	// Three providers take the same options, which the conversions below hold them to.
 	shared := mistral.Options{
 		Model: m.Model, APIKey: m.APIKey, BaseURL: m.BaseURL, Timeout: m.Timeout, MaxTokens: m.MaxTokens,
@@ -61,6 +69,7 @@ func build(m *catalog.Model, transport http.RoundTripper) (model.Model, error) {
 		return openai.New(openai.Options{
 			Model: m.Model, APIKey: m.APIKey, BaseURL: m.BaseURL, Timeout: m.Timeout, MaxTokens: m.MaxTokens,
 			Transport: transport, Temperature: m.Temperature, ReasoningEffort: m.ReasoningEffort, NoTools: m.NoTools, Responses: m.API == "responses",
+			UseMaxTokens: m.MaxTokensField == "max_tokens",
 		}), nil
 	case "ollama":
 		return ollama.New(ollama.Options{

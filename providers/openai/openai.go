@@ -5,6 +5,7 @@ package openai
 import (
 	"cmp"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -32,20 +33,21 @@ type Options struct {
 	NoTools bool
 	// Responses selects the Responses API in place of Chat Completions.
 	Responses bool
+	// UseMaxTokens sends MaxTokens to Chat Completions as max_tokens, for a server that ignores max_completion_tokens.
+	UseMaxTokens bool
 	// Transport replaces the network.
 	Transport http.RoundTripper
 }
 
 // New returns a model that is safe for concurrent use. It does no I/O.
 func New(options Options) model.Model {
-	path, format := "/chat/completions", wire.Format(wire.Completions{
-		Model: options.Model, MaxCompletionTokens: options.MaxTokens, Temperature: options.Temperature, ReasoningEffort: options.ReasoningEffort,
-	})
+	base := strings.TrimRight(cmp.Or(options.BaseURL, "https://api.openai.com/v1"), "/")
+	path, format := "/chat/completions", wire.Format(completions(options, base))
 	if options.Responses {
 		path, format = "/responses", responses{options}
 	}
 	return &wire.Client{
-		URL:       strings.TrimRight(cmp.Or(options.BaseURL, "https://api.openai.com/v1"), "/") + path,
+		URL:       base + path,
 		Header:    wire.Header(options.APIKey),
 		Key:       options.APIKey,
 		Timeout:   options.Timeout,
@@ -54,4 +56,18 @@ func New(options Options) model.Model {
 		MaxTools:  128,
 		Format:    format,
 	}
+}
+
+func completions(options Options, base string) wire.Completions {
+	format := wire.Completions{Model: options.Model, Temperature: options.Temperature, ReasoningEffort: options.ReasoningEffort}
+	if options.UseMaxTokens {
+		format.MaxTokens = options.MaxTokens
+	} else {
+		format.MaxCompletionTokens = options.MaxTokens
+	}
+	// OpenAI may keep an exchange unless it is told not to. Other servers may refuse the field.
+	if address, err := url.Parse(base); err == nil && strings.HasSuffix("."+strings.ToLower(address.Hostname()), ".api.openai.com") {
+		format.Store = new(false)
+	}
+	return format
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/countersign-bot/countersign/core/model"
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/modeltext"
 	"github.com/countersign-bot/countersign/internal/visible"
 )
 
@@ -128,9 +129,13 @@ func (c Conversation) ask(ctx context.Context, m model.Model, rules, question st
 	if err != nil {
 		return "", err
 	}
-	text := strings.TrimSpace(response.Text)
+	text := modeltext.WithoutReasoning(response.Text)
 	if text == "" {
 		return "", &model.Error{Kind: model.Malformed, Detail: "the reply has no text"}
+	}
+	// The words around a call promise what will not happen, so they go with it.
+	if calls, broken := modeltext.Calls(text, nil); broken || len(calls) > 0 {
+		return "", &model.Error{Kind: model.Malformed, Detail: "the reply is a call of a tool, and none was on offer"}
 	}
 	return visible.Cut(multiline(text), maxAnswerSize), nil
 }

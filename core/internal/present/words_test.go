@@ -58,6 +58,19 @@ func TestAReplyWithoutTextIsAnError(t *testing.T) {
 	}
 }
 
+func TestNoReasoningOrCallIsShown(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string]string{
+		"One row.</think>One order.": "One order.", "[THINK]Hm.[/THINK]": "", `It has {"name": "Ada"}.`: `It has {"name": "Ada"}.`,
+		`Refunding. <tool_call>{"name": "refund", "arguments": {}}</tool_call>`: "", `<function=refund>{"id"`: "",
+	} {
+		got, err := Explain(t.Context(), &scripted{reply: model.Response{Text: text}}, Conversation{}, &catalog.Tool{}, Projection{})
+		if got != want || (err != nil) != (want == "") {
+			t.Errorf("%s: got %q, %v", text, got, err)
+		}
+	}
+}
+
 func TestPromptsAndHelpAreBounded(t *testing.T) {
 	t.Parallel()
 	huge := strings.Repeat("word ", 20_000)

@@ -51,9 +51,12 @@ func (t turn) check(response model.Response) (Decision, *flaw) {
 		decision.Option = number - 1
 		return decision, nil
 	}
-	decision.Args, decision.Problems = validArgs(decision.Tool, args)
-	if len(decision.Problems) > 0 {
-		return decision, &flaw{usable: true, reason: "In the call of " + call.Name + ": " + messages.Sentences(decision.Problems...).String()}
+	args = t.tidy(decision.Tool, offeredOnly(decision.Tool, args))
+	rounded := t.dropRounded(decision.Tool, args) // The server did that, and would do it again in a repair.
+	invalid := dropInvalid(decision.Tool, args)
+	decision.Args, decision.Problems = args, slices.Concat(invalid, rounded)
+	if len(invalid) > 0 {
+		return decision, &flaw{usable: true, reason: "In the call of " + call.Name + ": " + messages.Sentences(invalid...).String()}
 	}
 	return decision, nil
 }
@@ -106,14 +109,11 @@ func readArgs(raw []byte) (args map[string]any, ok bool) {
 	return args, err == nil
 }
 
-// validArgs keeps the values that pass, and says what was wrong with the others.
-func validArgs(tool *catalog.Tool, given map[string]any) (args map[string]any, problems []messages.Message) {
-	args = offeredOnly(tool, given)
-	// Models write null or "" for what they do not know.
+// dropInvalid deletes the values that do not pass, and says what was wrong with them.
+func dropInvalid(tool *catalog.Tool, args map[string]any) (problems []messages.Message) {
+	// Models write null for what they do not know.
 	maps.DeleteFunc(args, func(name string, value any) bool {
-		text, isText := value.(string)
-		blank := value == nil || isText && strings.TrimSpace(text) == ""
-		return blank && len(tool.Offered.CheckSupplied(map[string]any{name: value})) > 0
+		return value == nil && len(tool.Offered.CheckSupplied(map[string]any{name: nil})) > 0
 	})
 	for _, problem := range tool.Offered.CheckSupplied(args) {
 		problems = append(problems, problem.Message)
@@ -122,7 +122,7 @@ func validArgs(tool *catalog.Tool, given map[string]any) (args map[string]any, p
 		}
 		delete(args, problem.Field)
 	}
-	return args, problems
+	return problems
 }
 
 // offeredOnly copies the arguments that a model may see or give.

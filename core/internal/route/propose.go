@@ -117,10 +117,10 @@ func (t turn) attempt(ctx context.Context, system string, tools []model.Tool) (D
 	if err != nil {
 		return Decision{}, nil, err
 	}
-	if inText && len(response.Calls) == 0 {
-		var ok bool
-		if response, ok = readJSONReply(response.Text); !ok {
-			return Decision{}, &flaw{reason: "The reply was not the JSON object that was asked for."}, nil
+	if len(response.Calls) == 0 {
+		var unread *flaw
+		if response, unread = readText(response.Text, tools, inText); unread != nil {
+			return Decision{}, unread, nil
 		}
 	}
 	decision, found := t.check(response)

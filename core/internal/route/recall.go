@@ -11,6 +11,7 @@ import (
 
 	"github.com/countersign-bot/countersign/core/model"
 	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/modeltext"
 	"github.com/countersign-bot/countersign/internal/visible"
 )
 
@@ -89,7 +90,7 @@ var identifiers = regexp.MustCompile(`\w+`)
 
 // mentioned finds the batch's names in a reply of any form. A stray one costs only a place among the candidates.
 func mentioned(response model.Response, batch []*catalog.Tool) []*catalog.Tool {
-	names := identifiers.FindAllString(response.Text, -1)
+	names := identifiers.FindAllString(modeltext.WithoutReasoning(response.Text), -1)
 	for _, call := range response.Calls {
 		names = append(names, call.Name)
 	}

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/core/model"
+	"github.com/countersign-bot/countersign/internal/modeltext"
 	"github.com/countersign-bot/countersign/internal/redact"
 	"github.com/countersign-bot/countersign/internal/retry"
 	"github.com/countersign-bot/countersign/internal/visible"
@@ -53,6 +54,8 @@ type Client struct {
 	Format    Format
 	NoTools   bool
 	MaxTools  int
+
+	headerValues []string
 }
 
 var (
@@ -86,6 +89,15 @@ func Header(key string) http.Header {
 	return header
 }
 
+// SetHeaders adds headers to every request, in place of any of the same name, and keeps their values out of errors.
+func (c *Client) SetHeaders(headers map[string]string) {
+	for name, value := range headers {
+		c.Header.Set(name, value)
+		_, afterScheme, _ := strings.Cut(value, " ")
+		c.headerValues = append(c.headerValues, value, afterScheme)
+	}
+}
+
 // Capabilities implements [model.Model].
 func (c *Client) Capabilities() model.Capabilities {
 	return model.Capabilities{Tools: !c.NoTools, StructuredOutput: true, MaxTools: c.MaxTools}
@@ -104,11 +116,11 @@ func (c *Client) Generate(parent context.Context, request model.Request) (model.
 		if failed == nil {
 			return response, nil
 		}
-		if failed.temporary && tried < maxAttempts && failed.wait <= maxWait &&
+		if tried < failed.attempts && failed.wait <= maxWait &&
 			retry.System.Wait(ctx, max(failed.wait, retry.System.Backoff(firstBackoff, tried))) {
 			continue
 		}
-		failed.Detail = visible.Cut(redact.Text(failed.Detail, []string{c.Key}), maxDetail)
+		failed.Detail = visible.Cut(redact.Text(failed.Detail, append([]string{c.Key}, c.headerValues...)), maxDetail)
 		if parent.Err() != nil {
 			return model.Response{}, errors.Join(failed.Error, parent.Err())
 		}
@@ -148,7 +160,7 @@ func (c *Client) decode(body []byte, request model.Request) (model.Response, *fa
 	if err != nil {
 		return response, unfinished(err, body)
 	}
-	response.Text = withoutReasoning(response.Text)
+	response.Text = modeltext.WithoutReasoning(response.Text)
 	if len(request.Output) > 0 {
 		response.Text = unfenced(response.Text)
 	}
@@ -160,15 +172,6 @@ func release(buffer *bytes.Buffer) {
 		buffer.Reset()
 		buffers.Put(buffer)
 	}
-}
-
-// withoutReasoning drops the block that open models write first where their server does not set it apart.
-func withoutReasoning(text string) string {
-	text = strings.TrimSpace(text)
-	if strings.HasPrefix(text, "<think>") {
-		_, text, _ = strings.Cut(text, "</think>")
-	}
-	return strings.TrimSpace(text)
 }
 
 func unfenced(text string) string {

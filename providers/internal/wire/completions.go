@@ -14,6 +14,7 @@ type Completions struct {
 	MaxCompletionTokens int      `json:"max_completion_tokens,omitempty"`
 	Temperature         *float64 `json:"temperature,omitempty"`
 	ReasoningEffort     string   `json:"reasoning_effort,omitempty"`
+	Store               *bool    `json:"store,omitempty"`
 }
 
 // Encode implements [Format].

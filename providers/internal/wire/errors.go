@@ -17,8 +17,16 @@ import (
 // failure is an error with what the provider said about trying again.
 type failure struct {
 	*model.Error
-	temporary bool
-	wait      time.Duration
+	// attempts is how many are worth making in all.
+	attempts int
+	wait     time.Duration
+}
+
+func attemptsIf(temporary bool) int {
+	if temporary {
+		return maxAttempts
+	}
+	return 1
 }
 
 // Fail returns an error that has no HTTP status.
@@ -44,7 +52,7 @@ func Stopped(reason string) error {
 var ErrNoReply = errors.New("the answer holds no reply")
 
 func unreachable(err error) *failure {
-	return &failure{Error: Fail(model.Unavailable, err.Error()), temporary: !errors.Is(err, publicnet.ErrPrivate)}
+	return &failure{Error: Fail(model.Unavailable, err.Error()), attempts: attemptsIf(!errors.Is(err, publicnet.ErrPrivate))}
 }
 
 // unfinished explains a 2xx that gave no reply. Gateways report their upstream's errors that way.
@@ -55,7 +63,7 @@ func unfinished(err error, body []byte) *failure {
 	} else if !ok {
 		known = Fail(model.Malformed, err.Error())
 	}
-	return &failure{Error: known, temporary: known.Kind == model.Unavailable}
+	return &failure{Error: known, attempts: attemptsIf(known.Kind == model.Unavailable)}
 }
 
 var (
@@ -65,6 +73,11 @@ var (
 	}
 	lengthSigns = []string{
 		"context_length_exceeded", "prompt is too long", "too_many_tokens", "context length", "context window", "context size",
+	}
+	// emptySigns say that the request was good, and that the model wrote nothing usable.
+	emptySigns = []string{
+		"no_valid_response_generated", "no_tool_call_or_response_generated", "invalid_tool_generation",
+		"no valid response generated", "no valid tool call or response generated",
 	}
 )
 
@@ -85,11 +98,19 @@ func classify(answer *http.Response, body []byte) *failure {
 		kind = model.Unauthorized
 	case status == http.StatusRequestEntityTooLarge || says(lengthSigns):
 		kind = model.PromptTooLong
+	case says(emptySigns):
+		kind = model.Malformed
+	}
+	attempts := attemptsIf(kind == model.Unavailable || kind == model.RateLimited)
+	if answer.Header.Get("X-Should-Retry") == "false" {
+		attempts = 1
+	} else if kind == model.Malformed {
+		attempts = 2 // Another sample often does better, but each is paid for.
 	}
 	return &failure{
-		Error:     &model.Error{Kind: kind, Status: status, Detail: cmp.Or(errorMessage(body), http.StatusText(status))},
-		temporary: (kind == model.Unavailable || kind == model.RateLimited) && answer.Header.Get("X-Should-Retry") != "false",
-		wait:      retry.System.After(answer.Header),
+		Error:    &model.Error{Kind: kind, Status: status, Detail: cmp.Or(errorMessage(body), http.StatusText(status))},
+		attempts: attempts,
+		wait:     retry.System.After(answer.Header),
 	}
 }
 
