@@ -2,6 +2,7 @@ package present
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"regexp"
 	"slices"
@@ -18,7 +19,8 @@ var (
 	nameKeys = []string{"title", "full_name", "name", "display_name", "login", "username", "label", "subject", "summary", "product", "email"}
 	// leadingKeys come first, in this order.
 	leadingKeys = slices.Concat([]string{"number", "id", "key"}, nameKeys, []string{"status", "state", "total", "amount", "price", "currency", "type"})
-	noisyWords  = []string{"url", "uri", "href", "links", "avatar", "etag", "gravatar", "password", "secret", "token"}
+	noisyWords  = []string{"url", "uri", "href", "links", "avatar", "etag", "gravatar"}
+	secretWords = []string{"password", "secret", "token"}
 	timeWords   = []string{"at", "date", "time", "timestamp"}
 
 	camelHump = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
@@ -40,7 +42,7 @@ func flatten(record map[string]any) map[string]any {
 			inner, nested := value.(map[string]any)
 			if nested && nameOf(inner) == nil && depth < maxFieldDepth {
 				walk(prefix+key+".", inner, depth+1)
-			} else if value = brief(value); !isEmpty(value) {
+			} else if value = brief(value); !isEmpty(value) && !mayBeSecret(prefix+key, value) {
 				fields[prefix+key] = value
 			}
 		}
@@ -84,6 +86,15 @@ func nameOf(record map[string]any) any {
 
 func isNoisy(key string) bool {
 	return key == "node_id" || strings.HasPrefix(key, "_") && key != "_id" || hasWord(key, noisyWords)
+}
+
+// mayBeSecret is true of text that is not plainly a credential but is named after one, such as password_hint.
+func mayBeSecret(path string, value any) bool {
+	switch value.(type) {
+	case bool, json.Number:
+		return false
+	}
+	return hasWord(path, secretWords) && !hasWord(path, timeWords) && !hasWord(path, []string{"type", "name", "page"})
 }
 
 func isEmpty(value any) bool {

@@ -1,5 +1,5 @@
 // Package present turns an API's answer, or a message that needs no tool, into words.
-// What it gives is bounded, and holds no private field.
+// What it gives is bounded, and holds no private field, nor a credential that `show` does not name.
 package present
 
 import (
@@ -22,7 +22,7 @@ const (
 
 // Projection is all that may be shown of an answer.
 type Projection struct {
-	// Data is the body without its private fields. Where `show` is declared, it is the projected items.
+	// Data is the body without its private fields and credentials. Where `show` is declared, it is the projected items.
 	Data any
 	// Text is a readable list, record or table within the tool's bounds, never a JSON dump. It is empty for an empty body.
 	Text string
@@ -44,6 +44,7 @@ func Project(tool *catalog.Tool, env *expr.Env, more bool) Projection {
 
 	var result Projection
 	if len(declared.Show) == 0 {
+		public.Body = redact.WithoutCredentials(public.Body, nil)
 		result.Data = public.Body
 	}
 	subject, beside, err := findSubject(declared, &public)
@@ -52,7 +53,7 @@ func Project(tool *catalog.Tool, env *expr.Env, more bool) Projection {
 		return result
 	}
 	if len(declared.Show) > 0 {
-		subject = keep(subject, declared.Show)
+		subject = keep(redact.WithoutCredentials(subject, declared.Show), declared.Show)
 		result.Data = subject
 	}
 	page := &page{show: declared.Show, maxItems: cmp.Or(declared.MaxItems, defaultMaxItems), room: cmp.Or(declared.MaxChars, defaultMaxChars)}
