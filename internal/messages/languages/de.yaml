@@ -639,6 +639,9 @@ de:
   list.and: "{items} und {last}"
   list.or: "{items} oder {last}"
 
+  # model.go
+  model.digits_in_doubt: "Bei {title} war ich mir nicht bei jeder Ziffer sicher, daher habe ich den Wert weggelassen. Bitte gib ihn einzeln an."
+
   # plan.go
   blank.not_scalar: "{blank} muss eine einzelne Zahl oder Text sein, ist aber {kind}."
   blank.unanswered: "{blank} braucht eine Antwort, die die API nie gegeben hat."
