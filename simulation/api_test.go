@@ -31,6 +31,9 @@ func (n network) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	write := request.Method != http.MethodGet
 	return remote(ctx, n.replica, call{what: taskOf(ctx) + request.URL.Path, point: write}, func(d dice) (*http.Response, error) {
+		if request.URL.Path == "/ledger" {
+			return n.receive(d, request.Header.Get("Webhook-Id"), body), nil
+		}
 		if write {
 			return response(n.take(d, written{task: taskOf(ctx), path: request.URL.Path, key: request.Header.Get("Idempotency-Key"), body: string(body)}), ticket{}), nil
 		}

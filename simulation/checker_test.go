@@ -38,6 +38,8 @@ type checker struct {
 	leaps    []leap
 	// seen counts what the run got to, so that one which proves little is noticed.
 	seen map[string]int
+	// alerts are by ticket, in a story of events.
+	alerts map[string]*alert
 
 	// The rest is for a story of jobs. orders and alarms are by ticket, onWire by the directory's count, and admins by path.
 	orders map[string]ordered
@@ -79,12 +81,14 @@ type card struct {
 	restored bool
 	// askedAnew means that the platform repeated its request after a restore had erased every trace of the first.
 	askedAnew bool
+	// publishedAs is the webhook-id under which the subscription heard of its success.
+	publishedAs string
 }
 
 func judge(h history) *checker {
 	c := &checker{
 		cards: map[string]*card{}, events: map[string]*event{}, applied: map[string]bool{}, screen: map[string]shown{}, seen: map[string]int{},
-		orders: map[string]ordered{}, jobs: map[string]*job{}, onWire: map[int]*claim{}, admins: map[string]bool{}, alarms: map[string]time.Time{},
+		alerts: map[string]*alert{}, orders: map[string]ordered{}, jobs: map[string]*job{}, onWire: map[int]*claim{}, admins: map[string]bool{}, alarms: map[string]time.Time{},
 	}
 	for _, e := range h {
 		c.now = e.at
@@ -185,7 +189,8 @@ func (f stored) judge(c *checker) {
 		} else if before != "pending" || f.overdue {
 			c.report(unapproved, "%s was claimed when it was %s, overdue: %t", f.card, before, f.overdue)
 		}
-		if c.anyTry(k.paysFor(), func(other *card) bool { return c.state(other.id) == "succeeded" }) {
+		c.judgeAlertClaim(k)
+		if !c.alerts[k.paysFor()].mayRepeat() && c.anyTry(k.paysFor(), func(other *card) bool { return c.state(other.id) == "succeeded" }) {
 			c.report(twice, "%s was claimed after another try was stored as done", f.card)
 		}
 	}
@@ -222,15 +227,18 @@ func (f written) judge(c *checker) {
 	if !strings.Contains(k.texts, f.body) || !strings.Contains(k.texts, f.key) {
 		c.report(unapproved, "%s did not show %s with the key %q", k.id, f.body, f.key)
 	}
-	if f.path == "/grants" {
+	switch {
+	case c.alerts[f.ticket] != nil:
+		c.judgeAlertWrite(k, f.ticket)
+	case f.path == "/grants":
 		c.judgeGrant(k, f)
-	} else {
+	default:
 		c.judgeQuorum(k, f)
 	}
 	if k.write != nil {
 		c.report(twice, "%s was sent again", k.id)
 	}
-	if c.applied[f.ticket] {
+	if c.applied[f.ticket] && !c.alerts[f.ticket].mayRepeat() {
 		c.seen["warned repeats"]++
 		// A write that the network held up may arrive after the later try that warned of it.
 		warned := c.anyTry(f.ticket, func(try *card) bool {
@@ -268,6 +276,7 @@ func (f restored) judge(c *checker) {
 		k.restored = true
 	}
 	c.restoreJobs(backup)
+	c.restoreAlerts(backup)
 }
 
 func (crashed) judge(c *checker) { c.seen["crashes"]++ }
@@ -300,6 +309,7 @@ func (c *checker) judgeAnswers() {
 
 func (finished) judge(c *checker) {
 	c.judgeAnswers()
+	c.judgeAlertsShown()
 	for _, id := range slices.Sorted(maps.Keys(c.cards)) {
 		k, state := c.cards[id], c.state(id)
 		switch c.judgeTimers(k, state); {

@@ -139,3 +139,27 @@ func (c connection) RecordFailure(ctx context.Context, api string, threshold int
 func (c connection) RecordSuccess(ctx context.Context, api string) error {
 	return c.transient(ctx, "success", func(ctx context.Context, s state.Store) error { return s.RecordSuccess(ctx, api) })
 }
+
+func (c connection) DueEvents(ctx context.Context, limit int) ([]string, error) {
+	return read(ctx, c, "due events", func(ctx context.Context, s state.Store) ([]string, error) { return s.DueEvents(ctx, limit) })
+}
+
+func (c connection) Storms(ctx context.Context) ([]state.Storm, error) {
+	return read(ctx, c, "storms", func(ctx context.Context, s state.Store) ([]state.Storm, error) { return s.Storms(ctx) })
+}
+
+func (c connection) TakePublications(ctx context.Context, subscription string, limit int, lease time.Duration) ([]state.Publication, error) {
+	return read(ctx, c, "take", func(ctx context.Context, s state.Store) ([]state.Publication, error) {
+		return s.TakePublications(ctx, subscription, limit, lease)
+	})
+}
+
+func (c connection) EndPublications(ctx context.Context, done, others []state.Publication) error {
+	return c.transient(ctx, "end", func(ctx context.Context, s state.Store) error { return s.EndPublications(ctx, done, others) })
+}
+
+func (c connection) TrimPublications(ctx context.Context, subscription string, keep int) (int, error) {
+	return read(ctx, c, "trim", func(ctx context.Context, s state.Store) (int, error) {
+		return s.TrimPublications(ctx, subscription, keep)
+	})
+}

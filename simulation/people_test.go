@@ -14,16 +14,21 @@ var (
 	finance  = []string{"fay", "finn", "fred"}
 	everyone = append([]string{"dana", "eve"}, finance...)
 	// habits are how much more often than others a button is pressed.
-	habits = map[string]int{"Approve": 24, "Try again": 16, "It happened": 4, "It did not": 1, "Reject": 1, "Withdraw": 1, "Edit": 2, "Override": 3}
+	habits = map[string]int{"Approve": 24, "Try again": 16, "It happened": 4, "It did not": 1, "Reject": 1, "Withdraw": 1, "Edit": 2, "Override": 3, "Pay": 8}
 )
 
-// act has someone ask for a write, or press a button. Someone else may press in that thread at nearly the same moment.
+// act has someone ask for a write, or press a button.
 func (w *world) act(ctx context.Context, d dice, id string) {
 	m, buttons := w.lookAround(d, "")
 	if len(buttons) == 0 || d.chance(0.15) {
 		w.ask(ctx, d, id)
-		return
+	} else {
+		w.race(ctx, d, id, m, buttons)
 	}
+}
+
+// race presses a button. Someone else may press in that thread at nearly the same moment.
+func (w *world) race(ctx context.Context, d dice, id string, m message, buttons []adapters.Button) {
 	if rival := w.diceFor(id); d.chance(0.4) {
 		w.tasks.Go(func() {
 			w.sleep(rival.upTo(30 * time.Millisecond))
@@ -48,7 +53,11 @@ func (w *world) press(ctx context.Context, d dice, id string, m message, buttons
 	requester, _, _ := strings.Cut(m.place.Thread, "-")
 	user := oneOf(d, everyone...)
 	staged := strings.Contains(m.versions[0].Summary, "Grant")
-	if requester != "" && (!staged && d.chance(0.6) || button.Label == "Edit") {
+	if w.events {
+		if user = oneOf(d, user, "eve"); button.Label == "Edit" {
+			return
+		}
+	} else if requester != "" && (!staged && d.chance(0.6) || button.Label == "Edit") {
 		user = requester
 	} else if button.Label == "Edit" {
 		return

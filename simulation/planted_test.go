@@ -17,7 +17,7 @@ var plant = flag.Bool("plant", false, "build the engine with each planted bug, a
 type bug struct{ kind, file, right, wrong string }
 
 // plantedBugs are by the kind of story that catches them.
-var plantedBugs = map[string]map[string]bug{"writes": bugsOfWrites, "jobs": bugsOfJobs}
+var plantedBugs = map[string]map[string]bug{"writes": bugsOfWrites, "jobs": bugsOfJobs, "events": bugsOfEvents}
 
 var bugsOfWrites = map[string]bug{
 	"a restored card is sent as it is": {
@@ -52,6 +52,24 @@ var bugsOfWrites = map[string]bug{
 	},
 	"a lost answer is called not sent": {
 		untrue, "core/internal/request/network.go", "connected.Load() || n.foreign && !isDialError(err)", "false",
+	},
+}
+
+var bugsOfEvents = map[string]bug{
+	"a repeat of an event is new": {
+		twice, "core/internal/card/events.go", "case e.Recent(now) && !e.Passed, len(pending) > 0:", "case false:",
+	},
+	"an offer has several cards": {
+		twice, "core/internal/card/events.go", "case approval.Stands(other.At(s.Now())):", "case false:",
+	},
+	"an event's end withdraws nothing": {
+		unapproved, "core/internal/card/events.go", "for _, c := range pending {", "for _, c := range pending[:0] {",
+	},
+	"the sweep makes no event's card": {
+		lost, "core/events.go", "for _, key := range due {", "for _, key := range due[:0] {",
+	},
+	"a failed post is dropped": {
+		lost, "core/internal/publish/publish.go", "taken[:done], taken[done:]", "taken, nil",
 	},
 }
 

@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"context"
+	"encoding/base64"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -21,6 +22,10 @@ import (
 var (
 	writesCatalog = sync.OnceValues(func() (*config.Catalog, error) { return config.Load("testdata/bot.yaml", config.Options{}) })
 	jobsCatalog   = sync.OnceValues(func() (*config.Catalog, error) { return config.Load("testdata/jobs.yaml", config.Options{}) })
+	eventsCatalog = sync.OnceValues(func() (*config.Catalog, error) {
+		secret := "whsec_" + base64.StdEncoding.EncodeToString(make([]byte, 32))
+		return config.Load("testdata/events.yaml", config.Options{LookupEnv: func(string) (string, bool) { return secret, true }})
+	})
 )
 
 // replica is one process. Once it is dead its goroutines run on, but nothing that they do leaves it.
@@ -63,6 +68,8 @@ func (r *replica) start(ctx context.Context, d dice) error {
 	catalog, transport := writesCatalog, http.RoundTripper(network{r})
 	if r.jobs {
 		catalog, transport = jobsCatalog, directoryLink{r}
+	} else if r.events {
+		catalog = eventsCatalog
 	}
 	compiled, err := catalog()
 	if err != nil {

@@ -34,10 +34,13 @@ func run(t *testing.T, s story) (w *world) {
 		}
 		w.sleep(4 * time.Second)
 		act := w.act
-		if s.only != "" {
+		switch {
+		case s.only != "":
 			act = w.orderAndApprove
-		} else if s.jobs {
+		case s.jobs:
 			act = w.work
+		case s.events:
+			act = w.watchAlerts
 		}
 		for i := range s.acts {
 			d := w.diceFor("act")
@@ -81,9 +84,10 @@ func (w *world) disturb(ctx context.Context, d dice) {
 	})
 }
 
-// kinds are the two kinds of story, with what a default run of each must get to.
+// kinds are the kinds of story, with what a default run of each must get to.
 var kinds = map[string][]string{
 	"writes": {"writes with a quorum", "writes in stages", "overrides", "scheduled writes", "reminders", "escalations", "accepted", "failed", "expired", "superseded", "crashes", "restores", "clock jumps"},
+	"events": {"repeated alerts", "alerts ended", "writes that a hook asks", "writes that a hook offers", "published events", "crashes", "restores"},
 	"jobs": {
 		"blanks", "picked records", "accepted steps", "steps after a failure", "steps rolled back", "steps settled", "steps tried again", "running plans withdrawn",
 		"timed undos", "takeovers", "grants ended early", "alarms", "crashes", "database crashes", "restores", "clock jumps",
@@ -91,7 +95,7 @@ var kinds = map[string][]string{
 }
 
 func storyOf(kind string, seed uint64) story {
-	return story{seed: seed, jobs: kind == "jobs", acts: actsPerRun, trouble: []float64{1, 0.3, 2}[seed%3]}
+	return story{seed: seed, jobs: kind == "jobs", events: kind == "events", acts: actsPerRun, trouble: []float64{1, 0.3, 2}[seed%3]}
 }
 
 func TestSimulation(t *testing.T) {

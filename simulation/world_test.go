@@ -35,6 +35,8 @@ type story struct {
 	seed uint64
 	// jobs means plans and grants, from testdata/jobs.yaml, in place of single writes.
 	jobs bool
+	// events means hooks and a subscription, from testdata/events.yaml.
+	events bool
 	// only, if set, is the tool of every job, and each is approved at once.
 	only string
 	// acts is how many things people do.
