@@ -133,7 +133,7 @@ func (c *checker) judgeAlertsShown() {
 			case !strings.Contains(m.text, "Alert "+ticket+"."):
 			case m.card != "":
 				cards[m.card] = true
-			case strings.HasPrefix(m.text, "Alert "):
+			case strings.Contains(m.text, "\nAlert "):
 				messages++
 			}
 		}

@@ -105,7 +105,10 @@ func (m *Manager) replace(ctx context.Context, c *Card, event approval.Event, ne
 		return reply.Reply{}, err
 	}
 	added, err := m.add(ctx, next)
-	return m.Show(added), err
+	if err != nil {
+		return reply.Reply{}, err
+	}
+	return m.Show(added), nil
 }
 
 // renew drafts a card's successor from its operation.
