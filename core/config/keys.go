@@ -42,7 +42,7 @@ func newSection(name, noun, keys string) *section {
 var (
 	topSection = newSection("configuration", "the configuration",
 		"version name include assistant models people roles allow agents rules limits retention apis lookups tools hooks subscriptions")
-	assistantSection = newSection("assistant", "assistant", "name instructions language timezone")
+	assistantSection = newSection("assistant", "assistant", "name instructions language messages timezone history")
 	modelsSection    = newSection("models", "models", "routing presentation")
 	modelSection     = newSection("model", "a model",
 		"provider model base_url allow_http api_key_env api_key_file headers timeout api tools max_tokens max_tokens_field temperature reasoning_effort context_tokens")
@@ -73,7 +73,7 @@ var (
 	paginateSection = newSection("paginate", "paginate", "type max_pages param start cursor items").
 			like(`{type: link} or {type: cursor, param: after, cursor: "${{ body.next_cursor }}"}`)
 	responseSection = newSection("response", "response",
-		"format schema private items show max_items max_chars present visibility error failed_when")
+		"format schema private items show max_items max_chars present instructions visibility error failed_when")
 	nextSection     = newSection("next", "next", "tool lookup")
 	approvalSection = newSection("approval", "approval", "summary fields ttl rules override requester_alone")
 	overrideSection = newSection("override", "override", "roles when").like("{roles: [oncall]}")

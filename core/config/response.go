@@ -22,6 +22,7 @@ func (c *compiler) response(d *draft) {
 		MaxItems:      f.integer("max_items", 20, 1, unbounded),
 		MaxChars:      f.integer("max_chars", 3000, 1, unbounded),
 		Present:       catalog.Presentation(f.oneOf("present", "raw", "raw", "explained", "both")),
+		Instructions:  f.text("instructions", ""),
 		OnlyRequester: f.oneOf("visibility", visibility, "private", "public") == "private",
 		Error:         f.display("error", s),
 		FailedWhen:    f.condition("failed_when", s),

@@ -17,6 +17,8 @@ func (c *compiler) assistant(f fields) {
 		Instructions: f.text("instructions", ""),
 		Language:     f.text("language", ""),
 		Timezone:     time.UTC,
+		Languages:    c.languages(f),
+		History:      f.integer("history", 12, 0, 200),
 	}
 	if strings.EqualFold(assistant.Language, "auto") {
 		assistant.Language = ""

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // Catalog is everything that a configuration declares.
@@ -114,8 +116,11 @@ type Assistant struct {
 	Name         string
 	Instructions string
 	// Language is empty for the person's own.
-	Language string
-	Timezone *time.Location
+	Language  string
+	Languages messages.Languages
+	Timezone  *time.Location
+	// History is how many of a conversation's messages are kept for a model.
+	History int
 }
 
 // Model selects a provider's model.

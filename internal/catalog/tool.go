@@ -201,6 +201,8 @@ type Response struct {
 	MaxItems int
 	MaxChars int
 	Present  Presentation
+	// Instructions are for the model that explains it.
+	Instructions string
 	// OnlyRequester is `visibility: private`. It is the default where the tool
 	// or one of its lookups uses a personal token.
 	OnlyRequester bool

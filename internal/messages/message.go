@@ -3,7 +3,7 @@
 // never has to read a sentence and one language can stand in for another. Values are
 // only ever inserted as text. Logs, prompts and mistakes in the configuration are not here.
 //
-// The other files are the English table, one for each subject.
+// Most other files are the English sentences, one for each subject. Folder languages has the translations.
 package messages
 
 import (
@@ -83,12 +83,12 @@ func series(end func(items, last Message) Message, items []Message) (list Messag
 func (m Message) IsZero() bool { return m.Key == "" && m.Text == "" && len(m.Parts) == 0 }
 
 // String puts the message into English.
-func (m Message) String() string { return english.say(m) }
+func (m Message) String() string { return english.Say(m) }
 
 // Known is false for a stored message that holds a key of a later release.
 func (m Message) Known() bool {
 	unknown := func(inner Message) bool { return !inner.Known() }
-	return (m.Key == "" || english.sentences[m.Key] != nil) &&
+	return (m.Key == "" || declared[m.Key] != nil) &&
 		!slices.ContainsFunc(m.Parts, unknown) && !slices.ContainsFunc(slices.Collect(maps.Values(m.Values)), unknown)
 }
 

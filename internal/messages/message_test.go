@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/text/feature/plural"
 	"golang.org/x/text/language"
 )
 
@@ -53,11 +52,11 @@ func TestKeyOfALaterReleaseIsNotKnown(t *testing.T) {
 
 func TestPluralFormsAreTheLanguagesOwn(t *testing.T) {
 	t.Parallel()
-	arabic := &table{tag: language.Arabic, sentences: map[string]map[plural.Form]string{"test.apples": {
-		plural.Zero: "zero", plural.One: "one", plural.Two: "two", plural.Few: "few {count}", plural.Many: "many {count}", plural.Other: "other",
-	}}}
+	arabic := BuiltIn().With(language.Arabic, map[string]Forms{"test.apples": {
+		"zero": "zero", "one": "one", "two": "two", "few": "few {count}", "many": "many {count}", "other": "other",
+	}}).Named("ar")
 	for count, want := range map[int]string{0: "zero", 1: "one", 2: "two", 103: "few 103", 11: "many 11", 100: "other"} {
-		if got := arabic.say(apples(count)); got != want {
+		if got := arabic.Say(apples(count)); got != want {
 			t.Errorf("%d: got %q, want %q", count, got, want)
 		}
 	}
@@ -66,13 +65,13 @@ func TestPluralFormsAreTheLanguagesOwn(t *testing.T) {
 func TestEveryKeyAndValueIsPlainlyNamed(t *testing.T) {
 	t.Parallel()
 	key, name := regexp.MustCompile(`^[a-z]+(\.[a-z0-9_]+)+$`), regexp.MustCompile(`^[a-z_]*$`)
-	for id, forms := range english.sentences {
+	for id, forms := range declared {
 		if !key.MatchString(id) {
 			t.Errorf("the key %q is not like subject.what_it_says", id)
 		}
 		for _, sentence := range forms {
 			for text, value := range pieces(sentence) {
-				if strings.Contains(text, "}") || !name.MatchString(value) || value != "" && !strings.Contains(forms[plural.Other], "{"+value+"}") {
+				if strings.Contains(text, "}") || !name.MatchString(value) || value != "" && !strings.Contains(forms["other"], "{"+value+"}") {
 					t.Errorf("%s: %q has a stray brace or value", id, sentence)
 				}
 			}

@@ -14,31 +14,18 @@ import (
 // countName is the value that chooses among a sentence's plural forms.
 const countName = "count"
 
-// table is one language's sentences, by key and then by plural form. Each has the form Other.
-type table struct {
-	tag       language.Tag
-	sentences map[string]map[plural.Form]string
-}
+// declared is filled by the declarations of the sentences, and never changes afterwards.
+var declared = map[string]Forms{}
 
-// english is filled by the declarations of the sentences, and never changes afterwards.
-var english = &table{tag: language.English, sentences: map[string]map[plural.Form]string{}}
+var english = &Language{tag: language.English, own: func() map[string]Forms { return declared }}
 
-func (t *table) say(m Message) string {
-	if m.Key == "" && len(m.Parts) == 0 {
-		return m.Text
-	}
-	var out strings.Builder
-	t.write(&out, m)
-	return out.String()
-}
-
-func (t *table) write(out *strings.Builder, m Message) {
+func (l *Language) write(out *strings.Builder, m Message) {
 	switch {
 	case m.Key != "":
 		// Only the sentence is searched for names, so a value that looks like one stays text.
-		for text, name := range pieces(t.form(m)) {
+		for text, name := range pieces(l.form(m)) {
 			out.WriteString(text)
-			t.write(out, m.Values[name])
+			l.write(out, m.Values[name])
 		}
 	case len(m.Parts) == 0:
 		out.WriteString(m.Text)
@@ -47,18 +34,19 @@ func (t *table) write(out *strings.Builder, m Message) {
 		if i > 0 {
 			out.WriteString(m.Text)
 		}
-		t.write(out, part)
+		l.write(out, part)
 	}
 }
 
-func (t *table) form(m Message) string {
-	forms := t.sentences[m.Key]
+func (l *Language) form(m Message) string {
+	l = l.sayer(m.Key)
+	forms := l.own()[m.Key]
 	if count, err := strconv.Atoi(m.Values[countName].Text); err == nil && count >= 0 {
-		if form, differs := forms[plural.Cardinal.MatchPlural(t.tag, count, 0, 0, 0, 0)]; differs {
+		if form, differs := forms[formNames[plural.Cardinal.MatchPlural(l.tag, count, 0, 0, 0, 0)]]; differs {
 			return form
 		}
 	}
-	return forms[plural.Other]
+	return forms["other"]
 }
 
 // pieces yields each run of a sentence's own text, with the name in braces that follows it.
@@ -73,6 +61,15 @@ func pieces(sentence string) iter.Seq2[string, string] {
 			}
 		}
 	}
+}
+
+func valueNames(sentence string) (names []string) {
+	for _, name := range pieces(sentence) {
+		if name != "" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // value is what a sentence can hold.
@@ -92,18 +89,13 @@ func valueOf[V value](v V) Message {
 // in the order in which they first appear. One that changes with {count} has its singular first.
 func declare(key string, takes int, forms []string) func(values ...Message) Message {
 	other := forms[len(forms)-1]
-	var names []string
-	for _, name := range pieces(other) {
-		if name != "" && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	if english.sentences[key] != nil || len(names) != takes || len(forms) > 1 && !slices.Contains(names, countName) {
+	names := valueNames(other)
+	if declared[key] != nil || len(names) != takes || len(forms) > 1 && !slices.Contains(names, countName) {
 		panic(fmt.Sprintf("the sentence %s is declared twice, or with other values than it names", key))
 	}
-	english.sentences[key] = map[plural.Form]string{plural.Other: other}
+	declared[key] = Forms{"other": other}
 	if len(forms) > 1 {
-		english.sentences[key][plural.One] = forms[0]
+		declared[key]["one"] = forms[0]
 	}
 	return func(values ...Message) Message {
 		m := Message{Key: key}
