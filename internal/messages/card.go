@@ -53,6 +53,7 @@ var (
 	InboxWaiting = fixed("inbox.waiting", "Waiting for you")
 	InboxAsked   = fixed("inbox.asked", "You asked for")
 	InboxHeading = with2[Message, int]("inbox.heading", "{section} ({count})")
+	InboxLine    = with1[string]("inbox.line", "• {summary}")
 	InboxOpen    = fixed("inbox.open", "Open a request")
 	InboxMore    = with1[int]("inbox.more", "{count} more will show here as these are decided.")
 )

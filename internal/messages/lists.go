@@ -5,6 +5,16 @@ var (
 	PickNotAmongRead = with1[string]("lookup.pick_unread", "The list is longer than I may read, and the earlier pick is not in the part that I read: {label}.")
 )
 
+// A result that is longer than a page.
+var (
+	ShowingRange  = with3[int, int, int]("result.showing_range", "Showing {first} to {last} of {total}.")
+	HowToSeeMore  = fixed("result.how_more", `Say "more" for the next, or "csv" for a file of them all.`)
+	NoMoreResults = fixed("result.no_more", "There are no more results to show.")
+	NoListToGoOn  = fixed("result.no_list", "There is no list to go on with. Ask for it again.")
+	FileHolds     = with2[string, int]("result.file", "{file} holds {count} result.", "{file} holds {count} results.")
+	FileIsCut     = with1[int]("result.file_cut", "{count} more did not fit.")
+)
+
 // An inbox that goes on.
 var (
 	InboxGoesOn        = fixed("inbox.goes_on", "There are more. Press More to see them.")

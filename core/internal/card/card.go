@@ -7,6 +7,7 @@
 //	press.go    Reject, Withdraw, Settle and Reveal, and the checks that come before any press
 //	confirm.go  Approve and Override
 //	recheck.go  preparing a write again before it is claimed, at that vote or (schedule.go) at its time
+//	picks.go    the picks on a card, and picking again once a record is gone
 //	step.go     claiming a plan's next step, or an undo
 //	events.go   a hook's events, and their cards
 //	notify.go   whom to tell, and where

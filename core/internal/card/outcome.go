@@ -12,6 +12,7 @@ import (
 	"github.com/countersign-bot/countersign/core/internal/apicall"
 	"github.com/countersign-bot/countersign/core/internal/approval"
 	"github.com/countersign-bot/countersign/core/internal/present"
+	"github.com/countersign-bot/countersign/core/internal/refusal"
 	"github.com/countersign-bot/countersign/core/internal/reply"
 	"github.com/countersign-bot/countersign/core/internal/request"
 	"github.com/countersign-bot/countersign/core/internal/turn"
@@ -197,7 +198,14 @@ func (m *Manager) Follow(ctx context.Context, f FollowUp) (reply.Reply, error) {
 		if err := m.openSessionForRetry(ctx, c); err != nil {
 			return reply.Reply{}, err
 		}
-		return m.proposeRetry(ctx, c, messages.RefreshNotice(f.RefreshOn), approval.Retried{By: m.Caller.Party, Automatic: true})
+		retried, err := m.proposeRetry(ctx, c, messages.RefreshNotice(f.RefreshOn), approval.Retried{By: m.Caller.Party, Automatic: true})
+		if refused, ok := refusal.As(err); !ok || !refused.RecordGone || refused.Code != refusal.Stale {
+			return retried, err
+		}
+		again, err := m.pickAgain(ctx, c)
+		shown := m.showToDecider(c).Then(again.Parts...)
+		shown.Menu, shown.Private = again.Menu, again.Private
+		return shown, err
 	case f.Explain != nil && m.Explains(tool, c.Requester):
 		words := m.Explain(ctx, tool, c.Operation.Words, present.Projection{Text: f.Explain.Text, Cut: f.Explain.Cut})
 		return m.forRequester(c, reply.Reply{Status: reply.Completed, Private: tool.Response.OnlyRequester}.Then(reply.Markdown(words))), nil

@@ -38,12 +38,15 @@ type preparation struct {
 	subjects []access.Subject
 	users    map[*catalog.Tool]expr.User
 	bytes    int
+	// picks are those of each request by its position, and the card's own under ofCard.
+	picks map[int]listedPicks
 }
 
 // prepare fails with a [flow.UnfitError] or a [flow.PickError] where the requester could help.
 func (p *preparation) prepare(ctx context.Context, values flow.Values) (err error) {
 	p.tool, p.users = p.m.Catalog.ToolByName[p.op.Tool], map[*catalog.Tool]expr.User{}
 	tool, w := p.tool, &p.write
+	p.picks = map[int]listedPicks{ofCard: picksOf(tool, values)}
 	*w = approval.PreparedWrite{
 		Arguments: arguments(tool, values.Public().Args), Overriders: tool.Approval.Override,
 		Destructive: tool.Effect == catalog.Destructive, Blanks: expr.Blanks{}, Schemas: approval.Schemas{},
@@ -164,7 +167,7 @@ func (p *preparation) describe(tool *catalog.Tool, values flow.Values, index int
 	if p.bytes += len(step.Request.URL) + len(step.Request.Body); p.bytes > maxPlanBytes {
 		return step, refusal.New(refusal.TooLarge, messages.PlanTooLarge(maxPlanBytes>>20))
 	}
-	step.Values = values.Keep(tool)
+	step.Values, p.picks[index] = values.Keep(tool), picksOf(tool, values)
 	inArgs := blanks.In(values.Real.Args)
 	if len(inArgs) > 0 {
 		p.write.Schemas[tool.Name] = tool.Input.JSON()

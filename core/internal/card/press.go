@@ -131,9 +131,15 @@ func (m *Manager) Reject(ctx context.Context, reason string) (reply.Reply, error
 	return m.Show(c), nil
 }
 
-// Withdraw ends one of the caller's own cards, or stops it between its steps.
+// Withdraw ends one of the caller's own cards, or stops it between its steps. What was picked is forgotten with it.
 func (m *Manager) Withdraw(ctx context.Context, c *Card) (reply.Reply, error) {
 	_, err := m.apply(ctx, c, approval.Withdrawn{By: m.Caller.Party})
+	if err == nil && len(c.Operation.Picks) > 0 && c.Requester.Agent == "" {
+		if err = m.OpenSession(ctx, c); err == nil {
+			m.Session.ReadOnly = !m.Session.Stored()
+			m.Session.ForgetPicks()
+		}
+	}
 	withdrawn := m.Show(c)
 	withdrawn.Status, withdrawn.Failure = reply.Cancelled, nil // A plan that was stopped has failed, but stopping it has not.
 	return withdrawn, err

@@ -54,10 +54,12 @@ func (m *Manager) Propose(ctx context.Context, requester state.Party, k *session
 	if err != nil {
 		return nil, false, err
 	}
-	// A card that was closed for a correction can only now name its successor.
-	edited, err := m.load(ctx, k.Origin.Predecessor)
-	if edited != nil {
-		_, err = m.apply(ctx, edited, approval.Replaced{By: m.Caller.Party, Successor: next.record.ID})
+	// A card that was closed for a correction, or whose record was gone, can only now name its successor.
+	before, err := m.load(ctx, k.Origin.Predecessor)
+	if before != nil && before.Phase() == state.Failed {
+		_, err = m.apply(ctx, before, approval.Retried{By: m.Caller.Party, Successor: next.record.ID, Automatic: true})
+	} else if before != nil {
+		_, err = m.apply(ctx, before, approval.Replaced{By: m.Caller.Party, Successor: next.record.ID})
 	}
 	if err != nil {
 		return nil, false, err
@@ -134,6 +136,7 @@ func (m *Manager) draft(ctx context.Context, p preparation, in state.SessionID, 
 	if err := p.prepare(ctx, values); err != nil {
 		return draft{}, err
 	}
+	p.listPicks()
 	tool, now, requester, op, write, origin := p.tool, m.Loaded.Now, p.requester, *p.op, p.write, p.origin
 	if at := p.earlier.At; !tool.IsPlan() && !at.IsZero() {
 		origin.Notices = append(slices.Clip(origin.Notices), messages.TakesOver(reply.Time(at)).String())

@@ -14,6 +14,7 @@ import (
 	"github.com/countersign-bot/countersign/core/internal/session"
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/state"
 )
 
 // CommitGrace is the time allowed for the commit before a send, and for the one after it.
@@ -64,6 +65,7 @@ func (m *Manager) recheck(ctx context.Context, c *Card, on occasion) (reply.Repl
 	if err = again.prepare(ctx, values); err != nil {
 		return reply.Reply{}, m.recheckFailed(ctx, c, on, err)
 	}
+	again.keepListedPicks(c.PreparedWrite)
 	claim := approval.Claim{Check: statusCheck(tool, values)}
 	if !tool.IsPlan() {
 		if claim.Earlier = again.earlier; claim.Earlier.Busy {
@@ -140,7 +142,19 @@ func (m *Manager) recheckFailed(ctx context.Context, c *Card, on occasion, err e
 	case refused.Code == refusal.Stale || refused.RecordGone:
 		gone := on.found(approval.RecordGone)
 		gone.Detail = refused.Message
-		return m.void(ctx, c, gone)
+		voided := m.void(ctx, c, gone)
+		if refused.Code != refusal.Stale || on.vote == nil || c.Phase() != state.Superseded {
+			return voided
+		}
+		again, err := m.pickAgain(ctx, c)
+		if err != nil {
+			return err
+		}
+		again.Card = new(c.At(m.Now()))
+		if ended, ok := refusal.As(voided); ok && again.Menu == nil {
+			ended.Message = messages.Lines(ended.Message, again.Words())
+		}
+		return reply.Beside(voided, again)
 	}
 	if on.vote != nil {
 		refused.Message = messages.Sentences(messages.RecheckFailed, refused.Message)

@@ -3,7 +3,6 @@ package conversation
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -46,8 +45,12 @@ func (c *Conversation) Chat(ctx context.Context, text string) (reply.Reply, erro
 // handleMessage deals with what is plain without routing, and routes the rest.
 func (c *Conversation) handleMessage(ctx context.Context, text string) (reply.Reply, error) {
 	k := c.Session.Current()
+	c.unheard = c.awaitsSecret()
 	if answer, handled, err := c.runCommand(ctx, k, text); handled {
 		return answer, err
+	}
+	if err := c.refuseToken(text); err != nil {
+		return reply.Reply{}, err
 	}
 	if k != nil {
 		if answer, handled, err := c.takeAnswer(ctx, k, text); handled {
@@ -85,6 +88,14 @@ func (c *Conversation) route(ctx context.Context, text string, k *session.Task, 
 		c.Remark(messages.OneThingAtATime(messages.And(decision.Skipped...)))
 	}
 
+	if answer, handled, err := c.correctPick(ctx, text, decision, k, latest); handled {
+		return answer, err
+	}
+	if latest != nil && !c.modelRoutes() && c.asksAboutCard(ctx, text, decision, latest) {
+		return c.readOut(latest), nil
+	}
+
+	words := c.keptWords(text)
 	sameTool := k != nil && !c.idle(k) && decision.Kind == route.Call && decision.Tool.Name == k.Tool
 	another := sameTool && contradicts(decision.Args, k.Args)
 	if another {
@@ -95,14 +106,20 @@ func (c *Conversation) route(ctx context.Context, text string, k *session.Task, 
 		return c.editInWords(ctx, latest, decision.Args, nil)
 	case decision.Kind == route.Amend || sameTool && !another && len(k.Missing) > 0:
 		k = k.Copy()
-		k.Later = visible.Cut(text+"\n"+k.Later, maxMessageChars)
+		k.Later = visible.Cut(words+"\n"+k.Later, maxMessageChars)
 		return c.supply(ctx, k, decision.Tool, values{valid: decision.Args})
 	case decision.Kind == route.Choose:
-		return c.pick(ctx, k, decision.Option)
+		return c.pickChosen(ctx, k, text, decision.Option)
 	case decision.Kind == route.Call:
-		return c.start(ctx, decision.Tool, text, decision.Args)
+		return c.start(ctx, decision.Tool, words, decision.Args)
 	case decision.Kind == route.Ambiguous:
-		return c.offerTools(text, decision.Close), nil
+		return c.offerTools(words, decision.Close), nil
+	case c.awaitedToken() != "":
+		return reply.Reply{}, &refusal.Error{Code: refusal.InvalidInput, Message: messages.TokenAwaited(c.awaitedToken()), Connect: c.awaitedToken()}
+	case k != nil && c.toolOf(k) != nil && !c.modelRoutes():
+		if typed := c.newValue(k, c.toolOf(k), text, true); typed != nil {
+			return c.supplyTyped(ctx, k, c.toolOf(k), typed)
+		}
 	}
 	return c.answerWithoutTool(ctx, text, decision.Text, k, latest), nil
 }
@@ -110,8 +127,17 @@ func (c *Conversation) route(ctx context.Context, text string, k *session.Task, 
 // routingInput is all that the routing model may know. It has no sensitive value and no private label.
 func (c *Conversation) routingInput(ctx context.Context, text string, k *session.Task, latest *card.Card) route.Input {
 	input := route.Input{
-		Message: text, Allowed: c.Access.Offers(ctx, c.asker), Model: c.Routing(limit.ModelCalls(c.Catalog)),
+		Message: text, Allowed: c.Access.Offers(ctx, c.asker),
 		History: c.Session.Messages(), Now: c.Loaded.Now, Zone: c.LocalNow().Location(),
+	}
+	if c.modelRoutes() {
+		input.Model = c.Routing(limit.ModelCalls(c.Catalog))
+	}
+	if latest != nil {
+		if len(input.History) == 0 { // Providers want a conversation to begin with the person.
+			input.History = []model.Message{{Role: model.User, Text: latest.Title}}
+		}
+		input.History = append(input.History, model.Message{Role: model.Assistant, Text: cardForModel(latest)})
 	}
 	for _, name := range c.Session.Recent {
 		if tool := c.Catalog.ToolByName[name]; tool != nil {
@@ -124,16 +150,16 @@ func (c *Conversation) routingInput(ctx context.Context, text string, k *session
 		}
 	}
 	var pending route.Pending
-	fromEvent := false
+	secret := false
 	switch {
 	case latest != nil:
 		pending.Tool, pending.Args, pending.Card = c.cards.ToolOf(latest), latest.Operation.Shown(), true
-		fromEvent = latest.Origin.Event.ID != ""
+		secret = withheld(latest)
 	case k != nil:
 		pending.Tool, pending.Args, pending.Missing = c.toolOf(k), k.Shown(), k.Missing
-		fromEvent = k.Origin.Event.ID != ""
+		secret = k.Origin.Event.ID != "" || k.Unheard
 	}
-	if fromEvent { // Anyone who can cause an event may have written its values.
+	if secret {
 		pending.Args = nil
 	}
 	if k != nil && k.Menu != nil {
@@ -179,12 +205,8 @@ func (c *Conversation) start(ctx context.Context, tool *catalog.Tool, words stri
 // answerWithoutTool leaves whatever is pending as it is.
 func (c *Conversation) answerWithoutTool(ctx context.Context, text, modelsWords string, k *session.Task, latest *card.Card) reply.Reply {
 	// The routing model saw the menu, so its answer to a side question is the better informed.
-	if m := c.Presentation(); m != nil && (modelsWords == "" || c.OwnPresenter && k == nil) {
-		pending := ""
-		if latest != nil {
-			pending = fmt.Sprintf(historyWaiting, latest.Title)
-		}
-		words, err := present.Reply(ctx, m, c.ForModel(text), c.Access.OfferedTools(ctx, c.asker), pending)
+	if m := c.Presentation(); m != nil && !c.unheard && (modelsWords == "" || c.OwnPresenter && k == nil) {
+		words, err := present.Reply(ctx, m, c.ForModel(text), c.Access.OfferedTools(ctx, c.asker), cardForModel(latest))
 		if err != nil {
 			c.Trace.Warn(ctx, "a reply could not be worded", err)
 		} else {
@@ -197,20 +219,21 @@ func (c *Conversation) answerWithoutTool(ctx context.Context, text, modelsWords 
 		if !answer.Private {
 			c.said(modelsWords)
 		}
-		return answer.Then(reply.Markdown(modelsWords))
+		answer = answer.Then(reply.Markdown(modelsWords))
+		if latest != nil && withheld(latest) && isQuestion(text) {
+			return answer.Then(c.readOut(latest).Parts...)
+		}
+		return answer
 	case hasMenu && !k.Optional():
-		return showMenu(k).After(messages.HowToPick)
+		return reply.OfMenu(k).After(messages.HowToPick)
+	case says(text, messages.SayMore) || says(text, messages.SayExport):
+		return reply.Say(reply.Replied, messages.NoListToGoOn)
 	case latest != nil:
-		return reply.Say(reply.Replied, messages.Sentences(messages.NothingMatches, howToCorrect(c.cards.ToolOf(latest))))
+		return reply.Say(reply.Replied, messages.Sentences(messages.NothingMatches, c.howToCorrect(latest)))
+	case k != nil && len(k.Doubted) > 0 && c.toolOf(k) != nil:
+		return reply.Say(reply.Replied, messages.Sentences(messages.NothingMatches, reply.HowToGoOn(c.toolOf(k), k.Doubted)))
 	}
 	return Help(ctx, c.Turn, c.asker).After(messages.NothingMatches)
-}
-
-func howToCorrect(tool *catalog.Tool) messages.Message {
-	if tool == nil || len(tool.Offered.Fields()) == 0 {
-		return messages.PendingCardWaits
-	}
-	return messages.HowToChangeCard(tool.Offered.Fields()[0].Title)
 }
 
 func (c *Conversation) modelFailure(ctx context.Context, err error) error {

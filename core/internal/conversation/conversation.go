@@ -3,9 +3,11 @@
 // valid values are kept whatever else goes wrong. A write goes no further than package card.
 //
 //	chat.go, commands.go, typed.go  a message
+//	words.go, named.go, correct.go  what its words mean, which option they name, and which pick they correct
+//	secrets.go, aboutcard.go        what a model may not hear, and a question about a card
 //	operation.go                    a task, step by step
 //	forms.go, menus.go, values.go   asking, and reading the answers
-//	read.go, edit.go, undo.go, events.go, history.go, tools.go
+//	read.go, pages.go, edit.go, undo.go, events.go, history.go, tools.go
 package conversation
 
 import (
@@ -27,6 +29,8 @@ type Conversation struct {
 	cards *card.Manager
 	// asker is whose access and token its tools use. It is the caller, but for an edit of someone else's card.
 	asker access.Member
+	// unheard means that the turn's message may hold a secret, so that no model gets any of it.
+	unheard bool
 }
 
 // Enter makes sure that the loaded session is the caller's and holds the prompt, if one is named, and gives it the host's context.
@@ -43,7 +47,7 @@ func Enter(ctx context.Context, cards *card.Manager, prompt string) (*Conversati
 	if err := cards.AdoptContext(ctx); err != nil {
 		return nil, err
 	}
-	if prompt != "" && c.Session.Task(prompt) == nil {
+	if prompt != "" && !c.Session.Knows(prompt) {
 		return nil, promptOver()
 	}
 	return c, nil
@@ -70,8 +74,13 @@ func (c *Conversation) Admit(ctx context.Context) error {
 }
 
 // Cancel drops the task behind a prompt. Where none is named and none is waiting, it withdraws the latest card.
+// Either way, what was picked is forgotten.
 func (c *Conversation) Cancel(ctx context.Context, prompt string) (reply.Reply, error) {
 	k := c.Session.Task(prompt)
+	if k == nil && prompt != "" {
+		return reply.Reply{}, promptOver()
+	}
+	c.Session.ForgetPicks()
 	if k == nil || prompt == "" && c.idle(k) {
 		latest, err := c.cards.LatestUnsent(ctx)
 		if err != nil {

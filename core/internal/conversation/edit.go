@@ -80,6 +80,7 @@ func (c *Conversation) changeValues(ctx context.Context, edit *card.Edit, args m
 		return reply.Reply{}, err
 	}
 	if edit.Changes(op.Args) {
+		op.Unheard = op.Unheard || c.unheard
 		return c.revise(ctx, edit, op)
 	}
 	why := messages.EditChangesNothing
@@ -140,6 +141,8 @@ func (c *Conversation) revise(ctx context.Context, edit *card.Edit, op flow.Oper
 		replaced, err := edit.Replace(ctx, k, next.Values)
 		if err == nil {
 			c.said(fmt.Sprintf(historyReplaced, edit.Tool.Title))
+			c.rememberUse(k, next, flow.Private(edit.Tool))
+			c.tellAssumed(k, replaced)
 		}
 		var needsPick bool
 		if step, needsPick = flow.AsOffer(err); !needsPick {

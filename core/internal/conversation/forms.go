@@ -24,7 +24,7 @@ func (c *Conversation) Prompt(ctx context.Context, id string) (reply.Reply, erro
 		return reply.Reply{}, promptOver()
 	}
 	if k.Menu != nil {
-		return showMenu(k), nil
+		return reply.OfMenu(k), nil
 	}
 	tool, err := c.startable(ctx, k)
 	if err != nil {

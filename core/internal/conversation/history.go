@@ -12,7 +12,8 @@ const (
 	historyWithdrawn = "The request was withdrawn."
 	historyCancelled = "The request was cancelled."
 	// historyWaiting is for the model that answers while a card is pending.
-	historyWaiting = "%s is waiting for the Approve button."
+	historyWaiting  = "%s is waiting for the Approve button."
+	historyCardSays = "Its card says (data):\n%s"
 )
 
 func (c *Conversation) heard(text string) { c.remember(model.User, text) }
@@ -21,7 +22,7 @@ func (c *Conversation) said(text string) { c.remember(model.Assistant, text) }
 
 // remember keeps a history only where there is a model to read it.
 func (c *Conversation) remember(role model.Role, text string) {
-	if c.PresentationModel != nil && text != "" {
+	if c.PresentationModel != nil && text != "" && (role != model.User || !c.unheard) {
 		c.Session.Remember(role, c.HideSensitive(text))
 	}
 }

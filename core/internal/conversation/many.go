@@ -3,24 +3,18 @@ package conversation
 import (
 	"context"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/countersign-bot/countersign/core/internal/flow"
 	"github.com/countersign-bot/countersign/core/internal/refusal"
 	"github.com/countersign-bot/countersign/core/internal/reply"
-	"github.com/countersign-bot/countersign/core/internal/route"
 	"github.com/countersign-bot/countersign/core/internal/session"
 	"github.com/countersign-bot/countersign/core/internal/turn"
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/messages"
 )
 
-// allOptions stands in for an option's index.
-const allOptions = -1
-
 var (
-	allWords     = []string{"all", "all of them", "everything", "الكل"}
 	betweenPicks = regexp.MustCompile(`(?i)\s*(?:[,،;\n]\s*(?:and\s)?|\sand\s|&)\s*`)
 	onlyNumbers  = regexp.MustCompile(`^[\d\s]+$`)
 	pickRange    = regexp.MustCompile(`^(\d+)\s*(?:-|–|\sto\s)\s*(\d+)$`)
@@ -37,31 +31,9 @@ func (c *Conversation) pickAll(ctx context.Context, k *session.Task) (reply.Repl
 	return c.pick(ctx, k, all...)
 }
 
-// pickTyped handles a message that names options of the task's menu, and nothing else.
-func (c *Conversation) pickTyped(ctx context.Context, k *session.Task, text string) (answer reply.Reply, handled bool, err error) {
-	labels := make([]string, len(k.Menu.Options))
-	for i, option := range k.Menu.Options {
-		labels[i] = option.Label
-	}
-	var picked []int
-	switch index, named := route.Named(text, labels); {
-	case k.Menu.Many > 0 && slices.Contains(allWords, bareWords(text)):
-		answer, err = c.pickAll(ctx, k)
-		return answer, true, err
-	case named:
-		picked = []int{index}
-	case k.Menu.Many > 0:
-		picked = namedOptions(text, labels)
-	}
-	if picked == nil {
-		return reply.Reply{}, false, nil
-	}
-	answer, err = c.pick(ctx, k, picked...)
-	return answer, true, err
-}
-
-// namedOptions reads a list such as "1, 3 and 5-8". It is nil if any part of that is unclear.
-func namedOptions(text string, labels []string) (picked []int) {
+// namedOptions reads a list such as "1, 3 and 5-8". It is nil if any part of that is unclear, and doubt may then say why.
+func namedOptions(text string, options []flow.Option) (picked []int, doubt messages.Message) {
+	text, positions := withoutOptionWord(text)
 	parts := betweenPicks.Split(text, -1)
 	if onlyNumbers.MatchString(text) {
 		parts = strings.Fields(text)
@@ -73,16 +45,17 @@ func namedOptions(text string, labels []string) (picked []int) {
 		} else if part == "" {
 			continue
 		}
-		first, named := route.Named(ends[0], labels)
-		last, alsoNamed := route.Named(ends[1], labels)
-		if !named || !alsoNamed || last < first {
-			return nil
+		first, last := namedOption(ends[0], options, positions), namedOption(ends[1], options, positions)
+		if !first.found {
+			return nil, first.doubt
+		} else if !last.found || last.index < first.index {
+			return nil, last.doubt
 		}
-		for i := first; i <= last; i++ {
+		for i := first.index; i <= last.index; i++ {
 			picked = append(picked, i)
 		}
 	}
-	return picked
+	return picked, doubt
 }
 
 func givenPicks(tool *catalog.Tool, picks map[string][]string) ([]flow.Pick, error) {

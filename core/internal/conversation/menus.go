@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -13,32 +12,26 @@ import (
 	"github.com/countersign-bot/countersign/core/internal/reply"
 	"github.com/countersign-bot/countersign/core/internal/session"
 	"github.com/countersign-bot/countersign/internal/catalog"
-	"github.com/countersign-bot/countersign/internal/digest"
 	"github.com/countersign-bot/countersign/internal/messages"
 )
 
-const (
-	optionIDLength = 10
-	maxSearchChars = 200
-	// maxOptionsInText bounds the menu as a reply's words list it.
-	maxOptionsInText = 25
-)
+const maxSearchChars = 200
 
 // Select picks options of a menu.
 func (c *Conversation) Select(ctx context.Context, selection string, options []string) (reply.Reply, error) {
 	k := c.Session.Task(selection)
-	if selection == "" || k.Menu == nil {
+	if selection == "" || k == nil || k.Menu == nil {
 		return reply.Reply{}, refusal.New(refusal.InvalidInput, messages.NotAMenu)
 	}
 	byID := map[string]int{}
 	for i := range k.Menu.Options {
-		byID[optionID(k, i)] = i
+		byID[k.OptionID(i)] = i
 	}
 	var picked []int
 	for _, option := range options {
 		if i, listed := byID[option]; listed {
 			picked = append(picked, i)
-		} else if option == optionID(k, allOptions) {
+		} else if option == k.OptionID(session.AllOptions) {
 			return c.pickAll(ctx, k)
 		} else {
 			return reply.Reply{}, refusal.New(refusal.InvalidInput, messages.NotAnOption)
@@ -117,7 +110,7 @@ func (c *Conversation) pick(ctx context.Context, held *session.Task, indexes ...
 		k.Choose(flow.Many(options))
 		return c.advance(ctx, k)
 	case held.Tool != "":
-		k.Choose(options[0].Pick)
+		k.Take(options[0])
 		return c.advance(ctx, k)
 	}
 	tool, err := c.Access.Startable(ctx, c.asker, options[0].ID)
@@ -134,24 +127,16 @@ func (c *Conversation) offer(k *session.Task, offer flow.Offer) reply.Reply {
 		if offer.Partial {
 			nothing = messages.Sentences(nothing, messages.MayBeFurtherDown)
 		}
-		return showMenu(held).After(nothing)
+		return reply.OfMenu(held).After(nothing)
 	}
-	title, many := messages.PickThe(flow.Noun(offer.Need)), offer.Need.Choose.Many
-	if many > 0 {
-		title = messages.PickSome(flow.Noun(offer.Need), many)
-	}
-	if !offer.For.IsZero() {
-		title = messages.PickFor(title, offer.For)
-	}
-	c.Session.SaveTask(k, c.asker.Party, nil, &session.Menu{
-		Title: title.String(), Many: many, Key: offer.Key, Options: offer.Options, Partial: offer.Partial,
-		Private: private(offer.Need.Tool), Optional: k.Optional() && k.Menu.Key == offer.Key,
-	}, c.Random)
+	menu := session.MenuOf(offer)
+	menu.Optional = k.Optional() && k.Menu.Key == offer.Key
+	c.Session.SaveTask(k, c.asker.Party, nil, menu, c.Random)
 	c.said(fmt.Sprintf(historyMenu, k.Menu.Title))
 	if !offer.Lost.IsZero() {
-		return showMenu(k).After(offer.Lost)
+		return reply.OfMenu(k).After(offer.Lost)
 	}
-	return showMenu(k)
+	return reply.OfMenu(k)
 }
 
 func (c *Conversation) offerTools(words string, tools []*catalog.Tool) reply.Reply {
@@ -162,42 +147,5 @@ func (c *Conversation) offerTools(words string, tools []*catalog.Tool) reply.Rep
 	}
 	k := c.newTask("", words)
 	c.Session.SaveTask(k, c.asker.Party, nil, offered, c.Random)
-	return showMenu(k)
-}
-
-func optionID(k *session.Task, index int) string {
-	return digest.Of(k.Prompt, strconv.Itoa(index))[:optionIDLength]
-}
-
-func showMenu(k *session.Task) reply.Reply {
-	menu := &reply.Menu{
-		ID: k.Prompt, Title: k.Menu.Title, Query: k.Search, Partial: k.Menu.Partial, Many: k.Menu.Many,
-		CanGoBack: k.CanGoBack() && !k.Optional(), ExpiresAt: k.ExpiresAt,
-	}
-	lines := []messages.Message{messages.Text(menu.Title)}
-	for i, option := range k.Menu.Options {
-		menu.Options = append(menu.Options, reply.Option{ID: optionID(k, i), Label: option.Label})
-		if i < maxOptionsInText {
-			lines = append(lines, messages.Text(fmt.Sprintf("%d. %s", i+1, option.Label)))
-		}
-	}
-	if more := len(menu.Options) - maxOptionsInText; more > 0 {
-		lines = append(lines, messages.MoreOptions(more))
-	}
-	if menu.Partial {
-		lines = append(lines, messages.MenuPartial)
-	}
-	if menu.Many > 0 {
-		lines = append(lines, messages.HowToPickMany)
-	}
-	if k.Menu.OffersAll() {
-		menu.All, lines = optionID(k, allOptions), append(lines, messages.HowToPickAll(len(menu.Options)))
-	}
-	return reply.Reply{Status: reply.NeedsSelection, Menu: menu, Private: k.Menu.Private}.Then(reply.Echo(messages.Lines(lines...)))
-}
-
-// private reports whether a menu that comes from a tool, or from one of its lookups, is only for its person.
-func private(tool *catalog.Tool) bool {
-	return tool.Request.API.Auth.Type == catalog.AuthUser || tool.Response.OnlyRequester ||
-		slices.ContainsFunc(tool.Needs, func(need *catalog.Need) bool { return private(need.Tool) })
+	return reply.OfMenu(k)
 }

@@ -90,6 +90,7 @@ func (c *Conversation) dropReplacedTasks(tool *catalog.Tool) {
 // supply keeps the valid values, and goes on unless there were others.
 func (c *Conversation) supply(ctx context.Context, k *session.Task, tool *catalog.Tool, given values) (reply.Reply, error) {
 	maps.Copy(k.Args, given.valid)
+	k.Unheard = k.Unheard || c.unheard && len(given.valid) > 0
 	if err := turn.CheckArgsSize(len(jsonvalue.Encode(k.Args))); err != nil {
 		return reply.Reply{}, err
 	}
@@ -128,6 +129,12 @@ func (c *Conversation) nextStep(ctx context.Context, k *session.Task, tool *cata
 		world.Context = k.Context
 		return c.resolve(ctx, k, tool, world)
 	}
+	// A side question is about what has been picked so far. Each of an agent's calls stands alone.
+	for _, waiting := range slices.Backward(c.Session.Tasks) {
+		if waiting.Prompt != k.Prompt && !waiting.Optional() && c.Caller.Agent == "" {
+			world.Remembered = append(world.Remembered, waiting.Picks...)
+		}
+	}
 	for _, r := range c.Session.References {
 		world.Remembered = append(world.Remembered, r.Pick)
 	}
@@ -142,6 +149,7 @@ func (c *Conversation) resolve(ctx context.Context, k *session.Task, tool *catal
 	if world.User, err = c.Access.User(ctx, c.asker, tool, access.Cached); err != nil {
 		return nil, err
 	}
+	world.Renames = c.asker.Agent == "" && k.Origin.Undoes == "" && k.Rest.Stand == 0
 	return c.API.Resolve(ctx, c.asker.Party, &c.Session.Facts, tool, &k.Operation, world)
 }
 
@@ -165,14 +173,15 @@ func preference(k *session.Task, tool *catalog.Tool, labels []string) flow.Prefe
 }
 
 // takeStep performs the step that needs the person, or that ends the operation.
-func (c *Conversation) takeStep(ctx context.Context, k *session.Task, tool *catalog.Tool, step flow.Step) (reply.Reply, error) {
+func (c *Conversation) takeStep(ctx context.Context, k *session.Task, tool *catalog.Tool, step flow.Step) (answer reply.Reply, err error) {
+	defer func() { c.tellAssumed(k, answer) }()
 	switch step := step.(type) {
 	case flow.Ask:
 		return c.ask(k, tool, step)
 	case flow.Offer:
 		return c.offer(k, step), nil
 	case flow.Stop:
-		return reply.Reply{}, c.keepFailedTask(k, step.Refusal())
+		return reply.Reply{}, c.stop(k, tool, step)
 	case flow.Ready:
 		return c.finish(ctx, k, tool, step)
 	}
@@ -194,15 +203,44 @@ func (c *Conversation) finish(ctx context.Context, k *session.Task, tool *catalo
 		return reply.Reply{}, c.keepFailedTask(k, err)
 	}
 	c.Session.Finish(k)
-	c.rememberUse(k, ready, private(tool))
-	if len(ready.Assumed) > 0 && (answer.Private || !private(tool)) {
-		labels := make([]messages.Message, len(ready.Assumed))
-		for i, pick := range ready.Assumed {
-			labels[i] = messages.Text(pick.Label)
-		}
-		c.Remark(messages.UsingPicks(messages.And(labels...)))
-	}
+	c.rememberUse(k, ready, flow.Private(tool))
 	return answer, nil
+}
+
+// tellAssumed says which picks the last step made alone. A card names an only option itself.
+func (c *Conversation) tellAssumed(k *session.Task, answer reply.Reply) {
+	var sentences, chosen []messages.Message
+	for _, pick := range k.Assumed {
+		switch {
+		case pick.Private && !answer.Private:
+			sentences = append(sentences, messages.UsingUnnamed(pick.Noun))
+		case !pick.Only:
+			chosen = append(chosen, messages.Text(pick.Label))
+		case answer.Card == nil:
+			sentences = append(sentences, messages.UsingOnly(pick.Label, pick.Noun))
+		}
+	}
+	if chosen != nil {
+		sentences = append(sentences, messages.UsingPicks(messages.And(chosen...)))
+	}
+	if k.Assumed = nil; sentences != nil {
+		c.Remark(messages.Sentences(sentences...))
+	}
+}
+
+// stop refuses a task whose lookup has no option, and leaves its person a way on: a menu, or another value.
+func (c *Conversation) stop(k *session.Task, tool *catalog.Tool, stop flow.Stop) error {
+	refused := stop.Refusal()
+	if stop.Instead != nil {
+		menu := c.offer(k, *stop.Instead)
+		k.Doubted = stop.Fields
+		return reply.Beside(refused, menu)
+	}
+	err := c.keepFailedTask(k, refused)
+	if c.Session.Current() == k && c.asker.Agent == "" && k.Origin.Undoes == "" {
+		k.Doubted, refused.Message = stop.Fields, messages.Sentences(refused.Message, reply.HowToGoOn(tool, stop.Fields))
+	}
+	return err
 }
 
 func (c *Conversation) propose(ctx context.Context, k *session.Task, tool *catalog.Tool, values flow.Values) (reply.Reply, error) {

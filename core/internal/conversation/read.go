@@ -7,6 +7,7 @@ import (
 
 	"github.com/countersign-bot/countersign/core/internal/apicall"
 	"github.com/countersign-bot/countersign/core/internal/flow"
+	"github.com/countersign-bot/countersign/core/internal/listing"
 	"github.com/countersign-bot/countersign/core/internal/present"
 	"github.com/countersign-bot/countersign/core/internal/reply"
 	"github.com/countersign-bot/countersign/core/internal/request"
@@ -26,21 +27,29 @@ func (c *Conversation) read(ctx context.Context, k *session.Task, tool *catalog.
 	if err != nil {
 		return reply.Reply{}, err
 	}
-	shown := c.present(ctx, k, tool, values, answer)
+	projection := present.Answer(tool, values, answer, nil)
+	shown := c.present(ctx, k, tool, values, answer, projection)
+	if c.asker.Agent == "" {
+		shown = c.keepList(k, answered{tool, values, prepared, answer}, present.ListOf(tool, values, projection), shown)
+	}
 	c.Session.Finish(k)
 	c.Session.LastRead = nil
 	if k.CanGoBack() {
 		c.Session.LastRead = &k.Operation
 	}
 	if next := tool.Next; next != nil && c.Session.Current() == nil && c.Caller.Agent == "" && c.Access.Offers(ctx, c.asker)(next.Tool) {
-		c.Session.Facts.Learn(flow.FactKey(tool, prepared), tool, values, answer, next.Need.TTL)
-		shown = c.offerNext(ctx, shown, k, next)
+		narrow := func(offer flow.Offer) flow.Offer { return offer }
+		if next.Need.Tool == tool {
+			c.Session.Facts.Learn(flow.FactKey(tool, prepared), tool, values, answer, next.Need.TTL)
+		} else { // The pick must be found again at the recheck, so the lookup's own list still vouches for it.
+			narrow = func(offer flow.Offer) flow.Offer { return offer.Among(recordsOf(tool, values, answer), values.Real) }
+		}
+		shown = c.offerNext(ctx, shown, k, next, narrow)
 	}
 	return shown, nil
 }
 
-func (c *Conversation) present(ctx context.Context, k *session.Task, tool *catalog.Tool, values flow.Values, answer request.Result) reply.Reply {
-	projection := present.Answer(tool, values, answer, nil)
+func (c *Conversation) present(ctx context.Context, k *session.Task, tool *catalog.Tool, values flow.Values, answer request.Result, projection present.Projection) reply.Reply {
 	forModel := projection
 	if filled := tool.Filled(); len(filled) > 0 {
 		forModel = present.Answer(tool, values, answer, filled)
@@ -70,7 +79,7 @@ func (c *Conversation) present(ctx context.Context, k *session.Task, tool *catal
 }
 
 // offerNext adds the read's records as a menu that leads to another tool. Where that cannot be done, the result stands alone.
-func (c *Conversation) offerNext(ctx context.Context, shown reply.Reply, read *session.Task, next *catalog.Next) reply.Reply {
+func (c *Conversation) offerNext(ctx context.Context, shown reply.Reply, read *session.Task, next *catalog.Next, narrow func(flow.Offer) flow.Offer) reply.Reply {
 	k := c.newTask(next.Tool.Name, "")
 	k.Picks, k.Reopen = slices.Clone(read.Picks), flow.PickKey(next.Tool, next.Need)
 	if next.Need.Args != nil {
@@ -86,9 +95,25 @@ func (c *Conversation) offerNext(ctx context.Context, shown reply.Reply, read *s
 	if err != nil || !offered || offer.Key != k.Reopen {
 		return shown
 	}
+	if offer = narrow(offer); len(offer.Options) == 0 {
+		return shown
+	}
 	c.offer(k, offer)
 	k.Menu.Title, k.Menu.Optional = messages.PickToGoOn(next.Tool.Title, flow.Noun(next.Need)).String(), true
-	offering := showMenu(k)
+	offering := reply.OfMenu(k)
 	shown.Menu, shown.Private = offering.Menu, shown.Private || offering.Private
+	c.tellAssumed(k, shown)
 	return shown.Then(offering.Parts...)
+}
+
+// recordsOf finds the list in a read's answer.
+func recordsOf(tool *catalog.Tool, values flow.Values, answer request.Result) []any {
+	if items := tool.Response.Items; items != nil {
+		values.Real.Body = answer.Body
+		value, _, _ := items.Value(&values.Real) // The result says that it cannot be read.
+		records, _ := value.([]any)
+		return records
+	}
+	list, _ := listing.Main(listing.All(answer.Body))
+	return list.Items
 }

@@ -8,35 +8,31 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/countersign-bot/countersign/core/internal/refusal"
 	"github.com/countersign-bot/countersign/core/internal/reply"
 	"github.com/countersign-bot/countersign/core/internal/route"
 	"github.com/countersign-bot/countersign/core/internal/session"
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
-	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/schema"
 )
 
-// A personal token is rarely shorter than this, and a word rarely longer.
-const shortestToken = 16
-
 // takeAnswer handles a message that plainly answers what the task is waiting for.
 func (c *Conversation) takeAnswer(ctx context.Context, k *session.Task, text string) (answer reply.Reply, handled bool, err error) {
-	if k.Connect != "" && len(text) >= shortestToken && !strings.ContainsFunc(text, unicode.IsSpace) {
-		return reply.Reply{}, true, &refusal.Error{Code: refusal.InvalidInput, Message: messages.TokenInMessage, Connect: k.Connect}
+	tool := c.toolOf(k)
+	var typed map[string]string
+	if tool != nil && !k.Optional() {
+		typed = namedValues(tool, text)
 	}
-	if k.Menu != nil {
+	if k.Menu != nil && (typed == nil || isLabel(k, text)) {
 		if answer, handled, err = c.pickTyped(ctx, k, text); handled {
 			return answer, true, err
 		}
 	}
-	tool := c.toolOf(k)
-	if tool == nil || k.Optional() {
-		return reply.Reply{}, false, nil
-	}
-	typed := namedValues(tool, text)
-	if typed == nil && len(k.Missing) > 0 && c.answers(ctx, tool, k.Missing[0], text) {
+	switch {
+	case tool == nil || typed != nil:
+	case len(k.Missing) == 0:
+		typed = c.newValue(k, tool, text, false)
+	case c.answers(ctx, tool, k.Missing[0], text):
 		typed = map[string]string{k.Missing[0]: text}
 	}
 	if typed == nil {
@@ -45,12 +41,17 @@ func (c *Conversation) takeAnswer(ctx context.Context, k *session.Task, text str
 	if err := refuseSensitive(tool, typed); err != nil {
 		return reply.Reply{}, true, reply.Beside(err, question(k, tool))
 	}
-	given, err := readValues(c.Turn, tool, nil, typed)
-	if err == nil {
-		c.heard(text)
-		answer, err = c.supply(ctx, k.Copy(), tool, given)
-	}
+	c.heard(text)
+	answer, err = c.supplyTyped(ctx, k, tool, typed)
 	return answer, true, err
+}
+
+func (c *Conversation) supplyTyped(ctx context.Context, k *session.Task, tool *catalog.Tool, typed map[string]string) (reply.Reply, error) {
+	given, err := readValues(c.Turn, tool, nil, typed)
+	if err != nil {
+		return reply.Reply{}, err
+	}
+	return c.supply(ctx, k.Copy(), tool, given)
 }
 
 // answers reports whether a message is meant as the value of the field that was asked for.
@@ -61,7 +62,7 @@ func (c *Conversation) answers(ctx context.Context, tool *catalog.Tool, name, te
 	}
 	_, problem := tool.Asked.ReadTyped(name, text, c.LocalNow())
 	oneWord := !strings.ContainsFunc(text, unicode.IsSpace)
-	if c.RoutingModel != nil {
+	if c.modelRoutes() {
 		// A model can tell free text from a side question, and find a value in a sentence.
 		return problem == nil && !field.FreeText && (oneWord || field.Kind != schema.KindList)
 	}

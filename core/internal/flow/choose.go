@@ -24,6 +24,8 @@ type record struct {
 	// values has the record as its item.
 	values  Values
 	matches bool
+	// sets are the values that would make it match, if it does not.
+	sets jsonvalue.Object
 }
 
 // choose returns the record that a lookup settles on, or the step that must come first.
@@ -48,26 +50,39 @@ func (w *walk) choose(l lookup, reading Values, more bool) (record, Step) {
 		case l.earlier.Given && !w.world.Pinned:
 			return record{}, notListed(l, l.earlier.ID, unread)
 		case unread && w.world.Pinned:
-			return record{}, Stop{Unread, messages.PickNotAmongRead(cmp.Or(l.earlier.Label, l.earlier.ID))}
+			return record{}, Stop{Reason: Unread, Message: messages.PickNotAmongRead(cmp.Or(l.earlier.Label, l.earlier.ID))}
 		case w.world.Pinned:
-			return record{}, Stop{Gone, messages.NamedRecordGone(Noun(l.need), cmp.Or(l.earlier.Label, l.earlier.ID))}
+			return record{}, Stop{Reason: Gone, Message: messages.NamedRecordGone(Noun(l.need), cmp.Or(l.earlier.Label, l.earlier.ID))}
 		case unread:
 			offer.Lost = messages.PickNotAmongRead(l.earlier.Label)
-		case !listed:
+		case !listed || len(l.need.Choose.Match.Args()) == 0: // Otherwise the person may have named another.
 			offer.Lost = messages.EarlierPickGone(l.earlier.Label)
 		}
 	}
 	// Whatever seems evident in part of a list, by any rule, may have a rival in the rest.
 	whole := !more && len(options) <= maxOptions
-	switch {
+	switch reopened := w.op.Reopen == l.key; {
 	case w.world.Pinned:
-		return record{}, Stop{Gone, messages.RecordGone(Noun(l.need))}
-	case w.op.Reopen == l.key && l.search != "":
+		return record{}, Stop{Reason: Gone, Message: messages.RecordGone(Noun(l.need))}
+	case reopened && l.search != "":
+		if len(options) == 0 {
+			options = w.renamed(l, all)
+		}
 		return record{}, l.offer(offer, l.searched(options))
 	case len(options) == 0:
-		return record{}, noOption(l.need, len(all) > 0, more)
-	case whole && offer.Lost.IsZero() && w.op.Reopen != l.key:
+		stop := noOption(l.need, len(all) > 0, more)
+		if others := w.renamed(l, all); len(others) > 0 {
+			stop.Instead = new(l.offer(Offer{Need: l.need, Key: l.key, Partial: more}, others))
+		}
+		return record{}, stop
+	case reopened && len(options) == 1 && !w.world.MenuFirst: // Whoever picks again wants another than the one that they named.
+		options = w.renamed(l, all)
+	case whole && offer.Lost.IsZero() && !reopened && !w.world.Asks:
+		if len(options) == 1 && matchApplies(l.need.Choose, reading) && len(l.need.Choose.Match.Args()) > 0 {
+			return w.take(l, options[0], 1)
+		}
 		if evident, ok := w.evident(l, options, reading); ok {
+			w.assumed = append(w.assumed, Assumption{l.picked(evident), len(options) == 1})
 			return w.take(l, evident, len(options))
 		}
 	}
@@ -87,19 +102,23 @@ func (w *walk) evident(l lookup, options []record, reading Values) (record, bool
 		// Where one list serves two needs, "to savings" does not say which of them it means.
 		switch said := w.world.Prefer(labels); {
 		case said.Found && !l.hasTwin():
-			w.ready.Assumed = append(w.ready.Assumed, l.pick(options[said.Index], len(options)))
 			return options[said.Index], true
 		case said.Found || said.Unclear:
 			return record{}, false
 		}
 	}
-	if remembered := find(w.world.Remembered, Pick{Key: l.key, Source: l.source}); remembered != nil && l.need.Remember > 0 {
-		// If it is gone, "it" must not come to mean whichever record is left.
-		option, listed := byID(options, remembered.ID)
-		if listed && len(options) > 1 {
-			w.ready.Assumed = append(w.ready.Assumed, l.pick(option, len(options)))
+	for _, remembered := range w.world.Remembered {
+		if remembered.Key != l.key || l.need.Remember == 0 {
+			continue
 		}
-		return option, listed
+		option, listed := byID(options, remembered.ID)
+		if remembered.sameLookup(Pick{Key: l.key, Source: l.source}) {
+			return option, listed // If it is gone, "it" must not come to mean whichever record is left.
+		}
+		// It was found by another search. An optional argument may also choose another list, with the same ids.
+		if listed && remembered.Scope == l.scope && remembered.Label == option.label {
+			return option, true
+		}
 	}
 	return options[0], len(options) == 1
 }
@@ -116,12 +135,19 @@ func (w *walk) take(l lookup, chosen record, among int) (record, Step) {
 		w.ready.Memorable[pick] = l.need.Remember
 	}
 	l.parent.trail = append(l.parent.trail, pick.ID)
-	l.parent.values.Picked = append(l.parent.values.Picked, Picked{Noun(l.need), pick.Label, pick.ID})
+	l.parent.values.Picked = append(l.parent.values.Picked, l.picked(chosen))
 	return chosen, nil
 }
 
+func (l lookup) picked(r record) Picked {
+	return Picked{Noun: Noun(l.need), Label: r.label, ID: r.id, Private: Private(l.need.Tool)}
+}
+
 func (l lookup) pick(r record, among int) Pick {
-	pick := Pick{Key: l.key, Source: l.source, ID: r.id, Label: r.label, Among: among}
+	pick := Pick{Key: l.key, Source: l.source, Scope: l.scope, ID: r.id, Label: r.label, Among: among}
+	if r.sets != nil {
+		pick.Source = "" // The new value may be an argument of the lookup too.
+	}
 	if l.need.Choose.Search != "" {
 		pick.Search = l.search
 	}
@@ -149,7 +175,7 @@ func (l lookup) offer(offer Offer, options []record) Offer {
 		among = max(among, 2) // Another search may give alternatives.
 	}
 	for _, r := range options {
-		option := Option{Pick: l.pick(r, among), Facts: map[string]string{}}
+		option := Option{Pick: l.pick(r, among), Facts: map[string]string{}, Sets: r.sets}
 		for _, fact := range l.need.Choose.Facts {
 			// A fact that cannot be worked out is one that the model does not get.
 			if text, err := fact.Value.Display(r.values.Shown()); err == nil {
@@ -161,6 +187,23 @@ func (l lookup) offer(offer Offer, options []record) Offer {
 	return offer
 }
 
+// Among keeps the options that are among another read's records, in their order.
+func (o Offer) Among(records []any, env expr.Env) Offer {
+	byID := map[string]Option{}
+	for _, option := range o.Options {
+		byID[option.ID] = option
+	}
+	o.Options = nil
+	for _, env.Item = range records {
+		id, _, _ := o.Need.Choose.ID.Value(&env) // A record without one is no option.
+		if option, listed := byID[jsonvalue.Text(id)]; listed {
+			o.Options = append(o.Options, option)
+			delete(byID, option.ID)
+		}
+	}
+	return o
+}
+
 func noOption(need *catalog.Need, unmatched, more bool) Stop {
 	message := messages.NoOptions(Noun(need))
 	if unmatched {
@@ -169,7 +212,7 @@ func noOption(need *catalog.Need, unmatched, more bool) Stop {
 	if more {
 		message = messages.Sentences(message, messages.MayBeFurtherDown)
 	}
-	return Stop{NoOption, message}
+	return Stop{Reason: NoOption, Message: message}
 }
 
 func notListed(l lookup, id string, more bool) Stop {
@@ -180,7 +223,7 @@ func notListed(l lookup, id string, more bool) Stop {
 	if more {
 		message = messages.Sentences(message, messages.MayBeFurtherDown)
 	}
-	return Stop{NoOption, message}
+	return Stop{Reason: NoOption, Message: message}
 }
 
 func byID(list []record, id string) (record, bool) {

@@ -18,8 +18,8 @@ type lookup struct {
 	need   *catalog.Need
 	// secrets were sent with it, so its answer may echo them.
 	secrets []string
-	// key and source identify its pick.
-	key, source string
+	// key, source and scope identify its pick.
+	key, source, scope string
 	// earlier is the pick that the operation already holds for it, or nil.
 	earlier *Pick
 	search  string
@@ -28,6 +28,13 @@ type lookup struct {
 func (w *walk) newLookup(parent, top *frame) lookup {
 	l := lookup{parent: parent, need: top.need, key: PickKey(parent.tool, top.need), secrets: top.values.Secrets()}
 	l.source = digest.Of(append([]string{top.tool.Name, jsonvalue.Text(top.values.Real.Args)}, top.trail...)...)
+	if l.need.Remember > 0 {
+		required := jsonvalue.Object{}
+		for _, name := range top.tool.Asked.Required() {
+			required[name] = top.values.Real.Args[name]
+		}
+		l.scope = digest.Of(append([]string{top.tool.Name, jsonvalue.Text(required)}, top.trail...)...)
+	}
 	l.earlier = find(slices.Concat(w.picks, w.op.Picks), Pick{Key: l.key, Source: l.source})
 	if l.earlier == nil && w.world.Pinned {
 		// Its arguments changed with the data above it, but the record must stay the same.
@@ -86,7 +93,10 @@ func (w *walk) resolve(l lookup, fact Fact) Step {
 	value, shown := reading.Real.Body, reading.public.Body
 	if l.need.Choose != nil {
 		picked, step := w.choose(l, reading, fact.More)
-		if step != nil {
+		if stop, is := step.(Stop); is && stop.Reason == NoOption && (l.earlier == nil || !l.earlier.Given) {
+			stop.Fields = w.fieldsBehind(l.need)
+			return stop
+		} else if step != nil {
 			return step
 		}
 		reading = picked.values

@@ -46,11 +46,11 @@ func (w *walk) chooseMany(l lookup, options []record, more bool) (record, Step) 
 		}
 		switch {
 		case len(kept) > l.need.Choose.Many:
-			return record{}, Stop{Unfitting, messages.TooManyPicked(l.need.Choose.Many)}
+			return record{}, Stop{Reason: Unfitting, Message: messages.TooManyPicked(l.need.Choose.Many)}
 		case lacking == "" && len(kept) > 0:
 			return w.takeMany(l, kept, max(l.earlier.Among, len(options)))
 		case w.world.Pinned && more:
-			return record{}, Stop{Unread, messages.PickNotAmongRead(l.earlier.Label)}
+			return record{}, Stop{Reason: Unread, Message: messages.PickNotAmongRead(l.earlier.Label)}
 		case w.world.Pinned && len(kept) > 0: // The write then differs, and so needs a new card.
 			return w.takeMany(l, kept, l.earlier.Among)
 		case l.earlier.Given && !w.world.Pinned:
@@ -60,7 +60,7 @@ func (w *walk) chooseMany(l lookup, options []record, more bool) (record, Step) 
 	}
 	switch {
 	case w.world.Pinned:
-		return record{}, Stop{Gone, messages.RecordGone(Noun(l.need))}
+		return record{}, Stop{Reason: Gone, Message: messages.RecordGone(Noun(l.need))}
 	case w.op.Reopen == l.key && l.search != "":
 		options = l.searched(options)
 	case len(options) == 0:
@@ -79,7 +79,7 @@ func (w *walk) takeMany(l lookup, chosen []record, among int) (record, Step) {
 	for _, r := range chosen {
 		ids, labels = append(ids, r.id), append(labels, r.label)
 		items, shown = append(items, r.values.Real.Item), append(shown, r.values.public.Item)
-		parent.records[string(jsonvalue.Encode(r.values.Real.Item))] = Picked{Noun(l.need), r.label, r.id}
+		parent.records[string(jsonvalue.Encode(r.values.Real.Item))] = l.picked(r)
 	}
 	all := record{id: manyID(ids), label: manyLabel(labels)}
 	all.values.Real.Item, all.values.public.Item = items, shown

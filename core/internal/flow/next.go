@@ -30,17 +30,19 @@ type frame struct {
 
 // walk is one pass over an operation's frames.
 type walk struct {
-	op    Operation
-	world World
-	stack []*frame
-	picks []Pick
-	ready Ready
+	op      Operation
+	world   World
+	stack   []*frame
+	picks   []Pick
+	assumed []Assumption
+	ready   Ready
 }
 
 // Next returns the operation with the picks that it could make alone, and what must happen next.
 func Next(tool *catalog.Tool, op Operation, world World) (Operation, Step) {
 	args := tool.Asked.WithDefaults(op.Args)
 	if missing := tool.Asked.Missing(args); len(missing) > 0 && !world.MenuFirst {
+		op.Assumed = nil
 		return op, Ask{Fields: names(missing)}
 	}
 	w := &walk{op: op, world: world, ready: Ready{Memorable: map[Pick]time.Duration{}}}
@@ -55,7 +57,7 @@ func Next(tool *catalog.Tool, op Operation, world World) (Operation, Step) {
 	step := w.run()
 	// A pass that waits for a fact has not yet reached every pick that still holds.
 	if _, waiting := step.(LookUp); !waiting {
-		op.Picks = w.survivors(step)
+		op.Picks, op.Assumed = w.survivors(step), w.assumed
 	}
 	return op, step
 }
@@ -147,6 +149,7 @@ func (w *walk) leave(top *frame) Step {
 	}
 	w.stack = w.stack[:len(w.stack)-1]
 	parent.trail = append(parent.trail, top.trail...)
+	parent.values.Nested = slices.Concat(parent.values.Nested, top.values.Nested, top.values.Picked)
 	return w.resolve(lookup, fact)
 }
 
@@ -187,7 +190,7 @@ func (w *walk) unusable(parent, top *frame, problem schema.Problem) Step {
 // unfit handles a failed expression, by asking for the person's value at fault if there is one.
 func (w *walk) unfit(at *frame, err error) Step {
 	if at.need != nil {
-		return Stop{Broken, ProblemOf(err).Message}
+		return Stop{Reason: Broken, Message: ProblemOf(err).Message}
 	}
 	return Unfit(at.tool, err)
 }
@@ -198,7 +201,7 @@ func Unfit(tool *catalog.Tool, err error) Step {
 	if _, own := tool.Asked.Field(problem.Field); own {
 		return Ask{Fields: []string{problem.Field}, Problems: []schema.Problem{problem}}
 	}
-	return Stop{Broken, problem.Message}
+	return Stop{Reason: Broken, Message: problem.Message}
 }
 
 func askFor(root *frame, name string, why messages.Message) Ask {
@@ -210,7 +213,7 @@ func askFor(root *frame, name string, why messages.Message) Ask {
 }
 
 func broken(what messages.Message, why schema.Problem) Stop {
-	return Stop{Broken, messages.Sentences(what, why.Message)}
+	return Stop{Reason: Broken, Message: messages.Sentences(what, why.Message)}
 }
 
 // ProblemOf words a failed expression.

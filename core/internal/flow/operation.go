@@ -38,6 +38,17 @@ type Operation struct {
 	// Hidden are arguments to mask that the tool does not, since they come from what another card masks.
 	Hidden []string `json:"hidden,omitempty"`
 	Rest   Rest     `json:"rest,omitzero"`
+	// Unheard means that a value was typed while a secret was awaited, so that no model may learn the values.
+	Unheard bool `json:"unheard,omitempty"`
+	// Assumed are the picks that the last step made alone. They are said in that turn, and so not stored.
+	Assumed []Assumption `json:"-"`
+}
+
+// Assumption is a pick that its person neither made nor named with a value.
+type Assumption struct {
+	Picked
+	// Only means that there was no other option.
+	Only bool
 }
 
 // Pick is one record of a lookup.
@@ -45,8 +56,10 @@ type Pick struct {
 	Key string `json:"key"`
 	// Source is a digest of the lookup's arguments. Empty stands for any.
 	Source string `json:"source,omitempty"`
-	ID     string `json:"id"`
-	Label  string `json:"label"`
+	// Scope is Source without the optional arguments, which only narrow a list. It is set where the pick is remembered.
+	Scope string `json:"scope,omitempty"`
+	ID    string `json:"id"`
+	Label string `json:"label"`
 	// Search is what the API was asked for to find it.
 	Search string `json:"search,omitempty"`
 	// Among is how many options there were.
@@ -67,6 +80,23 @@ func (o Operation) Clone() Operation {
 func (o *Operation) Choose(pick Pick) {
 	o.Picks = append(slices.DeleteFunc(slices.Clone(o.Picks), pick.sameLookup), pick)
 	o.Reopen, o.Search = "", ""
+}
+
+// Take is [Operation.Choose] for an option, with the values that it replaces.
+func (o *Operation) Take(option Option) {
+	o.Choose(option.Pick)
+	for name, value := range option.Sets {
+		if o.Args[name] = value; value == nil {
+			delete(o.Args, name)
+		}
+	}
+}
+
+// Reopened is a copy that offers the menu of one of its picks again.
+func (o Operation) Reopened(pick Pick) Operation {
+	o = o.Clone()
+	o.Picks, o.Reopen, o.Search = slices.DeleteFunc(o.Picks, pick.sameLookup), pick.Key, ""
+	return o
 }
 
 // Shown are the arguments that are not Hidden.
@@ -137,6 +167,10 @@ type World struct {
 	Prefer func(labels []string) Preference
 	// Pinned allows nothing but the operation's own picks, each strictly by its id.
 	Pinned bool
+	// Asks makes no pick alone, not even of the only option.
+	Asks bool
+	// Renames lets a pick replace a value that names no record.
+	Renames bool
 	// MenuFirst goes to the reopened menu without asking for missing fields on the way.
 	MenuFirst bool
 	// Shown, if not nil, is the operation's arguments with its caller's secrets masked.

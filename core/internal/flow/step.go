@@ -6,6 +6,7 @@ import (
 	"github.com/countersign-bot/countersign/core/internal/refusal"
 	"github.com/countersign-bot/countersign/core/internal/request"
 	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/schema"
 )
@@ -47,6 +48,8 @@ type Option struct {
 	Pick
 	// Facts are what a side question may know of it.
 	Facts map[string]string `json:"facts,omitempty"`
+	// Sets are the person's values that picking it replaces, so that it matches. Null removes one.
+	Sets jsonvalue.Object `json:"sets,omitempty"`
 }
 
 // Reason is why an operation cannot go on.
@@ -70,19 +73,21 @@ const (
 type Stop struct {
 	Reason  Reason
 	Message messages.Message
+	// Fields are the person's values that decided what an empty lookup found.
+	Fields []string
+	// Instead offers the records that they may have meant, where none matches. It may be nil.
+	Instead *Offer
 }
 
 // Refusal is how the person hears of it.
 func (s Stop) Refusal() *refusal.Error {
 	codes := map[Reason]refusal.Code{NoOption: refusal.NotFound, Gone: refusal.Stale, Unread: refusal.APIError, Broken: refusal.APIError, Unfitting: refusal.InvalidInput}
-	return refusal.New(codes[s.Reason], s.Message)
+	return &refusal.Error{Code: codes[s.Reason], Message: s.Message, RecordGone: s.Reason == Gone}
 }
 
 // Ready has every value, checked: the read may be sent, or the write proposed.
 type Ready struct {
 	Values Values
-	// Assumed are picks that were taken from memory or from the person's words.
-	Assumed []Pick
 	// Memorable are the picks that later operations may reuse, and for how long.
 	Memorable map[Pick]time.Duration
 }

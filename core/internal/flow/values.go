@@ -19,6 +19,8 @@ type Values struct {
 	secret bool
 	// Picked names the tool's own picks, as their labels read now.
 	Picked []Picked
+	// Nested are those that its lookups needed in turn, at any depth.
+	Nested []Picked
 	// records are those of which several were picked, by their JSON.
 	records map[string]Picked
 	// secrets are further ones, from values that were not kept.
@@ -26,7 +28,17 @@ type Values struct {
 }
 
 // Picked is a record as a card names it.
-type Picked struct{ Noun, Label, ID string }
+type Picked struct {
+	Noun, Label, ID string
+	// Private means that its menu is only for its person.
+	Private bool
+}
+
+// Private reports whether a menu that comes from a tool, or from one of its lookups, is only for its person.
+func Private(tool *catalog.Tool) bool {
+	return tool.Request.API.Auth.Type == catalog.AuthUser || tool.Response.OnlyRequester ||
+		slices.ContainsFunc(tool.Needs, func(need *catalog.Need) bool { return Private(need.Tool) })
+}
 
 // Secret reports whether a sensitive argument or a private field is in reach.
 func (v Values) Secret() bool { return v.secret }

@@ -1,13 +1,17 @@
 package reply
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/countersign-bot/countersign/core/internal/approval"
 	"github.com/countersign-bot/countersign/core/internal/refusal"
+	"github.com/countersign-bot/countersign/core/internal/retrieve"
 	"github.com/countersign-bot/countersign/internal/duration"
 	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
+	"github.com/countersign-bot/countersign/internal/visible"
 )
 
 // OfCard is the answer that a card's state gives.
@@ -17,7 +21,7 @@ func OfCard(card approval.Record) Reply {
 	switch card.Phase() {
 	case state.Pending:
 		r.Status, lines = NeedsConfirmation, append(messages.Texts(card.Origin.Notices), lines...)
-		lines = append(append(lines, Details(card.Details), steps(card), sendAt(card), ends(card)), messages.WaitingFor(messages.And(card.Waiting()...)))
+		lines = append(lines, belowSummary(card))
 	case state.Scheduled:
 		r.Status, lines = Scheduled, append(lines, messages.ApprovedForLater, sendAt(card))
 	case state.Executing:
@@ -45,6 +49,33 @@ func OfCard(card approval.Record) Reply {
 	return r.Then(Echo(messages.Lines(lines...)))
 }
 
+// Contents are what a pending card says of its request, masked as it is there. They leave out its notices and the request itself.
+func Contents(card approval.Record) messages.Message {
+	return messages.Lines(messages.Text(card.Summary), belowSummary(card))
+}
+
+func belowSummary(card approval.Record) messages.Message {
+	details := slices.Clone(card.Details)
+	for _, argument := range card.Arguments {
+		if _, given := card.Operation.Args[argument.Name]; given && !Says(card.Summary, card.Details, argument.Text()) {
+			details = append(details, approval.Detail{Name: argument.Title, Value: visible.Cut(approval.OneLine(argument.Text()), maxArgumentInText)})
+		}
+	}
+	return messages.Lines(Details(details), steps(card), sendAt(card), ends(card), messages.WaitingFor(messages.And(card.Waiting()...)))
+}
+
+// Says reports whether a card's words hold a value, or each of the parts that its commas mark off.
+func Says(summary string, details []approval.Detail, value string) bool {
+	phrase := func(text string) string { return " " + strings.Join(retrieve.Words(text), " ") + " " }
+	said := phrase(summary)
+	for _, detail := range details {
+		said += phrase(detail.Value)
+	}
+	return !slices.ContainsFunc(strings.Split(value, ", "), func(part string) bool {
+		return phrase(part) == phrase("") || !strings.Contains(said, phrase(part))
+	})
+}
+
 // OfEnding gives a card's answer the status of its timed undos, for someone who has just ended them early.
 func OfEnding(r Reply) Reply {
 	r.Status, r.Failure = Completed, nil
@@ -63,7 +94,7 @@ func OfEnding(r Reply) Reply {
 	return r
 }
 
-const maxStepsInText = 10
+const maxStepsInText, maxArgumentInText = 10, 500
 
 func steps(card approval.Record) messages.Message {
 	if card.Plan == nil {

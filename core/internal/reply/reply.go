@@ -47,10 +47,27 @@ type Reply struct {
 	Menu    *Menu
 	Card    *approval.Record
 	Event   *hook.Event
+	// List is set beside a read's records, while the rest of them can be had.
+	List *List
+	File *File
 	// AskAgain means that a destructive tool needs a second press.
 	AskAgain bool
 	Connect  string
 	Failure  *refusal.Error
+}
+
+// List is a result that can be exported.
+type List struct {
+	// ID names it to Conversation.More and Conversation.Export.
+	ID string
+	// More means that it has a next page.
+	More bool
+}
+
+// File is a download.
+type File struct {
+	Name, MediaType string
+	Content         []byte
 }
 
 // Part is one paragraph. The kinds are those of core.PartKind.
@@ -154,7 +171,7 @@ type refusalWith struct {
 
 func (r *refusalWith) Unwrap() error { return r.error }
 
-// Beside has a refusal carry a reply's card or question. The reply's own words are dropped.
+// Beside has a refusal carry a reply's card, question or menu. Of the reply's own words, only a menu's are kept.
 func Beside(refused error, beside Reply) error { return &refusalWith{refused, beside} }
 
 // OfRefusal is the failed reply for an error that is a refusal.
@@ -168,6 +185,8 @@ func OfRefusal(err error) (Reply, bool) {
 		r = with.beside
 	}
 	r.Status, r.Failure, r.Private = Failed, refused, true
-	r.Parts, r.Connect = []Part{Text(refused.Message)}, cmp.Or(refused.Connect, r.Connect)
-	return r, true
+	if r.Connect = cmp.Or(refused.Connect, r.Connect); r.Menu == nil {
+		r.Parts = nil
+	}
+	return r.After(refused.Message), true
 }

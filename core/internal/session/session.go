@@ -44,7 +44,7 @@ type Session struct {
 
 // memory is what a session keeps between turns. It is a stored format.
 type memory struct {
-	// Party is set while there are tasks, whose ids must lead back to the conversation.
+	// Party is set while there are tasks or a result, whose ids must lead back to the conversation.
 	Party   state.Party      `json:"party,omitzero"`
 	Context jsonvalue.Object `json:"context,omitempty"`
 	History []message        `json:"history,omitempty"`
@@ -55,6 +55,7 @@ type memory struct {
 	Recent []string `json:"recent,omitempty"`
 	// LastRead is the read that Back would pick again for.
 	LastRead *flow.Operation `json:"last_read,omitempty"`
+	Result   *Result         `json:"result,omitempty"`
 	// HasCards spares a session that never made a card the search for pending ones.
 	HasCards bool `json:"has_cards,omitempty"`
 }
@@ -84,6 +85,9 @@ func Open(snapshot state.Snapshot, keys *keyring.Keyring) *Session {
 	s.loaded, s.HadTasks = jsonvalue.Encode(s.memory), len(s.Tasks) > 0
 	s.Tasks = slices.DeleteFunc(s.Tasks, func(k *Task) bool { return !k.ExpiresAt.After(now) })
 	s.References = slices.DeleteFunc(s.References, func(r Reference) bool { return !r.Until.After(now) })
+	if s.Result != nil && now.Sub(s.Result.ReadAt) >= resultTTL {
+		s.Result = nil
+	}
 	return s
 }
 
@@ -93,7 +97,7 @@ func (s *Session) Save(change *state.Change) {
 	if s.ReadOnly {
 		return
 	}
-	if len(s.Tasks) == 0 {
+	if len(s.Tasks) == 0 && s.Result == nil {
 		s.Party = state.Party{}
 	}
 	if encoded := jsonvalue.Encode(s.memory); s.mustWrite || !bytes.Equal(encoded, s.loaded) {
@@ -146,5 +150,8 @@ func (s *Session) RememberPick(pick flow.Pick, private bool, ttl time.Duration) 
 	others := slices.DeleteFunc(s.References, func(r Reference) bool { return r.Key == pick.Key })
 	s.References = last(append(others, Reference{pick, private, s.now.Add(ttl)}), maxReferences)
 }
+
+// ForgetPicks has the next request ask again.
+func (s *Session) ForgetPicks() { s.References, s.LastRead = nil, nil }
 
 func last[T any](list []T, most int) []T { return list[max(0, len(list)-most):] }

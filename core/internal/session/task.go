@@ -2,6 +2,7 @@ package session
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/countersign-bot/countersign/core/internal/flow"
 	"github.com/countersign-bot/countersign/internal/digest"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/random"
 	"github.com/countersign-bot/countersign/internal/state"
 )
@@ -19,7 +21,11 @@ const (
 	promptIDLength = 32
 	maxTasks       = 3
 	maxAgentTasks  = 16
+	optionIDLength = 10
 )
+
+// AllOptions stands in for an option's index.
+const AllOptions = -1
 
 // Task is an operation that waits for its person. It waits for one thing: the
 // Missing values, a pick from the Menu, a token for Connect or, with none of
@@ -32,6 +38,8 @@ type Task struct {
 	Missing   []string  `json:"missing,omitempty"`
 	Menu      *Menu     `json:"menu,omitempty"`
 	Connect   string    `json:"connect,omitempty"`
+	// Doubted are the fields behind a lookup that found nothing. A bare value is taken for one of them.
+	Doubted []string `json:"doubted,omitempty"`
 	// Later is what the person has said about it since Words.
 	Later string `json:"later,omitempty"`
 	// Epoch is the store's when the request was made. After a restore, its card warns that it may have been sent.
@@ -55,6 +63,18 @@ type Menu struct {
 	Optional bool `json:"optional,omitempty"`
 }
 
+// MenuOf is the menu that makes an offer.
+func MenuOf(offer flow.Offer) *Menu {
+	title, many := messages.PickThe(flow.Noun(offer.Need)), offer.Need.Choose.Many
+	if many > 0 {
+		title = messages.PickSome(flow.Noun(offer.Need), many)
+	}
+	if !offer.For.IsZero() {
+		title = messages.PickFor(title, offer.For)
+	}
+	return &Menu{Title: title.String(), Many: many, Key: offer.Key, Options: offer.Options, Partial: offer.Partial, Private: flow.Private(offer.Need.Tool)}
+}
+
 // OffersAll reports whether all of the options may be picked at once. Part of a list must never pass for all that match.
 func (m *Menu) OffersAll() bool { return !m.Partial && len(m.Options) <= m.Many }
 
@@ -63,6 +83,11 @@ func (k *Task) Copy() *Task {
 	working := *k
 	working.Operation = k.Clone()
 	return &working
+}
+
+// OptionID names an option of the task's menu, or [AllOptions].
+func (k *Task) OptionID(index int) string {
+	return digest.Of(k.Prompt, strconv.Itoa(index))[:optionIDLength]
 }
 
 // Optional reports whether the task is only a read's results on offer.
@@ -99,9 +124,9 @@ func (s *Session) Finish(k *Task) {
 func (s *Session) SaveTask(k *Task, asked state.Party, missing []string, offered *Menu, ids *random.Source) {
 	s.Finish(k)
 	if k.Prompt == "" || k.Menu != nil || offered != nil {
-		k.Prompt = string(s.ID) + strings.ToLower(ids.Text()[:promptIDLength-digest.Length])
+		k.Prompt = s.newID(ids)
 	}
-	k.Missing, k.Menu, k.Connect, k.ExpiresAt = missing, offered, "", s.now.Add(promptTTL)
+	k.Missing, k.Menu, k.Connect, k.Doubted, k.ExpiresAt = missing, offered, "", nil, s.now.Add(promptTTL)
 	most := maxTasks
 	if asked.Agent != "" {
 		most = maxAgentTasks
@@ -109,7 +134,11 @@ func (s *Session) SaveTask(k *Task, asked state.Party, missing []string, offered
 	s.Party, s.Tasks = asked, last(append(s.Tasks, k), most)
 }
 
-// OfPrompt names the session that asked a form or a menu.
+func (s *Session) newID(ids *random.Source) string {
+	return string(s.ID) + strings.ToLower(ids.Text()[:promptIDLength-digest.Length])
+}
+
+// OfPrompt names the session that a form, a menu or a result belongs to.
 func OfPrompt(prompt string) (state.SessionID, bool) {
 	if len(prompt) != promptIDLength || !state.Storable(prompt[:digest.Length]) {
 		return "", false

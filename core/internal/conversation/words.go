@@ -1,0 +1,129 @@
+package conversation
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/countersign-bot/countersign/core/internal/retrieve"
+	"github.com/countersign-bot/countersign/internal/messages"
+)
+
+// longestPhrase is in words.
+const longestPhrase = 5
+
+// controls maps a phrase's bare words to all that it can mean, in any language.
+var controls = func() map[string][]messages.Control {
+	index := map[string][]messages.Control{}
+	for _, language := range messages.Controls {
+		for control, phrases := range language {
+			for phrase := range strings.SplitSeq(phrases, "|") {
+				index[bareWords(phrase)] = append(index[bareWords(phrase)], control)
+			}
+		}
+	}
+	return index
+}()
+
+// bareWords is a message without its case, accents, punctuation and extra spaces.
+func bareWords(text string) string {
+	between := func(r rune) bool {
+		return unicode.IsSpace(r) || strings.ContainsRune(".,;!?؟،¿¡。\"“”„«»", r)
+	}
+	return strings.Join(strings.FieldsFunc(strings.ReplaceAll(retrieve.Fold(text), "’", "'"), between), " ")
+}
+
+func means(phrase string, control messages.Control) bool {
+	return slices.Contains(controls[bareWords(phrase)], control)
+}
+
+// leading counts the words of the longest phrase of a control that the words start with.
+func leading(words []string, control messages.Control) int {
+	for n := min(len(words), longestPhrase); n > 0; n-- {
+		if bareWords(words[n-1]) != "" && means(strings.Join(words[:n], " "), control) {
+			return n
+		}
+	}
+	return 0
+}
+
+// says reports whether a whole message is a control, however politely.
+func says(text string, control messages.Control) bool {
+	if strings.Count(text, " ") > longestCorrection {
+		return false
+	}
+	words := strings.Fields(bareWords(text))
+	words = words[leading(words, messages.SayPlease):]
+	for end := range len(words) + 1 {
+		if (end == len(words) || means(strings.Join(words[end:], " "), messages.SayPlease)) && means(strings.Join(words[:end], " "), control) {
+			return true
+		}
+	}
+	return false
+}
+
+func holds(text string, control messages.Control) bool {
+	return slices.ContainsFunc(strings.Fields(text), func(word string) bool { return means(word, control) })
+}
+
+func isQuestion(text string) bool {
+	return strings.ContainsAny(text, "?؟？") || leading(strings.Fields(text), messages.SayQuestion) > 0
+}
+
+// A correction is short. Past this many words, a message is not searched for one.
+const longestCorrection = 40
+
+// correction is a message without what it rules out, and without the phrases that make it a correction.
+type correction struct {
+	// words are as they were typed.
+	words []string
+	// marked means that it had such a phrase.
+	marked bool
+}
+
+func readCorrection(text string) (c correction) {
+	words := strings.Fields(text)
+	if len(words) > longestCorrection {
+		return correction{}
+	}
+	clause, ruledOut := 0, false
+	for len(words) > 0 {
+		not, but := leading(words, messages.SayNot), leading(words, messages.SayBut)
+		instead, please := leading(words, messages.SayInstead), leading(words, messages.SayPlease)
+		taken := max(not, but, instead, please, 1)
+		endsClause := taken == len(words) || strings.TrimRight(words[taken-1], ",;.!،") != words[taken-1]
+		switch taken {
+		case not:
+			if endsClause && !ruledOut {
+				c.words = c.words[:clause]
+			}
+			ruledOut = true
+		case but:
+			ruledOut = false
+		case instead, please:
+		default:
+			if !ruledOut {
+				c.words = append(c.words, words[0])
+			}
+		}
+		c.marked, words = c.marked || not+but+instead > 0, words[taken:]
+		if endsClause {
+			clause, ruledOut = len(c.words), false
+		}
+	}
+	return c
+}
+
+func isFiller(word string) bool { return means(word, messages.SayFiller) }
+
+// value is the correction without the filler around it.
+func (c correction) value() string {
+	words := c.words
+	for len(words) > 0 && isFiller(words[0]) {
+		words = words[1:]
+	}
+	for len(words) > 0 && isFiller(words[len(words)-1]) {
+		words = words[:len(words)-1]
+	}
+	return strings.TrimRight(strings.Join(words, " "), ",;.!?؟،")
+}
