@@ -58,7 +58,7 @@ var Controls = map[string]map[Control]string{
 		SayPlease:   "please|pls",
 		SayOption:   "option|options|choice|position",
 		SayInstead:  "instead|actually|rather|sorry|oops|make it|make that|change it to|change to|switch to",
-		SayNot:      "not|no|don't|dont|never|instead of|rather than|other than|anything but|except",
+		SayNot:      "not|no|don't|dont|doesn't|isn't|won't|can't|cannot|never|instead of|rather than|other than|anything but|except",
 		SayBut:      "but|i meant|i mean",
 		SayFiller:   "the|a|one|at|on|for|to|it|i|want|take|use|try|pick|can|could|you|we|let's|do|what|how|about|then|ok|okay",
 		SayQuestion: "what|what's|which|who|when|where|why|how|is|was|does|did|will",

@@ -17,6 +17,7 @@ import (
 	"github.com/countersign-bot/countersign/core/internal/session"
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // A name that is typed after an empty lookup has at most this many words.
@@ -71,7 +72,7 @@ func (c *Conversation) takeMeantOption(ctx context.Context, k *session.Task, sai
 	var meant []flow.Option
 	var replaced flow.Pick
 	for _, pick := range k.Picks {
-		if pick.Given {
+		if pick.Given || !hasAll(retrieve.Words(pick.Label), retrieve.Words(strings.Join(said.against, " "))) {
 			continue
 		}
 		reopened := &session.Task{Operation: k.Reopened(pick), Origin: k.Origin}
@@ -99,20 +100,21 @@ func (c correction) option(offer flow.Offer, tool *catalog.Tool, args jsonvalue.
 		words = slices.DeleteFunc(words, func(word string) bool { return slices.Contains(ofTool, word) })
 	}
 	phrase := func(words []string) string { return " " + strings.Join(words, " ") + " " }
+	// "Make it 20 EUR" is about the amount, whatever a label says.
+	amount := slices.ContainsFunc(words, retrieve.IsNumber) &&
+		slices.ContainsFunc(slices.Collect(maps.Values(args)), func(value any) bool { _, is := value.(json.Number); return is })
 	numbers := !slices.ContainsFunc(words, func(word string) bool { return !retrieve.IsNumber(word) })
 	fits := []func(label string, own []string) bool{
 		func(_ string, own []string) bool { return slices.Equal(own, all) },
-		func(_ string, own []string) bool { return strings.HasPrefix(phrase(own), phrase(words)) },
 		func(_ string, own []string) bool {
-			return !numbers && !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(own, word) })
+			return strings.HasPrefix(phrase(own), phrase(words)) && (numbers || !amount)
 		},
+		func(_ string, own []string) bool { return !numbers && !amount && hasAll(own, words) },
 		func(_ string, own []string) bool {
 			return loosely && len(own) > 0 && strings.Contains(phrase(all), phrase(own))
 		},
 	}
 	if numbers && len(words) == 1 {
-		// "Make it 20" is about the amount, whatever a label says.
-		amount := slices.ContainsFunc(slices.Collect(maps.Values(args)), func(value any) bool { _, is := value.(json.Number); return is })
 		fits = append(fits[:0], func(label string, _ []string) bool {
 			return hasNumber(label, words[0]) && (!amount || strings.Contains(phrase(c.words), "#"))
 		})
@@ -134,14 +136,19 @@ func (c correction) option(offer flow.Offer, tool *catalog.Tool, args jsonvalue.
 	return 0, false
 }
 
+func hasAll(label, words []string) bool {
+	return !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(label, word) })
+}
+
 // newValue reads a message as the one value behind an empty lookup that it fits. Free text is taken only
 // if anyText is set, since anything fits it. Of several fields, those that were given are the likelier.
 func (c *Conversation) newValue(k *session.Task, tool *catalog.Tool, text string, anyText bool) map[string]string {
 	if len(k.Doubted) == 0 {
 		return nil
 	}
-	value := readCorrection(text).value()
-	if value == "" || anyText && (isQuestion(text) || len(strings.Fields(value)) > longestName) {
+	said := readCorrection(text)
+	value := said.value()
+	if value == "" || said.against != nil || anyText && (isQuestion(text) || says(text, messages.SayVerdict) || len(strings.Fields(value)) > longestName) {
 		return nil
 	}
 	fitting := slices.DeleteFunc(slices.Clone(k.Doubted), func(name string) bool {

@@ -79,6 +79,8 @@ type correction struct {
 	words []string
 	// marked means that it had such a phrase.
 	marked bool
+	// against is what follows a negation in mid-clause. "14:00 not 09:00" asks for 14:00, and "14:00 not possible" does not.
+	against []string
 }
 
 func readCorrection(text string) (c correction) {
@@ -104,6 +106,8 @@ func readCorrection(text string) (c correction) {
 		default:
 			if !ruledOut {
 				c.words = append(c.words, words[0])
+			} else if len(c.words) > clause && !isFiller(words[0]) {
+				c.against = append(c.against, words[0])
 			}
 		}
 		c.marked, words = c.marked || not+but+instead > 0, words[taken:]
