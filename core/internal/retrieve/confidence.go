@@ -15,8 +15,7 @@ func (s *search) confidence(terms []queryTerm, document int) float64 {
 	var anchored bool
 	var fillers int
 	for _, t := range terms {
-		postings := s.index.postingsOf(t.stem)
-		holders := s.holders(postings)
+		holders := s.wordHolders(t)
 		weight := t.weight * fade(t.position, leadLength, fadeLength) * s.rarity(holders)
 		match, firm := s.match(t, document)
 		anchored = anchored || firm && !t.filler
@@ -45,7 +44,7 @@ func (s *search) confidence(terms []queryTerm, document int) float64 {
 // match is how strongly a document has a term. It is firm if the document has the
 // word itself, or a misspelt, inflected or compounded form of it.
 func (s *search) match(t queryTerm, document int) (match float64, firm bool) {
-	if match = strength(s.index.postingsOf(t.stem), document); match > 0 || len(t.grams) == 0 {
+	if match = s.wordStrength(t, document); match > 0 || len(t.grams) == 0 {
 		return match, match > 0
 	}
 	grams := t.grams[t.articleGrams:]
@@ -58,6 +57,15 @@ func (s *search) match(t queryTerm, document int) (match float64, firm bool) {
 	}
 	all := float64(len(grams))
 	return max(match/all, senseShare*strength(s.index.postingsOf(t.sense), document)), shared/all >= firmGramShare
+}
+
+// wordStrength is the strength of the first of a word's stems that a document has.
+func (s *search) wordStrength(t queryTerm, document int) float64 {
+	found := strength(s.index.postingsOf(t.stem), document)
+	for i := 0; found == 0 && i < len(t.foreign); i++ {
+		found = strength(s.index.postingsOf(t.foreign[i]), document)
+	}
+	return found
 }
 
 // strength nears 1 as a document repeats a feature, or has it in its name.

@@ -3,8 +3,10 @@
 package retrieve
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Document is the searchable text of one tool.
@@ -31,6 +33,10 @@ type Index struct {
 	hints []int
 	// names and phrases find the documents for which a whole message is a name, or a hint or keyword.
 	names, phrases map[string][]int
+	// languages are those that some document may be in.
+	languages languageSet
+	// readings are made when a document first leads a ranking.
+	readings []func() reading
 }
 
 type posting struct {
@@ -46,11 +52,12 @@ func New(documents []Document) *Index {
 		names:    map[string][]int{},
 		phrases:  map[string][]int{},
 	}
-	b := builder{index: index, words: map[string][]indexedTerm{}}
+	b := builder{index: index, words: map[string][]indexedTerm{}, stems: map[foreignWord][]int32{}}
 	rows := make([][]cell, len(documents))
 	for i, document := range documents {
 		rows[i], index.lengths[i] = b.row(document)
 		index.hints = append(index.hints, min(len(document.Hints), ampleHints))
+		index.readings = append(index.readings, sync.OnceValue(document.read))
 		addPhrases(index.names, i, document.Names)
 		addPhrases(index.phrases, i, document.Hints)
 		addPhrases(index.phrases, i, document.Keywords)
@@ -113,13 +120,22 @@ type indexedTerm struct {
 type builder struct {
 	index *Index
 	// words saves analysing a word twice, which is most of the work.
-	words  map[string][]indexedTerm
+	words map[string][]indexedTerm
+	stems map[foreignWord][]int32
+	// usual are the languages of the document's texts that do not show their own.
+	usual  languageSet
 	counts []float32
 	seen   []int32
 	length float64
 }
 
+type foreignWord struct {
+	word  string
+	among languageSet
+}
+
 func (b *builder) row(d Document) ([]cell, float64) {
+	b.usual = cmp.Or(languagesOf(strings.Join(slices.Concat(d.Names, []string{d.Description}, d.Hints, d.Keywords), " ")), anyLanguage)
 	for i, name := range d.Names {
 		// A title is often just the name in words.
 		if !slices.ContainsFunc(d.Names[:i], func(earlier string) bool { return phrase(earlier) == phrase(name) }) {
@@ -144,7 +160,13 @@ func (b *builder) row(d Document) ([]cell, float64) {
 
 func (b *builder) add(text string, weight, fillerShare float64) {
 	var previous key
-	for _, word := range split(WithoutAddresses(text)) {
+	text = WithoutAddresses(text)
+	among := cmp.Or(languagesOf(text), b.usual)
+	b.index.languages |= among
+	for _, word := range split(text) {
+		for _, f := range b.foreignStems(word, among) {
+			b.count(f, weight)
+		}
 		for _, t := range b.terms(word) {
 			weight := weight
 			if t.filler {
@@ -192,6 +214,20 @@ func (b *builder) terms(word string) []indexedTerm {
 		b.words[word] = terms
 	}
 	return terms
+}
+
+func (b *builder) foreignStems(word string, among languageSet) []int32 {
+	if among == inEnglish || Spaceless(word) {
+		return nil
+	}
+	features, ok := b.stems[foreignWord{word, among}]
+	if !ok {
+		for _, stem := range foreignStems(word, among) {
+			features = append(features, b.feature(stem))
+		}
+		b.stems[foreignWord{word, among}] = features
+	}
+	return features
 }
 
 func (b *builder) feature(k key) int32 {

@@ -15,6 +15,8 @@ const (
 // A queryTerm's weight also reflects where it stands in the message.
 type queryTerm struct {
 	term
+	// foreign are its stems in the other languages that it may be in.
+	foreign []key
 	// pair joins it to the content word before it, or is zero.
 	pair key
 	// position is how much content comes before it, in words.
@@ -25,17 +27,20 @@ type queryTerm struct {
 var quotations = regexp.MustCompile("(?s)```.*?```|`[^`]*`|\"[^\"]*\"|“[^”]*”|„[^“]*“|«[^»]*»|「[^」]*」|\\s'[^']*'\\B")
 
 // parse weighs a message's terms. People say what they want first, and quote values.
-func parse(message string) []queryTerm {
+func parse(message string, among languageSet) []queryTerm {
 	quoted := quotedSpans(message)
 	terms := make([]queryTerm, 0, 8)
 	var previous key
 	var position float64
 	for offset, word := range split(message) {
-		for _, t := range analyze(word) {
+		for i, t := range analyze(word) {
 			if len(terms) == maxTerms {
 				return terms
 			}
 			q := queryTerm{term: t, position: position}
+			if i == 0 {
+				q.foreign = foreignStems(word, among)
+			}
 			if slices.ContainsFunc(quoted, func(span []int) bool { return span[0] <= offset && offset < span[1] }) {
 				q.weight *= quotedWeight
 			}

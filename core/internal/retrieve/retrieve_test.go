@@ -21,10 +21,27 @@ func TestFold(t *testing.T) {
 	}
 }
 
+// The stemmers are generated code that indexes bytes, and get words of every other language.
+func TestAnyWordCanBeSearched(t *testing.T) {
+	t.Parallel()
+	random := rand.New(rand.NewPCG(3, 4))
+	pieces := strings.Fields("a e i ı İ ü ß ő ș œ q y un de ent lar ki nın en ción ள் கள் அ ் ி வ ال ة 退 \u0301 \u200d \xff - , '")
+	for range 3000 {
+		var word string
+		for range 1 + random.IntN(7) {
+			word += pieces[random.IntN(len(pieces))]
+		}
+		index := retrieve.New([]retrieve.Document{{Names: []string{"zzz"}, Description: word}})
+		if got := index.Search("zzz "+word, nil, 1); len(got.Matches) != 1 {
+			t.Fatalf("%q found nothing", word)
+		}
+	}
+}
+
 func TestHiddenDocumentsChangeNothing(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(1, 2))
-	words := strings.Fields("the of list show refund refunds order ordering payroll salary 20 退款 الطلب")
+	words := strings.Fields("the of list show refund refunds order ordering payroll salary 20 退款 الطلب cancel unlist die Bücher Buch, und")
 	text := func() string {
 		var b strings.Builder
 		for range 1 + random.IntN(4) {

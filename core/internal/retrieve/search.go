@@ -3,6 +3,7 @@ package retrieve
 import (
 	"math"
 	"slices"
+	"strings"
 )
 
 // Match is a document that shares something with a message.
@@ -26,17 +27,26 @@ type Result struct {
 func (x *Index) Search(message string, admit func(document int) bool, limit int) Result {
 	message = WithoutAddresses(message[:min(len(message), maxMessageBytes)])
 	s := x.newSearch(admit)
-	terms := parse(message)
+	among := x.languages
+	if languagesOf(message) == inEnglish {
+		among = inEnglish
+	}
+	terms := parse(message, among)
 	for _, t := range terms {
 		s.score(t)
 	}
-	whole := phrase(message)
-	exact := s.promote(x.names[whole]) || s.promote(x.phrases[whole])
+	words := Words(message)
+	whole := strings.Join(words, " ")
+	if s.promote(x.names[whole]) || s.promote(x.phrases[whole]) {
+		return Result{Matches: s.best(limit), Confidence: 1}
+	}
+	opposed := s.settleOpposites(message, terms)
 	result := Result{Matches: s.best(limit)}
-	if exact {
-		result.Confidence = 1
-	} else if len(result.Matches) > 0 {
-		result.Confidence = s.confidence(terms, result.Matches[0].Document)
+	if len(result.Matches) > 0 && !opposed {
+		first := result.Matches[0].Document
+		if result.Confidence = s.confidence(terms, first); result.Confidence < recitedConfidence && x.readings[first]().recitedIn(words) {
+			result.Confidence = recitedConfidence
+		}
 	}
 	return result
 }
@@ -76,6 +86,7 @@ func (x *Index) newSearch(admit func(int) bool) search {
 func (s *search) score(t queryTerm) {
 	weight := t.weight * fade(t.position, leadLength, fadeLength)
 	s.add(t.stem, weight)
+	s.addForeign(t, weight)
 	s.add(t.sense, weight*senseShare)
 	s.add(t.pair, weight*pairShare)
 	for _, gram := range t.grams {
@@ -94,6 +105,35 @@ func (s *search) add(k key, weight float64) {
 			s.scores[p.document] += worth * p.count / (p.count + damping)
 		}
 	}
+}
+
+// addForeign counts a word once for each document that has it only in another inflection, however many stemmers agree.
+func (s *search) addForeign(t queryTerm, weight float64) {
+	if len(t.foreign) == 0 {
+		return
+	}
+	counted := make([]bool, len(s.scores))
+	for _, p := range s.index.postingsOf(t.stem) {
+		counted[p.document] = true
+	}
+	worth := float32(foreignShare * weight * math.Pow(s.rarity(s.wordHolders(t)), rarityPower))
+	for _, stem := range t.foreign {
+		for _, p := range s.index.postingsOf(stem) {
+			if damping := s.damping[p.document]; damping > 0 && !counted[p.document] {
+				s.scores[p.document] += worth * p.count / (p.count + damping)
+				counted[p.document] = true
+			}
+		}
+	}
+}
+
+// wordHolders is the holders of a word's commonest stem.
+func (s *search) wordHolders(t queryTerm) int {
+	holders := s.holders(s.index.postingsOf(t.stem))
+	for _, stem := range t.foreign {
+		holders = max(holders, s.holders(s.index.postingsOf(stem)))
+	}
+	return holders
 }
 
 // holders counts the admitted documents that have a feature.

@@ -8,16 +8,19 @@ import (
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/english"
 	"github.com/blevesearch/snowballstem/russian"
+	"github.com/blevesearch/snowballstem/tamil"
 )
 
-// stem picks a stemmer by script, since a catalog does not say its languages.
-// Character n-grams make up for the inflections of the languages that have none here.
+// stem picks a stemmer by script, and takes Latin letters for English.
+// A word may have [foreignStems] too.
 func stem(word string) string {
 	switch first := firstRune(word); {
 	case unicode.Is(unicode.Latin, first):
 		return snowball(english.Stem, word)
 	case unicode.Is(unicode.Cyrillic, first):
 		return snowball(russian.Stem, word)
+	case unicode.Is(unicode.Tamil, first):
+		return snowball(tamil.Stem, word)
 	case unicode.Is(unicode.Arabic, first):
 		return stemArabic(word)
 	}

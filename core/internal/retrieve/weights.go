@@ -40,6 +40,7 @@ const (
 	// The shares are relative to a word's stem.
 	pairShare      = 0.3
 	senseShare     = 0.4
+	foreignShare   = 0.8
 	gramShare      = 0.25
 	abjadGramShare = 2.5
 	minGram        = 3
@@ -57,4 +58,6 @@ const (
 	firmGramShare       = 0.35
 	openingLength       = 3.0
 	openingShare        = 0.45
+	// recitedConfidence is the least for a message that has a hint or a name word for word.
+	recitedConfidence = 0.4
 )
