@@ -7,7 +7,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/countersign-bot/countersign/core/internal/refusal"
+	"github.com/countersign-bot/countersign/core/internal/reply"
 	"github.com/countersign-bot/countersign/internal/clock"
+	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
@@ -21,10 +24,11 @@ type AwaitRequest struct {
 }
 
 // Await is [Engine.Confirmation], once the state is neither pending nor executing, the wait is
-// over or [Engine.Run] has ended. Any number of calls that wait share one query to the store.
+// over or [Engine.Run] has ended. Any number of calls that wait share one connection to the store.
+// An agent is refused any confirmation but its own.
 func (e *Engine) Await(ctx context.Context, r AwaitRequest) (Result, error) {
-	named, id := ConfirmationRequest{r.Caller, r.Confirmation}, state.ConfirmationID(r.Confirmation)
-	result, err := e.Confirmation(ctx, named)
+	id := state.ConfirmationID(r.Confirmation)
+	result, err := e.readAwaited(ctx, r)
 	if err != nil || r.Wait <= 0 || result.Confirmation == nil || !awaited(state.Phase(result.Confirmation.State)) {
 		return result, err
 	}
@@ -35,7 +39,20 @@ func (e *Engine) Await(ctx context.Context, r AwaitRequest) (Result, error) {
 	}
 	<-waiting.Done()
 	e.watchers.remove(id, &end)
-	return e.Confirmation(ctx, named)
+	return e.readAwaited(ctx, r)
+}
+
+func (e *Engine) readAwaited(ctx context.Context, r AwaitRequest) (Result, error) {
+	if r.Wait > 0 {
+		e.watchers.reading.Lock()
+		defer e.watchers.reading.Unlock()
+	}
+	result, err := e.Confirmation(ctx, ConfirmationRequest{r.Caller, r.Confirmation})
+	if c := result.Confirmation; c != nil && r.Caller.Platform == AgentPlatform && c.Agent != r.Caller.User {
+		refused, _ := reply.OfRefusal(refusal.New(refusal.Forbidden, messages.NotTheAgentsOwn))
+		return render(refused), nil
+	}
+	return result, err
 }
 
 func awaited(phase state.Phase) bool { return phase == state.Pending || phase == state.Executing }
@@ -47,7 +64,9 @@ func (e *Engine) watch(ctx context.Context) {
 		if len(ids) == 0 {
 			return
 		}
+		e.watchers.reading.Lock()
 		phases, err := e.store.Phases(ctx, ids)
+		e.watchers.reading.Unlock()
 		_, stopped := e.senders.state()
 		for _, id := range ids {
 			if stopped || err == nil && !awaited(phases[id]) {
@@ -59,6 +78,9 @@ func (e *Engine) watch(ctx context.Context) {
 
 // watchers are the calls that wait. The zero value is ready.
 type watchers struct {
+	// reading makes them take turns at the store. They all come at once after a restart, and must not fill its pool.
+	reading sync.Mutex
+
 	mu       sync.Mutex
 	ends     map[state.ConfirmationID][]*context.CancelFunc
 	watching bool

@@ -17,7 +17,8 @@ const usualWait = 60
 // answer is a result, and what the listing routes add to it.
 type answer struct {
 	core.Result
-	Tools []core.Tool `json:"tools,omitzero"`
+	Tools  []core.Tool  `json:"tools,omitzero"`
+	Events []core.Event `json:"events,omitzero"`
 	*core.Inbox
 	More bool `json:"more,omitempty"`
 }
@@ -43,14 +44,19 @@ var statusOf = map[core.Code]int{
 
 func writeResult(w http.ResponseWriter, a answer) {
 	a.Parts = nil // Text says the same.
+	writeAs(w, a.Result, a)
+}
+
+// writeAs writes what is shown of a result, with the result's HTTP status.
+func writeAs(w http.ResponseWriter, result core.Result, shown any) {
 	status := http.StatusOK
-	if a.Status == core.StatusFailed && a.Error != nil {
-		status = cmp.Or(statusOf[a.Error.Code], http.StatusServiceUnavailable)
+	if result.Status == core.StatusFailed && result.Error != nil {
+		status = cmp.Or(statusOf[result.Error.Code], http.StatusServiceUnavailable)
 	}
 	if status == http.StatusTooManyRequests {
-		w.Header().Set("Retry-After", strconv.Itoa(cmp.Or(a.Error.RetryAfter, usualWait)))
+		w.Header().Set("Retry-After", strconv.Itoa(cmp.Or(result.Error.RetryAfter, usualWait)))
 	}
-	writeJSON(w, status, a)
+	writeJSON(w, status, shown)
 }
 
 func refuseToken(w http.ResponseWriter) {

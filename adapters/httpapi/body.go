@@ -21,27 +21,42 @@ const (
 	maxNamedChars = 64
 )
 
-// everywhere are the fields that every route with a body takes.
-var everywhere = []string{"user", "name", "session", "context", "request_id"}
+var (
+	// vouched are the fields that only the host may give.
+	vouched = []string{"user", "name", "context"}
+	// everywhere are those that every route with a body takes.
+	everywhere = append([]string{"session", "request_id"}, vouched...)
+)
 
-// body holds a call's fields, each of the right type. A null is as if left out.
-type body map[string]any
+// body is a call.
+type body struct {
+	// given are its fields, each of the right type. A null is as if left out.
+	given map[string]any
+	// agent is empty for the host.
+	agent string
+}
 
 func (b body) text(name string) string {
-	text, _ := b[name].(string)
+	text, _ := b.given[name].(string)
 	return text
 }
 
 func (b body) object(name string) map[string]any {
-	object, _ := b[name].(map[string]any)
+	object, _ := b.given[name].(map[string]any)
 	return object
 }
 
+func (b body) typed() map[string]string {
+	typed, _ := asTyped(b.given["typed"])
+	return typed
+}
+
 func (b body) caller() core.Caller {
-	return core.Caller{
-		Platform: platform, User: b.text("user"), Name: b.text("name"), Channel: b.text("session"),
-		Context: b.object("context"), RequestID: b.text("request_id"),
+	caller := core.Caller{Platform: core.AgentPlatform, User: b.agent, Channel: b.text("session"), RequestID: b.text("request_id")}
+	if b.agent == "" {
+		caller.Platform, caller.User, caller.Name, caller.Context = platform, b.text("user"), b.text("name"), b.object("context")
 	}
+	return caller
 }
 
 func invalid(words messages.Message) *answer {
@@ -65,30 +80,31 @@ func readBytes(w http.ResponseWriter, r *http.Request) ([]byte, *answer) {
 	return data, nil
 }
 
-func readBody(w http.ResponseWriter, r *http.Request, route route) (body, *answer) {
+func readBody(w http.ResponseWriter, r *http.Request, route route, agent string) (body, *answer) {
 	data, refused := readBytes(w, r)
 	if refused != nil {
-		return nil, refused
+		return body{}, refused
 	}
 	// The decoder would replace such bytes, and a request would carry something that nobody wrote.
 	if !utf8.Valid(data) {
-		return nil, invalid(messages.HTTPNotUTF8)
+		return body{}, invalid(messages.HTTPNotUTF8)
 	}
 	given, refused := decode(bytes.TrimPrefix(data, []byte("\uFEFF")), route)
 	if refused != nil {
-		return nil, refused
+		return body{}, refused
 	}
-	return given, route.lacks(given)
+	b := body{given, agent}
+	return b, route.checkPresence(b)
 }
 
 // decode goes field by field, because json.Unmarshal would let "User" pass for "user", or a second "user" replace the first.
-func decode(data []byte, route route) (body, *answer) {
+func decode(data []byte, route route) (map[string]any, *answer) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	if token, _ := decoder.Token(); token != json.Delim('{') {
 		return nil, invalid(messages.HTTPMalformed)
 	}
-	given := body{}
+	given := map[string]any{}
 	for decoder.More() {
 		var value any
 		key, err := decoder.Token()
@@ -121,52 +137,20 @@ func (r route) refuses(name string, value any) *answer {
 		}
 		return invalid(messages.HTTPFieldUnknown(strconv.Quote(name)))
 	}
-	if mismatch, fits := checkType(name, value); !fits && value != nil {
-		return invalid(mismatch(strconv.Quote(name)))
+	if field := fields[name]; value != nil && !field.fits(value) {
+		return invalid(field.mismatch(strconv.Quote(name)))
 	}
 	return nil
 }
 
-func checkType(name string, value any) (mismatch func(field string) messages.Message, fits bool) {
-	switch name {
-	case "args", "context", "picks":
-		_, fits = value.(map[string]any)
-		return messages.HTTPFieldNotObject, fits
-	case "destructive", "undo":
-		_, fits = value.(bool)
-		return messages.HTTPFieldNotBoolean, fits
-	case "options":
-		_, fits = asTexts(value)
-		return messages.HTTPFieldNotStrings, fits
-	case "step":
-		_, fits = asPosition(value)
-		return messages.HTTPFieldNotPosition, fits
-	}
-	_, fits = value.(string)
-	return messages.HTTPFieldNotString, fits
-}
-
-func asTexts(value any) (texts []string, ok bool) {
-	list, ok := value.([]any)
-	for _, item := range list {
-		text, isText := item.(string)
-		if !isText {
-			return nil, false
+func (r route) checkPresence(b body) *answer {
+	for _, name := range vouched {
+		if b.agent != "" && b.given[name] != nil {
+			return invalid(messages.HTTPFieldNotForAgents(strconv.Quote(name)))
 		}
-		texts = append(texts, text)
 	}
-	return texts, ok
-}
-
-func asPosition(value any) (int, bool) {
-	number, _ := value.(json.Number)
-	position, err := strconv.Atoi(string(number))
-	return position, err == nil && position >= 0
-}
-
-func (r route) lacks(given body) *answer {
 	for _, name := range r.required {
-		if value := given[name]; value == nil || value == "" {
+		if value := b.given[name]; (value == nil || value == "") && (b.agent == "" || name != "user") {
 			return invalid(messages.HTTPFieldMissing(strconv.Quote(name)))
 		}
 	}

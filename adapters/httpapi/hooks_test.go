@@ -4,6 +4,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"net/http"
 	"strconv"
 	"strings"
@@ -118,4 +119,23 @@ func TestHooksFollowAReload(t *testing.T) {
 		}
 		h.call("POST /hooks/alerts", `{"text":"a"}`, step.status, "")
 	}
+}
+
+func TestHostListsEventsAndPressesAnOffer(t *testing.T) {
+	t.Parallel()
+	h := newHost(t, strings.Replace(hooks, "get_order, args: {order_id: 1001}", "cancel_order, args: {email: ada@example.com}, picks: {order: 1001}", 1))
+	h.call("POST /v1/events", `{"user":"sam","session":"s"}`, 200, `"events":[]`)
+	sender := *h
+	sender.authorization = "Bearer ALERTS_TOKEN-0123456789"
+	sender.call("POST /hooks/alerts", `{"text":"Fraud"}`, 202, "")
+	h.call("POST /v1/events", `{"user":"sam","session":"other"}`, 200, `"events":[]`)
+	h.call("POST /v1/events", `{"user":"sam","session":"s"}`, 200, `"text":"Fraud"`)
+	var listed struct{ Events []core.Event }
+	if err := json.Unmarshal(h.last.Body.Bytes(), &listed); err != nil {
+		t.Fatal(err)
+	}
+	offer := `"offer":"` + listed.Events[0].Offers[0].ID + `"}`
+	h.call("POST /v1/offer", `{"user":"sam","session":"other",`+offer, 403, "channel")
+	h.call("POST /v1/offer", sam+offer, 200, "/orders/1001")
+	h.call("POST /v1/offer", `{"user":"kim","session":"s",`+offer, 409, "stale")
 }

@@ -54,7 +54,9 @@ type host struct {
 	engine        *core.Engine
 	authorization string
 	header        http.Header
-	last          *httptest.ResponseRecorder
+	// agent means that the token is an agent's.
+	agent bool
+	last  *httptest.ResponseRecorder
 }
 
 func newHost(t *testing.T, more string) *host {
@@ -62,8 +64,7 @@ func newHost(t *testing.T, more string) *host {
 	return &host{t: t, engine: engine, handler: httpapi.Handler(engine, httpapi.Options{Token: "t"}), authorization: "bearer t"}
 }
 
-// call checks the status, that the answer holds want, and that a refusal has the contract's shape.
-func (h *host) call(route, body string, status int, want string) (result core.Result) {
+func (h *host) send(route, body string) {
 	h.t.Helper()
 	method, path, _ := strings.Cut(route, " ")
 	request := httptest.NewRequestWithContext(h.t.Context(), method, path, io.MultiReader(strings.NewReader(body)))
@@ -71,6 +72,13 @@ func (h *host) call(route, body string, status int, want string) (result core.Re
 	request.Header.Set("Authorization", h.authorization)
 	h.last = httptest.NewRecorder()
 	h.handler.ServeHTTP(h.last, request)
+	h.checkDescribed(request, body)
+}
+
+// call checks the status, that the answer holds want, and that a refusal has the contract's shape.
+func (h *host) call(route, body string, status int, want string) (result core.Result) {
+	h.t.Helper()
+	h.send(route, body)
 	text := h.last.Body.String()
 	err := json.Unmarshal([]byte(text), &result)
 	if err != nil || h.last.Code != status || !strings.Contains(text, want) || result.Parts != nil ||

@@ -16,39 +16,49 @@ import (
 type route struct {
 	required, optional []string
 	call               call
+	about              string
+	forAgents          bool
 }
 
 type call func(context.Context, *core.Engine, body) (answer, error)
 
-func takes(required, optional string, call call) route {
-	return route{strings.Fields(required), strings.Fields(optional), call}
+func takes(required, optional string, call call, about string) route {
+	return route{required: strings.Fields(required), optional: strings.Fields(optional), call: call, about: about}
 }
 
-func post(required, optional string, call call) map[string]route {
-	return map[string]route{http.MethodPost: takes(required, optional, call)}
+func post(required, optional string, call call, about string) map[string]route {
+	return map[string]route{http.MethodPost: takes(required, optional, call, about)}
+}
+
+func agentsPost(required, optional string, call call, about string) map[string]route {
+	open := takes(required, optional, call, about)
+	open.forAgents = true
+	return map[string]route{http.MethodPost: open}
 }
 
 // routes are by path, and then by method.
 var routes = map[string]map[string]route{
-	"/v1/chat":    post("user session text", "", chat),
-	"/v1/invoke":  post("user session tool", "args picks", invoke),
-	"/v1/answer":  post("user session args", "", answerForm),
-	"/v1/select":  post("user session selection", "option options", selectOption),
-	"/v1/search":  post("user session selection", "query", search),
-	"/v1/back":    post("user session", "", back),
-	"/v1/cancel":  post("user", "confirmation", cancel),
-	"/v1/confirm": post("user confirmation", "destructive override", confirm),
-	"/v1/reject":  post("user confirmation", "reason", reject),
-	"/v1/edit":    post("user confirmation args", "", edit),
-	"/v1/settle":  post("user confirmation outcome", "step undo", settle),
-	"/v1/retry":   post("user confirmation", "", retry),
-	"/v1/undo":    post("user confirmation", "", undo),
-	"/v1/reveal":  post("user confirmation", "", reveal),
-	"/v1/tools":   post("user", "query", tools),
-	"/v1/inbox":   post("user", "cursor", inbox),
+	"/v1/chat":    post("user session text", "", chat, "Handle a message"),
+	"/v1/invoke":  agentsPost("user session tool", "args typed picks", invoke, "Start a tool"),
+	"/v1/answer":  agentsPost("user session", "args typed", answerForm, "Give the missing values, in args or typed"),
+	"/v1/select":  agentsPost("user session selection", "option options", selectOption, "Pick from a menu"),
+	"/v1/search":  agentsPost("user session selection", "query", search, "Narrow a menu"),
+	"/v1/back":    post("user session", "", back, "Offer the last menu again"),
+	"/v1/cancel":  agentsPost("user", "confirmation", cancel, "Drop a session's operation, or withdraw a confirmation"),
+	"/v1/confirm": post("user confirmation", "destructive override", confirm, "Vote for a confirmation"),
+	"/v1/reject":  post("user confirmation", "reason", reject, "Reject a confirmation"),
+	"/v1/edit":    post("user confirmation args", "", edit, "Replace a confirmation with one that has other arguments"),
+	"/v1/settle":  post("user confirmation outcome", "step undo", settle, "Say how an unknown outcome ended"),
+	"/v1/retry":   post("user confirmation", "", retry, "Make a new confirmation for a failed or unknown write"),
+	"/v1/undo":    post("user confirmation", "", undo, "Undo a write, or end a timed grant now"),
+	"/v1/reveal":  post("user confirmation", "", reveal, "Show what a confirmation masks"),
+	"/v1/tools":   post("user", "query", tools, "List what the user may start"),
+	"/v1/inbox":   post("user", "cursor", inbox, "List the user's open confirmations"),
+	"/v1/events":  post("user session", "", events, "List the messages of the hooks that post in a session"),
+	"/v1/offer":   post("user session offer", "", offer, "Press an event's button"),
 	"/v1/credentials": {
-		http.MethodPut:    takes("user api token", "", connect),
-		http.MethodDelete: takes("user api", "token", disconnect),
+		http.MethodPut:    takes("user api token", "", connect, "Store the user's own token"),
+		http.MethodDelete: takes("user api", "token", disconnect, "Delete the user's own token"),
 	},
 }
 
@@ -61,15 +71,18 @@ func invoke(ctx context.Context, e *core.Engine, b body) (answer, error) {
 	if !ok {
 		return *invalid(messages.PickIDUnfit(visible.Cut(unfit, maxNamedChars))), nil
 	}
-	return answered(e.Invoke(ctx, core.InvokeRequest{Caller: b.caller(), Tool: b.text("tool"), Args: b.object("args"), Picks: picked}))
+	return answered(e.Invoke(ctx, core.InvokeRequest{Caller: b.caller(), Tool: b.text("tool"), Args: b.object("args"), Typed: b.typed(), Picks: picked}))
 }
 
 func answerForm(ctx context.Context, e *core.Engine, b body) (answer, error) {
-	return answered(e.Answer(ctx, core.AnswerRequest{Caller: b.caller(), Args: b.object("args")}))
+	if b.object("args") == nil && b.object("typed") == nil {
+		return *invalid(messages.HTTPFieldMissing(`"args"`)), nil
+	}
+	return answered(e.Answer(ctx, core.AnswerRequest{Caller: b.caller(), Args: b.object("args"), Typed: b.typed()}))
 }
 
 func selectOption(ctx context.Context, e *core.Engine, b body) (answer, error) {
-	options, _ := asTexts(b["options"])
+	options, _ := asTexts(b.given["options"])
 	if one := b.text("option"); (one == "") == (len(options) == 0) {
 		return *invalid(messages.HTTPSelectWhat), nil
 	} else if one != "" {
@@ -90,12 +103,18 @@ func cancel(ctx context.Context, e *core.Engine, b body) (answer, error) {
 	if b.text("session") == "" && b.text("confirmation") == "" {
 		return *invalid(messages.HTTPCancelWhat), nil
 	}
+	// The refusal of a withdrawal would show the card.
+	if id := b.text("confirmation"); id != "" && b.agent != "" {
+		if own, err := e.Await(ctx, core.AwaitRequest{Caller: b.caller(), Confirmation: id}); own.Confirmation == nil {
+			return answered(own, err)
+		}
+	}
 	return answered(e.Cancel(ctx, core.CancelRequest{Caller: b.caller(), Confirmation: b.text("confirmation")}))
 }
 
 func confirm(ctx context.Context, e *core.Engine, b body) (answer, error) {
-	destructive, _ := b["destructive"].(bool)
-	if reason, overrides := b["override"].(string); overrides {
+	destructive, _ := b.given["destructive"].(bool)
+	if reason, overrides := b.given["override"].(string); overrides {
 		return answered(e.Override(ctx, core.OverrideRequest{Caller: b.caller(), Confirmation: b.text("confirmation"), Reason: reason, Destructive: destructive}))
 	}
 	return answered(e.Confirm(ctx, core.ConfirmRequest{Caller: b.caller(), Confirmation: b.text("confirmation"), Destructive: destructive}))
@@ -111,10 +130,10 @@ func edit(ctx context.Context, e *core.Engine, b body) (answer, error) {
 
 func settle(ctx context.Context, e *core.Engine, b body) (answer, error) {
 	request := core.SettleRequest{Caller: b.caller(), Confirmation: b.text("confirmation"), Outcome: core.State(b.text("outcome"))}
-	if step, given := asPosition(b["step"]); given {
+	if step, given := asPosition(b.given["step"]); given {
 		request.Step = &step
 	}
-	if undo, given := b["undo"].(bool); given {
+	if undo, given := b.given["undo"].(bool); given {
 		request.Undo = &undo
 	}
 	return answered(e.Settle(ctx, request))
@@ -155,4 +174,13 @@ func inbox(ctx context.Context, e *core.Engine, b body) (answer, error) {
 		page.Text = messages.HTTPInboxGoesOn.String()
 	}
 	return page, err
+}
+
+func events(ctx context.Context, e *core.Engine, b body) (answer, error) {
+	found, err := e.Events(ctx, b.caller())
+	return answer{Result: core.Result{Status: core.StatusCompleted}, Events: found}, err
+}
+
+func offer(ctx context.Context, e *core.Engine, b body) (answer, error) {
+	return answered(e.Offer(ctx, core.OfferRequest{Caller: b.caller(), Offer: b.text("offer")}))
 }
