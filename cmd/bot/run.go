@@ -43,7 +43,7 @@ func runCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 	}
 	flags := addConfigFlags(cmd)
-	cmd.Flags().StringVar(&s.httpAddress, "http", "", "serve the HTTP API, health and metrics on `ADDR`, as in 127.0.0.1:8080")
+	cmd.Flags().StringVar(&s.httpAddress, "http", "", "serve the HTTP API, hooks, health and metrics on `ADDR`, as in 127.0.0.1:8080")
 	cmd.Flags().StringVar(&s.pprofAddress, "pprof", "", "serve Go's profiler on a loopback `ADDR`")
 	cmd.Flags().IntVar(&s.maxConns, "db-connections", 0, "the most connections to the database (default 16)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
@@ -68,7 +68,7 @@ func (s *service) routes() http.Handler {
 	api := s.telemetry.JoinTrace(httpapi.Handler(s.app.Engine, httpapi.Options{Token: app.Getenv("BOT_HTTP_TOKEN")}))
 	mux.Handle("/v1", api)
 	mux.Handle("/v1/", api)
-	mux.Handle("/hooks/", api)
+	mux.Handle("/hooks/", s.telemetry.CountHooks(s.app.Engine, api))
 	mux.Handle("/mcp", mcp.Handler(s.app.Engine, mcp.Options{}))
 	s.mountOperatorView(mux)
 	if s.platforms.SlackHTTP != nil {
@@ -101,7 +101,7 @@ func (s *service) prepare(ctx context.Context) (*config.Catalog, error) {
 		return nil, errors.New("with SLACK_SIGNING_SECRET, Slack sends its events over HTTP: add --http ADDR, or set SLACK_APP_TOKEN for Socket Mode")
 	case s.httpAddress == "" && len(s.platforms.All) == 0:
 		return nil, errors.New("nothing to serve: set SLACK_BOT_TOKEN with SLACK_APP_TOKEN, set DISCORD_TOKEN, or add --http ADDR; `bot chat` needs none of them")
-	case s.httpAddress != "" && app.Getenv("BOT_HTTP_TOKEN") == "":
+	case s.httpAddress != "" && app.Getenv("BOT_HTTP_TOKEN") == "" && len(app.Declared(compiled).Agents) == 0:
 		slog.InfoContext(ctx, "the HTTP API under /v1 is off, because BOT_HTTP_TOKEN is not set")
 	}
 	return compiled, s.checkOperatorToken(ctx)
@@ -120,6 +120,7 @@ func (s *service) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	s.telemetry.WatchBacklogs(s.app.Engine)
 	slog.InfoContext(ctx, "starting", "version", version(), "tools", compiled.Len(), "store", s.app.Store.Where, "platforms", s.platforms.Names())
 	return errors.Join(s.serve(ctx), s.app.Close())
 }

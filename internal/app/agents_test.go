@@ -7,11 +7,12 @@ import (
 	"testing"
 )
 
-func TestAgentCannotShareTheBotsOwnTokens(t *testing.T) {
+func TestAgentsAndHooksCannotShareAStrongerToken(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "bot.yaml")
 	const source = `version: 1
 roles: {ops: [slack:user:U1]}
 agents: {coder: {token_env: CODER_TOKEN, approvers: [ops]}}
+hooks: {alerts: {auth: {type: bearer, token_env: ALERTS_TOKEN}, channel: "slack:channel:C1", text: Hello}}
 apis: {a: {base_url: "https://a.example.com"}}
 tools: {ping: {description: Ping., request: {api: a, method: GET, path: /}}}
 `
@@ -19,6 +20,7 @@ tools: {ping: {description: Ping., request: {api: a, method: GET, path: /}}}
 		t.Fatal(err)
 	}
 	t.Setenv("CODER_TOKEN", "one-token-0123456789")
+	t.Setenv("ALERTS_TOKEN", "hook-token-0123456789")
 	for _, variable := range []string{"BOT_HTTP_TOKEN", "BOT_OPERATOR_TOKEN"} {
 		t.Setenv(variable, "one-token-0123456789")
 		if _, err := (&Source{Path: path}).Load(); err == nil || !strings.Contains(err.Error(), "same token as "+variable) {
@@ -28,5 +30,11 @@ tools: {ping: {description: Ping., request: {api: a, method: GET, path: /}}}
 	}
 	if _, err := (&Source{Path: path}).Load(); err != nil {
 		t.Error(err)
+	}
+	for token, owner := range map[string]string{"one-token-0123456789": "the agent coder", "another-token-0123456789": "BOT_"} {
+		t.Setenv("ALERTS_TOKEN", token)
+		if _, err := (&Source{Path: path}).Load(); err == nil || !strings.Contains(err.Error(), "hook alerts has the same token as "+owner) {
+			t.Errorf("%s: %v", owner, err)
+		}
 	}
 }

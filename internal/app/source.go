@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/countersign-bot/countersign/core/config"
+	"github.com/countersign-bot/countersign/internal/catalog"
 )
 
 // VariablesAdvice follows a list of variables that are not set.
@@ -38,14 +39,30 @@ func (s *Source) Load() (*config.Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	for name, agent := range Declared(compiled).Agents {
-		for _, variable := range []string{"BOT_HTTP_TOKEN", "BOT_OPERATOR_TOKEN"} {
-			if own := Getenv(variable); own != "" && own == agent.Token {
-				return nil, fmt.Errorf("the agent %s has the same token as %s, which would let it do more than ask: give it its own", name, variable)
-			}
-		}
+	if err := checkTokens(Declared(compiled)); err != nil {
+		return nil, err
 	}
 	return compiled, nil
+}
+
+// checkTokens refuses a credential that would also open a door with more behind it.
+func checkTokens(c *catalog.Catalog) error {
+	owners := map[string]string{Getenv("BOT_HTTP_TOKEN"): "BOT_HTTP_TOKEN", Getenv("BOT_OPERATOR_TOKEN"): "BOT_OPERATOR_TOKEN"}
+	delete(owners, "")
+	for name, agent := range c.Agents {
+		if owner := owners[agent.Token]; owner != "" {
+			return fmt.Errorf("the agent %s has the same token as %s, which would let it do more than ask: give it its own", name, owner)
+		}
+		if agent.Token != "" && agent.Token != unsetSecret {
+			owners[agent.Token] = "the agent " + name
+		}
+	}
+	for name, hook := range c.Hooks {
+		if owner := owners[hook.Auth.Secret]; owner != "" {
+			return fmt.Errorf("the hook %s has the same token as %s, which would let its sender do more than send events: give it its own", name, owner)
+		}
+	}
+	return nil
 }
 
 // LoadEnv sets the variables that the environment lacks from the .env beside the

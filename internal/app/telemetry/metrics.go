@@ -12,11 +12,12 @@ const namespace = "countersign"
 
 var buckets = []float64{.001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 30, 60}
 
-// metrics take their labels from fixed sets and from the names of APIs. People and tools would make too many series.
+// metrics take their labels from fixed sets and from the names of APIs, hooks and subscriptions. People and tools would make too many series.
 type metrics struct {
 	registry                                           *prometheus.Registry
 	turns, modelCalls, tokens, apiCalls, confirmations *prometheus.CounterVec
 	turnSeconds, modelSeconds, apiSeconds              *prometheus.HistogramVec
+	hookCalls                                          *prometheus.CounterVec
 	alarms                                             prometheus.Counter
 }
 
@@ -40,6 +41,7 @@ func newMetrics(version string) *metrics {
 		tokens:        counter("model_tokens_total", "Tokens that models read and wrote.", "purpose", "direction"),
 		apiCalls:      counter("api_calls_total", "Uses of a tool, each with its retries and pages.", "api", "purpose", "outcome"),
 		confirmations: counter("confirmation_changes_total", "Changes to confirmations, by the state after the change.", "state"),
+		hookCalls:     counter("hook_calls_total", "Requests to hooks, by the HTTP status of the answer.", "hook", "code"),
 		turnSeconds:   histogram("turn_duration_seconds", "How long a call to the engine took.", "call"),
 		modelSeconds:  histogram("model_call_duration_seconds", "How long a model took.", "purpose"),
 		apiSeconds:    histogram("api_call_duration_seconds", "How long an API took.", "api", "purpose"),
