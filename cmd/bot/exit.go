@@ -23,6 +23,14 @@ const (
 // errReported fails a command that has already said why.
 var errReported = errors.New("failed")
 
+// ownExitCodes marks a command whose codes are a contract of their own, in which wrong usage is a failure like any other.
+const ownExitCodes = "own-exit-codes"
+
+// exitCode ends such a command, once it has said why.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
 // usageError is a command line that makes no sense.
 type usageError struct{ error }
 
@@ -35,12 +43,14 @@ func execute(ctx context.Context, root *cobra.Command) int {
 	cmd, err := root.ExecuteContextC(ctx)
 	_, misused := errors.AsType[usageError](err)
 	_, miscompiled := errors.AsType[*config.Error](err)
-	switch {
-	case err == nil:
-		return 0
+	switch code, own := errors.AsType[exitCode](err); {
+	case err == nil || own:
+		return int(code)
 	case misused || !began:
 		cmd.PrintErrf("bot: %v\nRun `%s --help` for usage.\n", err, cmd.CommandPath())
-		return exitUsage
+		if cmd.Annotations[ownExitCodes] == "" {
+			return exitUsage
+		}
 	case miscompiled:
 		cmd.PrintErrln(err)
 	case ctx.Err() != nil && errors.Is(err, context.Canceled):

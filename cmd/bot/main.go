@@ -1,6 +1,6 @@
 // Command bot runs Countersign: your REST APIs in Slack and Discord, with every
 // write approved by the right people. docs/commands.md describes it.
-// It exits with 0, with 1 for a failure, and with 2 for a command line that makes no sense.
+// It exits with 0, with 1 for a failure, and with 2 for a command line that makes no sense. `bot ask` has its own codes.
 package main
 
 import (
@@ -24,6 +24,7 @@ func commands() []*cobra.Command {
 		runCommand(),
 		testCommand(),
 		mcpCommand(),
+		askCommand(),
 		evalCommand(),
 		auditCommand(),
 		migrateCommand(), restoredCommand(),
