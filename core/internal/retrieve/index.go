@@ -120,10 +120,8 @@ type indexedTerm struct {
 type builder struct {
 	index *Index
 	// words saves analysing a word twice, which is most of the work.
-	words map[string][]indexedTerm
-	stems map[foreignWord][]int32
-	// usual are the languages of the document's texts that do not show their own.
-	usual  languageSet
+	words  map[string][]indexedTerm
+	stems  map[foreignWord][]int32
 	counts []float32
 	seen   []int32
 	length float64
@@ -135,20 +133,24 @@ type foreignWord struct {
 }
 
 func (b *builder) row(d Document) ([]cell, float64) {
-	b.usual = cmp.Or(languagesOf(strings.Join(slices.Concat(d.Names, []string{d.Description}, d.Hints, d.Keywords), " ")), anyLanguage)
+	// A text that does not show its language is in the document's, and a document that does not may be in any.
+	usual := cmp.Or(languagesOf(strings.Join(slices.Concat(d.Names, []string{d.Description}, d.Hints, d.Keywords), " ")), anyLanguage)
+	add := func(text string, weight, fillerShare float64) {
+		b.add(text, cmp.Or(languagesOf(text), usual), weight, fillerShare)
+	}
 	for i, name := range d.Names {
 		// A title is often just the name in words.
 		if !slices.ContainsFunc(d.Names[:i], func(earlier string) bool { return phrase(earlier) == phrase(name) }) {
-			b.add(name, nameWeight, proseFillerShare)
+			add(name, nameWeight, proseFillerShare)
 		}
 	}
-	b.add(d.Description, 1, proseFillerShare)
-	b.add(d.Detail, detailWeight, proseFillerShare)
+	add(d.Description, 1, proseFillerShare)
+	b.add(d.Detail, usual, detailWeight, proseFillerShare)
 	for _, hint := range d.Hints {
-		b.add(hint, 1, 1)
+		add(hint, 1, 1)
 	}
 	for _, keyword := range d.Keywords {
-		b.add(keyword, keywordWeight, 1)
+		add(keyword, keywordWeight, 1)
 	}
 	row, length := make([]cell, len(b.seen)), b.length
 	for i, f := range b.seen {
@@ -158,12 +160,10 @@ func (b *builder) row(d Document) ([]cell, float64) {
 	return row, length
 }
 
-func (b *builder) add(text string, weight, fillerShare float64) {
+func (b *builder) add(text string, among languageSet, weight, fillerShare float64) {
 	var previous key
-	text = WithoutAddresses(text)
-	among := cmp.Or(languagesOf(text), b.usual)
 	b.index.languages |= among
-	for _, word := range split(text) {
+	for _, word := range split(WithoutAddresses(text)) {
 		for _, f := range b.foreignStems(word, among) {
 			b.count(f, weight)
 		}

@@ -14,64 +14,15 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/core/config"
-	"github.com/countersign-bot/countersign/core/model"
 	"github.com/countersign-bot/countersign/internal/app"
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/publicnet"
-	"github.com/countersign-bot/countersign/providers"
 )
 
 const (
 	connectTimeout = 10 * time.Second
 	notTried       = "It was not tried, because a variable that it needs is not set."
 )
-
-func checkModels(ctx context.Context, compiled *config.Catalog) []Finding {
-	models, err := providers.FromCatalog(compiled)
-	if err != nil {
-		return []Finding{{Subject: "models", Problem: err.Error(), Advice: "docs/models.md lists each provider's settings."}}
-	}
-	var findings []Finding
-	declared := app.Declared(compiled)
-	if declared.RoutingModel != nil {
-		findings = append(findings, checkModel(ctx, "routing", declared.RoutingModel, models.Routing))
-	}
-	if declared.PresentationModel != nil {
-		findings = append(findings, checkModel(ctx, "presentation", declared.PresentationModel, models.Presentation))
-	}
-	if findings == nil {
-		return []Finding{{Subject: "none is configured, so routing is lexical and forms collect the values"}}
-	}
-	return findings
-}
-
-func checkModel(ctx context.Context, purpose string, settings *catalog.Model, m model.Model) Finding {
-	finding := Finding{Subject: purpose + ": " + settings.Provider + " " + settings.Model}
-	if !app.Usable(settings) {
-		finding.Problem, finding.Warning = notTried, true
-		return finding
-	}
-	if _, err := m.Generate(ctx, model.Request{Messages: []model.Message{{Role: model.User, Text: "Reply with the word OK."}}}); err != nil {
-		finding.Problem, finding.Advice = err.Error(), modelAdvice(err)
-	}
-	return finding
-}
-
-func modelAdvice(err error) string {
-	if failed, ok := errors.AsType[*model.Error](err); ok {
-		switch failed.Kind {
-		case model.Unauthorized:
-			return "Check the key in the variable that api_key_env names."
-		case model.QuotaExhausted:
-			return "Add credit to the provider's account."
-		case model.BadRequest:
-			return "Check the model's name, and that this key may use it."
-		case model.Truncated:
-			return "Raise max_tokens."
-		}
-	}
-	return "Check base_url and that the provider is up, then try again."
-}
 
 func checkAPIs(ctx context.Context, compiled *config.Catalog) []Finding {
 	declared := app.Declared(compiled)
