@@ -90,6 +90,11 @@ hooks:
     channel: slack:channel:C1
     text: ${{ item }}
     offer: [{label: Note it, tool: note, args: {text: "${{ item }}"}}, {label: Other, tool: note}]
+  outages:
+    auth: {type: bearer, token_env: HOOK_TOKEN}
+    channel: slack:channel:C1
+    ask: {tool: give}
+    approvers: [leads]
   intrusions:
     auth: {type: bearer, token_env: HOOK_TOKEN}
     channel: http:channel:desk
@@ -177,6 +182,7 @@ func TestConversations(t *testing.T) {
 		"an event that is no JSON":       {`/event alerts {`, "one JSON value", ""},
 		"a hook that is not there":       {`/event alert {}`, "alerts, intrusions", ""},
 		"a hook asks":                    {`/event intrusions "a"|/as lee|/pending|/approve`, "Asked by the hook intrusions", `/note{"text":"a"}`},
+		"but not where nobody would see": {`/event outages {}`, "no running bot serves", ""},
 		"a gate says that it is one":     {"/run release", "This is a gate", ""},
 		"and is passed, not sent":        {"/run release|/approve", "Approved: Release", ""},
 		"a sensitive value":              {"/run lock|s3cret-value|/approve", "(hidden", `/lock{"phrase":"s3cret-value"}`},

@@ -12,6 +12,7 @@ import (
 	"github.com/countersign-bot/countersign/internal/backend"
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/state"
 )
 
 // offer is an event's button, which works only in its hook's channel.
@@ -30,6 +31,14 @@ func (c *console) event(ctx context.Context, rest string) error {
 		return c.advise(messages.ConsoleNoHooks)
 	case hook == nil:
 		return c.advise(messages.ConsoleBadHook(messages.Join(", ", messages.Texts(slices.Sorted(maps.Keys(hooks)))...)))
+	}
+	// The engine would try for minutes, and then say so in a message.
+	if platform := hook.Channel.Platform(); body != "" && hook.Ask != nil && platform != "http" {
+		if served, err := backend.Of(c.engine).Store.Worked(ctx, state.DeliveryQueue(platform)); err != nil {
+			return err
+		} else if !served {
+			return c.advise(messages.ConsoleHookUnserved(platform))
+		}
 	}
 	events, err := c.eventsOf(ctx, hook)
 	if err == nil && body != "" {

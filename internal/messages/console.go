@@ -106,6 +106,7 @@ var (
 	ConsoleNoEvents     = fixed("console.no_events", "It has no message that you may see.")
 	ConsoleEventAsks    = with1[string]("console.event_asks", "Taken. If it makes a card, /pending lists that for its approvers. If none can be made, /event {hook} says why.")
 	ConsoleEventUnshown = fixed("console.event_unshown", "Taken, with no new message that you may see. A repeat, a withdrawal, a storm or the hook's when makes none.")
+	ConsoleHookUnserved = with1[string]("console.hook_unserved", "Not sent: its cards go to {platform}, which no running bot serves. The playground and bot test can play it.")
 	ConsoleBadOffer     = fixed("console.bad_offer", "/press takes the number of a button that /event has shown.")
 	ConsoleYouAreNowIn  = with2[string, string]("console.you_are_now_in", "You are now {identity}, in {channel}.")
 )

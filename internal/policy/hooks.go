@@ -34,9 +34,9 @@ func hooksOf(c *catalog.Catalog, tool *catalog.Tool) (hooks []Hook) {
 
 // line follows a tool's limits on who may ask, which hold for the hook too.
 func (h Hook) line() string {
-	words := fmt.Sprintf("by a button of the hook %s too, in %s", h.Name, h.Channel)
+	words := fmt.Sprintf("by a button of the hook %s, in %s", h.Name, h.Channel)
 	if h.Asks {
-		words = fmt.Sprintf("the hook %s asks too, as %s in %s", h.Name, catalog.UserRef(catalog.HookPlatform, h.Name), h.Channel)
+		words = fmt.Sprintf("the hook %s asks by itself, as %s in %s", h.Name, catalog.UserRef(catalog.HookPlatform, h.Name), h.Channel)
 	}
 	if len(h.Approvers) > 0 {
 		words += "; that needs " + Rule{Quorum: 1, Approvers: h.Approvers}.Demand() + " besides any rules, in place of the requester"

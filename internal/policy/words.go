@@ -79,8 +79,11 @@ func (a Allow) words(tool string) string {
 
 // WhoMayAsk gives one line for each limit, all of which must be passed, and then one for each hook.
 func (t Tool) WhoMayAsk() (lines []string) {
-	if !t.Routable {
+	switch {
+	case !t.Routable && len(t.Hooks) == 0:
 		return []string{"only other tools"}
+	case !t.Routable:
+		lines = []string{"only other tools and hooks"}
 	}
 	for _, allow := range t.Allow {
 		lines = append(lines, allow.words(t.Name))

@@ -24,7 +24,7 @@ apis:
   shop: {base_url: "%s"}
 tools:
   hold_order:
-    description: Hold an order.
+    routable: false
     input: {type: object, properties: {id: {type: integer}}, required: [id]}
     request: {api: shop, method: POST, path: "/orders/${{ args.id }}/hold"}
   release:
@@ -95,8 +95,8 @@ func TestOperatorSeesHooksAndGates(t *testing.T) {
 	}
 	pages := o.reads("/ops/", "the hook fraud") + o.reads("/ops/audit", "the hook fraud") +
 		o.reads("/ops/confirmations/"+inbox.Waiting[0].ID, "Requested by the hook fraud", "From the hookfraud", "1 from leads") +
-		o.reads("/ops/catalog", "Gatesends nothing", "fraudslack:channel:C_SHOPauthentication: hmac",
-			"by a button of the hook complaints too, in slack:channel:C_SHOP; that needs 1 from leads", "the hook fraud asks too, as hook:user:fraud")
+		o.reads("/ops/catalog", "Gatesends nothing", "only other tools and hooks", "fraudslack:channel:C_SHOPauthentication: hmac",
+			"by a button of the hook complaints, in slack:channel:C_SHOP; that needs 1 from leads", "the hook fraud asks by itself, as hook:user:fraud")
 	for _, wrong := range []string{"through", "This is a gate", hookToken} {
 		if strings.Contains(pages, wrong) {
 			t.Errorf("%q is in:\n%s", wrong, pages)

@@ -48,8 +48,12 @@ func TestSeveralRecordsAreTickedAndSentUnderOneCard(t *testing.T) {
 	b.keys(" ")
 	b.see(".message .line", "1 picked: "+markup)
 	// The focus outlasts the redrawing, so this ticks the second box, clears it and ticks it again.
-	b.keys("\t   ")
-	b.see(".message .line", "2 picked")
+	// Each key waits for its redrawing, since one between a space's press and its release loses the click.
+	b.keys("\t")
+	for _, picked := range []string{"2 picked", "1 picked", "2 picked"} {
+		b.keys(" ")
+		b.see(".message .line", picked)
+	}
 	b.look("many")
 	b.press(".message button", "Continue")
 
