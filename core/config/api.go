@@ -1,6 +1,7 @@
 package config
 
 import (
+	"crypto/tls"
 	"crypto/x509"
 	"encoding/base64"
 	"slices"
@@ -15,7 +16,7 @@ func (c *compiler) api(p pair) *catalog.API {
 	f := c.declared(pair{p.key, c.withVariables(p.value)}, apiSection)
 	f.require("base_url")
 	retry, circuit := f.sub("retry", retrySection), f.sub("circuit", circuitSection)
-	return &catalog.API{
+	api := &catalog.API{
 		Name:        p.key.text,
 		BaseURL:     c.baseURL(f),
 		Auth:        c.auth(f.sub("auth", authSection), f.boolean("allow_http", false)),
@@ -26,8 +27,41 @@ func (c *compiler) api(p pair) *catalog.API {
 			Failures: circuit.integer("failures", 5, 0, unbounded),
 			Reset:    circuit.positiveDuration("reset", 30*time.Second),
 		},
-		RootCAs: c.rootCAs(f),
+		RootCAs:           c.rootCAs(f),
+		ClientCertificate: c.clientCertificate(f),
 	}
+	if f.has("headers") {
+		api.Headers, api.SecretHeaders = c.fixedHeaders(f)
+	}
+	for _, p := range f.mapping("headers") {
+		if isAuthHeader(api.Auth, p.key.text) {
+			c.fail(p.key.position, "the header %s is already set by auth", p.key.text)
+		}
+	}
+	return api
+}
+
+func isAuthHeader(auth catalog.Auth, name string) bool {
+	return auth.Type != catalog.AuthQuery && strings.EqualFold(auth.Name, name)
+}
+
+func (c *compiler) clientCertificate(f fields) *tls.Certificate {
+	if f.has("client_cert_file") != f.has("client_key_file") {
+		f.lacks("both client_cert_file and client_key_file, which may name the same file")
+		return nil
+	}
+	chain, hasChain := c.file(f, "client_cert_file")
+	key, hasKey := c.file(f, "client_key_file")
+	if !hasChain || !hasKey {
+		return nil
+	}
+	certificate, err := tls.X509KeyPair([]byte(chain), []byte(key))
+	if err != nil {
+		c.fail(f.get("client_cert_file").position, "client_cert_file and client_key_file must be a certificate and its unencrypted key, in PEM form: %s",
+			strings.TrimPrefix(err.Error(), "tls: "))
+		return nil
+	}
+	return &certificate
 }
 
 // rootCAs adds to the system's authorities, because the token endpoint may have a public certificate.
@@ -48,18 +82,19 @@ func (c *compiler) rootCAs(f fields) *x509.CertPool {
 
 // authKeys are the keys that each type takes, besides type.
 var authKeys = map[catalog.AuthType][]string{
-	catalog.AuthNone:   nil,
-	catalog.AuthBearer: {"name", "scheme", "token_env", "token_file"},
-	catalog.AuthHeader: {"name", "scheme", "token_env", "token_file"},
-	catalog.AuthQuery:  {"name", "token_env", "token_file"},
-	catalog.AuthBasic:  {"username", "username_env", "password_env", "password_file"},
-	catalog.AuthOAuth2: {"token_url", "client_id", "client_secret_env", "client_secret_file", "scopes"},
-	catalog.AuthUser:   {"name", "scheme"},
+	catalog.AuthNone:       nil,
+	catalog.AuthBearer:     {"name", "scheme", "token_env", "token_file"},
+	catalog.AuthHeader:     {"name", "scheme", "token_env", "token_file"},
+	catalog.AuthQuery:      {"name", "token_env", "token_file"},
+	catalog.AuthBasic:      {"username", "username_env", "password_env", "password_file"},
+	catalog.AuthOAuth2:     {"token_url", "client_id", "client_secret_env", "client_secret_file", "scopes", "params"},
+	catalog.AuthOAuth2User: {"authorize_url", "token_url", "client_id", "client_secret_env", "client_secret_file", "scopes", "params"},
+	catalog.AuthUser:       {"name", "scheme"},
 }
 
 func (c *compiler) auth(f fields, allowHTTP bool) catalog.Auth {
 	f.require("type")
-	auth := catalog.Auth{Type: catalog.AuthType(f.oneOf("type", "", "none", "bearer", "header", "query", "basic", "oauth2", "user"))}
+	auth := catalog.Auth{Type: catalog.AuthType(f.oneOf("type", "", "none", "bearer", "header", "query", "basic", "oauth2", "user", "oauth2_user"))}
 	if auth.Type == "" {
 		return catalog.Auth{Type: catalog.AuthNone}
 	}
@@ -79,18 +114,8 @@ func (c *compiler) auth(f fields, allowHTTP bool) catalog.Auth {
 		auth.Name, auth.Secret = f.text("name", ""), c.requiredSecret(f, "token")
 	case catalog.AuthBasic:
 		c.basicAuth(f, &auth)
-	case catalog.AuthOAuth2:
-		for _, key := range []string{"token_url", "client_id"} {
-			if !f.has(key) {
-				f.lacks(key)
-			}
-		}
-		auth.Name, auth.Scheme = "Authorization", "Bearer"
-		auth.ClientID, auth.Secret = f.text("client_id", unsetText), c.requiredSecret(f, "client_secret")
-		auth.Scopes = texts(f.list("scopes"))
-		if address := c.address(f.get("token_url"), "token_url", allowHTTP); address != nil {
-			auth.TokenURL = address.String()
-		}
+	case catalog.AuthOAuth2, catalog.AuthOAuth2User:
+		c.oauth2(f, &auth, allowHTTP)
 	case catalog.AuthNone:
 	}
 	return auth
@@ -110,7 +135,7 @@ func (c *compiler) headerAuth(f fields, auth *catalog.Auth) {
 	if auth.Scheme = f.text("scheme", auth.Scheme); auth.Scheme != "" && !httpToken.MatchString(auth.Scheme) {
 		c.fail(f.get("scheme").position, "scheme must be one word, such as Bearer or token")
 	}
-	if auth.Type != catalog.AuthUser {
+	if !auth.Personal() {
 		auth.Secret = c.requiredSecret(f, "token")
 	}
 }
@@ -130,4 +155,43 @@ func (c *compiler) basicAuth(f fields, auth *catalog.Auth) {
 		auth.Username, auth.Secret = f.text("username", unsetText), c.requiredSecret(f, "password")
 	}
 	c.keep(base64.StdEncoding.EncodeToString([]byte(auth.Username + ":" + auth.Secret)))
+}
+
+// ownParams are what the bot itself puts in an OAuth2 request. Some providers want a grant_type of their own, so that is not among them.
+var ownParams = []string{"client_id", "client_secret", "scope", "redirect_uri", "response_type", "state",
+	"code", "code_challenge", "code_challenge_method", "code_verifier"}
+
+func (c *compiler) oauth2(f fields, auth *catalog.Auth, allowHTTP bool) {
+	address := func(key string) string {
+		if !f.has(key) {
+			f.lacks(key)
+		}
+		if address := c.address(f.get(key), key, allowHTTP); address != nil {
+			return address.String()
+		}
+		return ""
+	}
+	if auth.Personal() {
+		auth.AuthorizeURL = address("authorize_url")
+	}
+	auth.TokenURL = address("token_url")
+	if !f.has("client_id") {
+		f.lacks("client_id")
+	}
+	auth.Name, auth.Scheme = "Authorization", "Bearer"
+	auth.ClientID, auth.Secret = f.text("client_id", unsetText), c.requiredSecret(f, "client_secret")
+	auth.Scopes = texts(f.list("scopes"))
+	if f.has("params") {
+		auth.Params = map[string]string{}
+	}
+	for _, p := range f.mapping("params") {
+		switch name := p.key.text; {
+		case slices.Contains(ownParams, name):
+			c.fail(p.key.position, "params cannot set %s, which the bot sends by itself", name)
+		case namesSecret(name) || name == "refresh_token" || name == "client_assertion":
+			c.fail(p.key.position, "params are not kept secret, so they cannot hold %s", name)
+		case c.scalar(p.value, "each of params") != nil:
+			auth.Params[name] = p.value.text
+		}
+	}
 }

@@ -91,7 +91,10 @@ func byKey(object *expr.Template) document {
 }
 
 func requestDocument(r catalog.Request) document {
-	headers := document{}
+	headers, apiHeaders := document{}, document{}
+	for name, value := range r.API.Headers {
+		apiHeaders[strings.ToLower(name)] = value
+	}
 	for _, header := range r.Headers {
 		headers[strings.ToLower(header.Name)] = sourceOf(header.Value)
 	}
@@ -104,6 +107,9 @@ func requestDocument(r catalog.Request) document {
 		"base_url":           r.API.BaseURL,
 		"auth_type":          string(r.API.Auth.Type),
 		"auth_name":          authName,
+		"api_headers":        apiHeaders,
+		"secret_headers":     lowered(r.API.SecretHeaders),
+		"content_type":       r.ContentType,
 		"method":             r.Method,
 		"path":               sourceOf(r.Path),
 		"query":              inOrder(r.Query),

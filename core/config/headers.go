@@ -47,3 +47,12 @@ func (c *compiler) headerText(p pair) string {
 	}
 	return n.text
 }
+
+// lowered gives the names of headers in lower case, in order.
+func lowered(headers map[string]string) []string {
+	var names []string
+	for name := range headers {
+		names = append(names, strings.ToLower(name))
+	}
+	return set(names)
+}

@@ -51,9 +51,9 @@ var (
 	limitsSection    = newSection("limits", "limits", "messages_per_user tool_calls model_calls open_confirmations")
 	retentionSection = newSection("retention", "retention", "sessions confirmations audit")
 
-	apiSection  = newSection("api", "an API", "base_url allow_http ca_file auth timeout max_response retry circuit")
+	apiSection  = newSection("api", "an API", "base_url allow_http ca_file client_cert_file client_key_file auth headers timeout max_response retry circuit")
 	authSection = newSection("auth", "auth", `type name scheme token_env token_file username username_env password_env
-		password_file token_url client_id client_secret_env client_secret_file scopes`).
+		password_file authorize_url token_url client_id client_secret_env client_secret_file scopes params`).
 		like("{type: none} or {type: header, name: X-Api-Key, token_env: SHOP_TOKEN}")
 	headerSecretSection = newSection("headerSecret", "a header's secret", "env file").like("{env: APP_KEY}")
 	retrySection        = newSection("retry", "retry", "attempts writes").like("{attempts: 3}")
@@ -68,9 +68,9 @@ var (
 	needSection      = newSection("need", "a lookup", "use tool args choose fills ttl remember refresh_on").like("{use: NAME} or {tool: NAME}")
 	chooseSection    = newSection("choose", "choose", "items id label match facts search many").
 				like(`{items: "${{ body }}", id: "${{ item.id }}", label: "${{ item.name }}"}`)
-	requestSection = newSection("request", "request", "api method path query headers body form idempotency_header").
+	requestSection = newSection("request", "request", "api method path query headers body content_type form idempotency_header timeout").
 			like("{api: NAME, method: GET, path: /orders}")
-	paginateSection = newSection("paginate", "paginate", "type max_pages param start cursor items").
+	paginateSection = newSection("paginate", "paginate", "type max_pages param start cursor url items").
 			like(`{type: link} or {type: cursor, param: after, cursor: "${{ body.next_cursor }}"}`)
 	responseSection = newSection("response", "response",
 		"format schema private items show max_items max_chars present instructions visibility error failed_when")

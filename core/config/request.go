@@ -1,6 +1,7 @@
 package config
 
 import (
+	"mime"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -20,7 +21,7 @@ func (c *compiler) request(d *draft) {
 		api = &catalog.API{}
 	}
 	r.API = api
-	d.personal = d.personal || api.Auth.Type == catalog.AuthUser
+	d.personal = d.personal || api.Auth.Personal()
 
 	if r.Path = f.display("path", s); r.Path != nil {
 		c.checkPath(f.get("path"))
@@ -37,9 +38,29 @@ func (c *compiler) request(d *draft) {
 		f.forbid("cannot be used together with body", "form")
 	}
 	c.headers(d)
+	r.ContentType, r.Timeout = c.contentType(f), f.optionalDuration("timeout")
 	if d.isWrite() && api.Retry.Writes && !f.has("idempotency_header") && f.present() {
 		c.warn(f.owner.position, "%s has no idempotency_header, so it is never retried, although %s has retry.writes", d.Name, api.Name)
 	}
+}
+
+func (c *compiler) contentType(f fields) string {
+	n := f.scalar("content_type")
+	if n == nil {
+		return ""
+	}
+	mediaType, params, err := mime.ParseMediaType(n.text)
+	switch {
+	case err != nil || !strings.Contains(mediaType, "/") || strings.ContainsFunc(n.text, unicode.IsControl) || strings.Contains(n.text, "${{"):
+		c.fail(n.position, "content_type must be a media type, such as application/merge-patch+json")
+	case params["charset"] != "" && !strings.EqualFold(params["charset"], "utf-8"):
+		c.fail(n.position, "a body is sent in UTF-8, so content_type cannot name another charset")
+	case !f.has("body"):
+		f.forbid("is the type of body, which this request does not have", "content_type")
+	case slices.ContainsFunc(f.mapping("headers"), func(p pair) bool { return strings.EqualFold(p.key.text, "Content-Type") }):
+		f.forbid("cannot be used together with a Content-Type header", "content_type")
+	}
+	return strings.TrimSpace(n.text)
 }
 
 // checkPath checks the text around a path's expressions. Their values are checked when they are known.
@@ -119,10 +140,12 @@ func (c *compiler) headers(d *draft) {
 	}
 	seen := map[string]bool{}
 	for _, name := range names {
-		switch lower, auth := strings.ToLower(name.text), r.API.Auth; {
+		switch lower := strings.ToLower(name.text); {
 		case !c.checkHeaderName(name):
-		case slices.Contains(credentialHeaders, lower) || auth.Type != catalog.AuthQuery && strings.EqualFold(auth.Name, lower):
+		case slices.Contains(credentialHeaders, lower) || isAuthHeader(r.API.Auth, lower):
 			c.fail(name.position, "the header %s carries a credential, which is set only by the API's auth", name.text)
+		case slices.Contains(lowered(r.API.SecretHeaders), lower):
+			c.fail(name.position, "the header %s carries a credential, which is set only by the API's headers", name.text)
 		case seen[lower]:
 			c.fail(name.position, "the header %s is set twice", name.text)
 		case slices.Contains(likelyCredentials, lower):

@@ -44,7 +44,7 @@ func (c *compiler) paginate(d *draft) {
 	}
 	f.require("type")
 	p := &catalog.Paginate{
-		Type:     catalog.PageType(f.oneOf("type", "", "link", "cursor", "page", "offset")),
+		Type:     catalog.PageType(f.oneOf("type", "", "link", "url", "cursor", "page", "offset")),
 		MaxPages: f.integer("max_pages", 10, 1, 1000),
 		Items:    d.Response.Items,
 	}
@@ -57,16 +57,20 @@ func (c *compiler) paginate(d *draft) {
 	unfit := "does not go with the type " + string(p.Type)
 	switch p.Type {
 	case catalog.PageByLink:
+		f.forbid(unfit, "param", "start", "cursor", "url")
+	case catalog.PageByURL:
 		f.forbid(unfit, "param", "start", "cursor")
+		f.require("url")
+		p.URL = f.computed("url", s, "body.next")
 	case catalog.PageByCursor:
-		f.forbid(unfit, "start")
+		f.forbid(unfit, "start", "url")
 		f.require("cursor")
 		p.Param, p.Cursor = f.text("param", "cursor"), f.computed("cursor", s, "body.next_cursor")
 	case catalog.PageByNumber:
-		f.forbid(unfit, "cursor")
+		f.forbid(unfit, "cursor", "url")
 		p.Param, p.Start = f.text("param", "page"), f.integer("start", 1, 0, unbounded)
 	case catalog.PageByOffset:
-		f.forbid(unfit, "cursor")
+		f.forbid(unfit, "cursor", "url")
 		p.Param, p.Start = f.text("param", "offset"), f.integer("start", 0, 0, unbounded)
 	}
 	d.Paginate = p

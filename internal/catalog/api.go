@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"crypto/tls"
 	"crypto/x509"
 	"time"
 )
@@ -13,6 +14,10 @@ type API struct {
 	// BaseURL is absolute, with no trailing slash, query, fragment or user.
 	BaseURL string
 	Auth    Auth
+	// Headers go with every request, unless its tool sets the same one. Cards show them.
+	Headers map[string]string
+	// SecretHeaders are credentials, attached beside Auth's as a request leaves.
+	SecretHeaders map[string]string
 	// Timeout bounds one whole exchange.
 	Timeout time.Duration
 	// MaxResponse is in bytes, after decompression.
@@ -21,6 +26,8 @@ type API struct {
 	Circuit     Circuit
 	// RootCAs is nil for the system's.
 	RootCAs *x509.CertPool
+	// ClientCertificate is nil without mutual TLS.
+	ClientCertificate *tls.Certificate
 }
 
 // AuthType is a way to present a credential.
@@ -35,6 +42,8 @@ const (
 	AuthBasic  AuthType = "basic"
 	AuthOAuth2 AuthType = "oauth2"
 	AuthUser   AuthType = "user"
+	// AuthOAuth2User is a token that each person gets by signing in.
+	AuthOAuth2User AuthType = "oauth2_user"
 )
 
 // Auth is an API's credential.
@@ -50,7 +59,14 @@ type Auth struct {
 	TokenURL string
 	ClientID string
 	Scopes   []string
+	// AuthorizeURL is where a person signs in, for AuthOAuth2User.
+	AuthorizeURL string
+	// Params, such as audience, join the token request of AuthOAuth2 and the authorization request of AuthOAuth2User.
+	Params map[string]string
 }
+
+// Personal reports whether requests carry the requester's own token.
+func (a Auth) Personal() bool { return a.Type == AuthUser || a.Type == AuthOAuth2User }
 
 // Retry bounds repeated attempts.
 type Retry struct {

@@ -59,7 +59,7 @@ type Warning struct {
 func (c *Catalog) PersonalAPIs() []string {
 	var names []string
 	for name, api := range c.APIs {
-		if api.Auth.Type == AuthUser {
+		if api.Auth.Personal() {
 			names = append(names, name)
 		}
 	}

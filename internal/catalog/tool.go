@@ -141,6 +141,10 @@ type Request struct {
 	Form    []Entry
 	// IdempotencyHeader is the name of the header, or empty.
 	IdempotencyHeader string
+	// ContentType is the media type of Body, or empty for application/json.
+	ContentType string
+	// Timeout overrides the API's, unless it is zero.
+	Timeout time.Duration
 }
 
 // PageType is a way to ask for the next page.
@@ -149,6 +153,7 @@ type PageType string
 // The ways to ask for the next page.
 const (
 	PageByLink   PageType = "link"
+	PageByURL    PageType = "url"
 	PageByCursor PageType = "cursor"
 	PageByNumber PageType = "page"
 	PageByOffset PageType = "offset"
@@ -164,6 +169,8 @@ type Paginate struct {
 	Start int
 	// Cursor gives the next cursor from body; null or empty ends the list.
 	Cursor *expr.Template
+	// URL gives the next page's address from body; null or empty ends the list.
+	URL *expr.Template
 	// Items gives a page's list from body. It defaults to the response's items;
 	// with neither, the list is the body or its only array.
 	Items *expr.Template

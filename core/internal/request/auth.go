@@ -22,7 +22,7 @@ const authorization = "Authorization"
 // credential returns the secret for the next attempt.
 func (s *sender) credential(ctx context.Context) (string, error) {
 	switch s.api.Auth.Type {
-	case catalog.AuthUser:
+	case catalog.AuthUser, catalog.AuthOAuth2User:
 		return s.Token, nil
 	case catalog.AuthOAuth2:
 		token, err := s.api.tokens.get(ctx)
@@ -45,7 +45,7 @@ func attach(request *http.Request, auth catalog.Auth, secret string) bool {
 		return secret != ""
 	case catalog.AuthBasic:
 		scheme = "Basic"
-	case catalog.AuthBearer, catalog.AuthOAuth2:
+	case catalog.AuthBearer, catalog.AuthOAuth2, catalog.AuthOAuth2User:
 		scheme = cmp.Or(scheme, "Bearer")
 	}
 	request.Header.Set(cmp.Or(auth.Name, authorization), strings.TrimSpace(scheme+" "+secret))
@@ -66,7 +66,7 @@ func authEchoes(auth catalog.Auth) []string {
 	switch auth.Type {
 	case catalog.AuthBasic:
 		forms = append(forms, echoes(basic(auth.Username, auth.Secret))...)
-	case catalog.AuthOAuth2:
+	case catalog.AuthOAuth2, catalog.AuthOAuth2User:
 		forms = append(forms, basic(url.QueryEscape(auth.ClientID), url.QueryEscape(auth.Secret)))
 	}
 	return forms
@@ -81,14 +81,15 @@ type tokenCache struct {
 	held chan *oauth2.Token
 }
 
-func newTokenCache(auth catalog.Auth, transport http.RoundTripper) *tokenCache {
+func newTokenCache(auth catalog.Auth, client *http.Client) *tokenCache {
+	params := url.Values{}
+	for name, value := range auth.Params {
+		params.Set(name, value)
+	}
 	cache := &tokenCache{
-		config: clientcredentials.Config{ClientID: auth.ClientID, ClientSecret: auth.Secret, TokenURL: auth.TokenURL, Scopes: auth.Scopes},
-		client: &http.Client{
-			Transport:     transport,
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		},
-		held: make(chan *oauth2.Token, 1),
+		config: clientcredentials.Config{ClientID: auth.ClientID, ClientSecret: auth.Secret, TokenURL: auth.TokenURL, Scopes: auth.Scopes, EndpointParams: params},
+		client: client,
+		held:   make(chan *oauth2.Token, 1),
 	}
 	cache.held <- nil
 	return cache

@@ -1,7 +1,6 @@
 package request
 
 import (
-	"crypto/tls"
 	"errors"
 	"io"
 	"net"
@@ -55,7 +54,7 @@ func newTransport(api *catalog.API, publicOnly bool) *http.Transport {
 	transport := &http.Transport{
 		Proxy:                  http.ProxyFromEnvironment,
 		DialContext:            dialer.DialContext,
-		TLSClientConfig:        &tls.Config{RootCAs: api.RootCAs, ClientSessionCache: tls.NewLRUClientSessionCache(0)},
+		TLSClientConfig:        tlsConfig(api),
 		TLSHandshakeTimeout:    api.Timeout,
 		MaxIdleConnsPerHost:    idleConnections,
 		MaxResponseHeaderBytes: maxHeadersBytes,

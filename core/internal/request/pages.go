@@ -141,7 +141,14 @@ func (p *pager) locate(body any) []string {
 func (p *pager) advance(page answer, fresh bool) (bool, error) {
 	switch {
 	case p.Type == catalog.PageByLink:
-		return p.followLink(page.header)
+		link, _ := nextLink(page.header)
+		return p.follow(link)
+	case p.Type == catalog.PageByURL:
+		link, err := p.URL.Display(p.withBody(p.Env, page.Body))
+		if err != nil || link == "false" {
+			return false, err
+		}
+		return p.follow(link)
 	case p.Type == catalog.PageByCursor:
 		cursor, err := p.Cursor.Display(p.withBody(p.Env, page.Body))
 		if err != nil || cursor == "" || cursor == "false" {
@@ -158,14 +165,13 @@ func (p *pager) advance(page answer, fresh bool) (bool, error) {
 	return true, nil
 }
 
-func (p *pager) followLink(header http.Header) (bool, error) {
-	link, found := nextLink(header)
-	if !found {
+func (p *pager) follow(link string) (bool, error) {
+	if link == "" {
 		return false, nil
 	}
 	next, err := p.address.Parse(link)
 	if err != nil {
-		return false, errors.New("the Link header holds no valid address")
+		return false, errors.New("the link is not a valid address")
 	}
 	p.address = next
 	return true, checkOrigin(next, p.api.API)

@@ -1,6 +1,7 @@
 package request
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"maps"
 	"mime"
@@ -49,11 +50,14 @@ func Prepare(tool *catalog.Tool, env *expr.Env) (Prepared, error) {
 	if err = p.mapHeaders(mapping.Headers, env); err != nil {
 		return Prepared{}, err
 	}
+	if mapping.IdempotencyHeader != "" {
+		p.defaultHeader(mapping.IdempotencyHeader, idempotencyKey(tool, env))
+	}
 	if err = p.mapBody(mapping, env); err != nil {
 		return Prepared{}, err
 	}
-	if mapping.IdempotencyHeader != "" {
-		p.defaultHeader(mapping.IdempotencyHeader, idempotencyKey(tool, env))
+	for name, value := range mapping.API.Headers {
+		p.defaultHeader(name, strings.Trim(value, " "))
 	}
 	if err = p.checkSize(); err != nil {
 		return Prepared{}, err
@@ -154,10 +158,11 @@ func (p *Prepared) mapBody(mapping *catalog.Request, env *expr.Env) (err error) 
 		return err
 	}
 	p.Body = string(data)
-	p.defaultHeader(contentType, "application/json")
+	usual, _ := findHeader(mapping.API.Headers, contentType)
+	p.defaultHeader(contentType, cmp.Or(mapping.ContentType, usual, "application/json"))
 	// Plain text has no syntax that a value could break out of, so it goes unquoted.
 	var text string
-	if declared, _ := p.header(contentType); isPlainText(declared) && jsonvalue.Unmarshal(data, &text) == nil {
+	if declared, _ := findHeader(p.Headers, contentType); isPlainText(declared) && jsonvalue.Unmarshal(data, &text) == nil {
 		p.Body = text
 	}
 	return nil
@@ -168,8 +173,8 @@ func isPlainText(header string) bool {
 	return mediaType == "text/plain"
 }
 
-func (p *Prepared) header(name string) (string, bool) {
-	for declared, value := range p.Headers {
+func findHeader(headers map[string]string, name string) (string, bool) {
+	for declared, value := range headers {
 		if strings.EqualFold(declared, name) {
 			return value, true
 		}
@@ -178,7 +183,7 @@ func (p *Prepared) header(name string) (string, bool) {
 }
 
 func (p *Prepared) defaultHeader(name, value string) {
-	if _, declared := p.header(name); declared {
+	if _, declared := findHeader(p.Headers, name); declared {
 		return
 	}
 	if p.Headers == nil {

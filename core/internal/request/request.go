@@ -100,7 +100,7 @@ func NewClient(c *catalog.Catalog, transport http.RoundTripper, pauses retry.Pau
 	for _, api := range c.APIs {
 		e := &endpoint{API: api, network: newNetwork(api, c.PublicOnly, transport)}
 		if api.Auth.Type == catalog.AuthOAuth2 {
-			e.tokens = newTokenCache(api.Auth, e.network.reads)
+			e.tokens = newTokenCache(api.Auth, e.tokenClient())
 		}
 		client.apis[api.Name] = e
 		client.secrets = append(client.secrets, authEchoes(api.Auth)...)
@@ -131,6 +131,21 @@ func (c *Client) Send(ctx context.Context, call Call) Result {
 		last.RetryAfter = c.pauses.After(last.header)
 	}
 	return last.Result
+}
+
+// TokenClient is for the token endpoint of one of the catalog's APIs. It has the API's authorities, client
+// certificate and timeout, keeps to public addresses where the catalog must, and follows no redirect.
+func (c *Client) TokenClient(api *catalog.API) *http.Client {
+	client := c.apis[api.Name].tokenClient()
+	client.Timeout = api.Timeout
+	return client
+}
+
+func (e *endpoint) tokenClient() *http.Client {
+	return &http.Client{
+		Transport:     e.network.reads,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
 }
 
 // ToSubscribers is the transport for what may be sent twice, under the same guard as the APIs'.

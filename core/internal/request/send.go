@@ -1,6 +1,7 @@
 package request
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -46,7 +47,11 @@ type answer struct {
 // Budget is the longest that Send takes for a write by this tool.
 func Budget(tool *catalog.Tool) time.Duration {
 	attempts := time.Duration(allowedAttempts(tool))
-	return attempts*tool.Request.API.Timeout + (attempts-1)*maxWait
+	return attempts*timeout(tool) + (attempts-1)*maxWait
+}
+
+func timeout(tool *catalog.Tool) time.Duration {
+	return cmp.Or(tool.Request.Timeout, tool.Request.API.Timeout)
 }
 
 func allowedAttempts(tool *catalog.Tool) int {
@@ -94,7 +99,7 @@ func (s *sender) pause(ctx context.Context, tried int, header http.Header) bool 
 
 // attempt is one exchange, under one timeout from fetching a token to the body's last byte.
 func (s *sender) attempt(parent context.Context, address string) answer {
-	ctx, cancel := s.pauses.Clock.WithTimeout(parent, s.api.Timeout)
+	ctx, cancel := s.pauses.Clock.WithTimeout(parent, timeout(s.Tool))
 	defer cancel()
 
 	request, err := s.build(ctx, address)
@@ -127,8 +132,14 @@ func (s *sender) build(ctx context.Context, address string) (*http.Request, erro
 		return nil, err
 	}
 	request.Header.Set("User-Agent", "countersign")
-	for name, value := range s.Request.Headers {
-		request.Header.Set(name, value)
+	// Accept is added here, not by Prepare, so that a stored request still equals one that is prepared anew.
+	if s.Tool.Response.Format == catalog.JSON {
+		request.Header.Set("Accept", "application/json")
+	}
+	for _, headers := range []map[string]string{s.Request.Headers, s.api.SecretHeaders} {
+		for name, value := range headers {
+			request.Header.Set(name, value)
+		}
 	}
 	return request, checkOrigin(request.URL, s.api.API)
 }
