@@ -64,7 +64,11 @@ func (c *compiler) declared(p pair, s *section) fields {
 func (f *fields) unknown(mapping *node, p pair) {
 	name, value := p.key.text, p.value
 	f.c.spend(p.key, perComparison.times(len(mapping.pairs)))
-	meant, _ := suggest.Closest(name, f.section.keys)
+	noun, keys := f.section.noun, f.section.keys
+	if kind := mapping.find("type").value; f.section == authSection && kind != nil && authKeys[catalog.AuthType(kind.text)] != nil {
+		noun, keys = kind.text+" auth", authKeys[catalog.AuthType(kind.text)]
+	}
+	meant, _ := suggest.Closest(name, keys)
 	switch {
 	case slices.Contains(f.section.keys, name+"_env"):
 		meant, value = name+"_env", &node{position: value.position}
@@ -76,10 +80,6 @@ func (f *fields) unknown(mapping *node, p pair) {
 	case meant != "":
 		f.c.fail(p.key.position, "unknown key %q in %s; did you mean %q?", name, f.section.noun, meant)
 	default:
-		noun, keys := f.section.noun, f.section.keys
-		if kind := mapping.find("type").value; f.section == authSection && kind != nil && authKeys[catalog.AuthType(kind.text)] != nil {
-			noun, keys = kind.text+" auth", authKeys[catalog.AuthType(kind.text)]
-		}
 		f.c.fail(p.key.position, "unknown key %q in %s, which takes %s", name, noun, alternatives(keys))
 		f.doubtful = true
 		return

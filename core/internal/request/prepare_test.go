@@ -46,7 +46,7 @@ func TestPrepare(t *testing.T) {
 			got := newCall(t, compile(t, base, "", mapping(c.keys)), c.args).Request
 			equal(t, "URL", got.URL, base+c.url)
 			equal(t, "body", got.Body, c.body)
-			declared, _ := got.header(contentType)
+			declared, _ := findHeader(got.Headers, contentType)
 			equal(t, "type", declared, c.contentType)
 			equal(t, "headers", len(got.Headers), min(len(c.contentType), 1))
 		})
