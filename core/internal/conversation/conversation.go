@@ -31,6 +31,8 @@ type Conversation struct {
 	asker access.Member
 	// unheard means that the turn's message may hold a secret, so that no model gets any of it.
 	unheard bool
+	// named are the fields that the turn has given to a task.
+	named []string
 }
 
 // Enter makes sure that the loaded session is the caller's and holds the prompt, if one is named, and gives it the host's context.

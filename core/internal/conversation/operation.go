@@ -90,7 +90,7 @@ func (c *Conversation) dropReplacedTasks(tool *catalog.Tool) {
 // supply keeps the valid values, and goes on unless there were others.
 func (c *Conversation) supply(ctx context.Context, k *session.Task, tool *catalog.Tool, given values) (reply.Reply, error) {
 	maps.Copy(k.Args, given.valid)
-	k.Unheard = k.Unheard || c.unheard && len(given.valid) > 0
+	k.Unheard, c.named = k.Unheard || c.unheard && len(given.valid) > 0, slices.Collect(maps.Keys(given.valid))
 	if err := turn.CheckArgsSize(len(jsonvalue.Encode(k.Args))); err != nil {
 		return reply.Reply{}, err
 	}
@@ -124,7 +124,7 @@ func (c *Conversation) nextStep(ctx context.Context, k *session.Task, tool *cata
 	if err := c.API.CheckTokens(ctx, c.asker.Party, tool); err != nil {
 		return nil, err
 	}
-	world := flow.World{Context: c.Session.Context}
+	world := flow.World{Context: c.Session.Context, Named: c.named}
 	if k.Origin.Undoes != "" {
 		world.Context = k.Context
 		return c.resolve(ctx, k, tool, world)

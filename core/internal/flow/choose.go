@@ -64,6 +64,8 @@ func (w *walk) choose(l lookup, reading Values, more bool) (record, Step) {
 	switch reopened := w.op.Reopen == l.key; {
 	case w.world.Pinned:
 		return record{}, Stop{Reason: Gone, Message: messages.RecordGone(Noun(l.need))}
+	case reopened && whole && len(options) == 1 && w.justNamed(l):
+		return w.take(l, options[0], 1)
 	case reopened && l.search != "":
 		if len(options) == 0 {
 			options = w.renamed(l, all)

@@ -167,6 +167,8 @@ type World struct {
 	Prefer func(labels []string) Preference
 	// Pinned allows nothing but the operation's own picks, each strictly by its id.
 	Pinned bool
+	// Named are the fields that the person has just given. One that singles out a record answers even a reopened menu.
+	Named []string
 	// Asks makes no pick alone, not even of the only option.
 	Asks bool
 	// Renames lets a pick replace a value that names no record.

@@ -45,6 +45,14 @@ func (w *walk) ownField(arg string) (name string, ok bool) {
 	return arg, ok && !slices.Contains(w.op.Hidden, arg)
 }
 
+// justNamed reports whether the lookup's match uses a value that the person has just given.
+func (w *walk) justNamed(l lookup) bool {
+	return slices.ContainsFunc(l.need.Choose.Match.Args(), func(arg string) bool {
+		name, own := w.ownField(arg)
+		return own && slices.Contains(w.world.Named, name)
+	})
+}
+
 // renamed returns the records that match, or would with one value replaced. Failing that, it returns
 // all of them if a value can be left out, since that is what a request without it would have been offered.
 func (w *walk) renamed(l lookup, all []record) (found []record) {
