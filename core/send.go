@@ -79,7 +79,7 @@ func (in *invocation) sendStep(ctx context.Context, claimed *card.Manager) (*car
 		return nil, nil, err
 	}
 	return in.storeOutcome(ctx, claimed, answer, func(ctx context.Context, t *card.Manager, c *card.Card) (state.Change, error) {
-		return state.Change{}, t.StepAnswered(ctx, c, claimed.Write, answer)
+		return state.Change{}, t.StepAnswered(ctx, c, claimed.Write, claimed.Write.Judge(answer))
 	})
 }
 

@@ -94,6 +94,8 @@ func (c *compiler) undo(d *draft) {
 		}
 		undo.After = f.display("after", s)
 		c.refuseBlank(f, "after", undo.After)
+	} else if key := f.pair("after").key; key != nil && !f.has("after") {
+		c.fail(key.position, "after has no value, so the undo would never be sent; give a duration, as in 2h, or leave the key out")
 	}
 	if c.call(d, &undo.Call, f, s, nil) {
 		d.Undo = undo

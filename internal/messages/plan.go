@@ -23,6 +23,7 @@ var (
 	AndMore         = with1[int]("plan.and_more", "And {count} more.")
 	PartUndo        = fixed("plan.part_undo", "The undo")
 	PartOrder       = fixed("plan.part_order", "The order of the steps")
+	StrandedNotice  = with1[Message]("plan.stranded", "These were done to something that has since been undone, and this card does not do them again: {steps}")
 	RestNotice      = with1[int]("plan.rest", "{count} step stands from before, and is not repeated.", "{count} steps stand from before, and are not repeated.")
 )
 
@@ -61,6 +62,8 @@ var (
 	UndoTimerLost    = fixed("undo.timer_lost", "The bot's database was restored, so it may or may not have been sent.")
 	UndoFailed       = with1[string]("undo.failed", "NOT UNDONE: {summary}")
 	UndoUnknown      = with1[string]("undo.unknown", "MAY NOT BE UNDONE: {summary}")
+	UndoUnjudged     = fixed("undo.unjudged", "The API answered, but the configuration no longer says how to tell from that whether it worked.")
+	KeyMissing       = with2[string, string]("undo.key_missing", "NOT SENT: a step or an undo of {tool} ({id}) is due, so access may be outlasting its time. Its key is missing from BOT_CREDENTIAL_KEYS. Have an operator put the key back.")
 	UndoKeepsTrying  = fixed("undo.keeps_trying", "I keep trying.")
 	SettleToStop     = fixed("undo.settle_to_stop", "Put it right in the other system, and settle it on its card. I repeat this until then.")
 	ToldUndone       = with1[string]("undo.told", "Ended: {summary}")

@@ -66,6 +66,8 @@ type (
 		// Urgent is something that must be settled. It is said in all the card's conversations, whoever caused it.
 		Urgent bool
 	}
+	// TellWithoutCard says something in all the conversations of a record whose card cannot be drawn.
+	TellWithoutCard struct{ Says messages.Message }
 	// DropFacts forgets the requester's lookups, which a write may have made untrue.
 	DropFacts struct{}
 	// Tell applies an event to another record, if that is still stored.
@@ -104,6 +106,7 @@ func (HoldGrant) effect()        {}
 func (Audit) effect()            {}
 func (TellApprovers) effect()    {}
 func (TellRequester) effect()    {}
+func (TellWithoutCard) effect()  {}
 func (DropFacts) effect()        {}
 func (Tell) effect()             {}
 func (Send) effect()             {}

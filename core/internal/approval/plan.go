@@ -115,14 +115,37 @@ func (r Record) nextWrite() int {
 	return -1
 }
 
-// rollback lists, last first, the undos that a failure has called for. An earlier grant's time is not cut short.
+// rollback lists, last first, the undos that a failure has called for. Another record's grant is not cut short.
 func (r Record) rollback() (undos []int) {
 	for i := len(r.Steps) - 1; r.status.Progress.RollingBack && r.Steps[i].Undoes != nil; i-- {
-		if r.stepIn(r.Steps[i].Undoes.Step, state.Succeeded) && r.steps[i].undo().Inherited.IsZero() {
+		called := r.stepIn(r.Steps[i].Undoes.Step, state.Succeeded) && r.steps[i].undo().Inherited.IsZero()
+		if !called {
+			finished, others := r.sharing(i)
+			called = finished && others.IsZero()
+		}
+		if called {
 			undos = append(undos, i)
 		}
 	}
 	return undos
+}
+
+// sharing looks at an undo, and at those of its own plan whose timers have come down to it. finished means that
+// one of their writes has. others is the time that the first took over from another record.
+func (r Record) sharing(index int) (finished bool, others time.Time) {
+	for i := index; r.Steps[i].Undoes != nil; i-- {
+		if r.Steps[i].Undoes.Grant != r.Steps[index].Undoes.Grant {
+			continue
+		}
+		undo := r.steps[i].undo()
+		if i < index && undo.TakenOverBy != r.ID {
+			break
+		}
+		if finished, others = finished || r.stepIn(r.Steps[i].Undoes.Step, state.Succeeded), undo.Inherited; others.IsZero() {
+			break
+		}
+	}
+	return finished, others
 }
 
 func (r Record) nextToRollBack() int {

@@ -109,9 +109,19 @@ func (r Record) shownPhase(write int) state.Phase {
 	switch phase := r.steps[write].Phase; {
 	case r.status.Phase.EndedUnsent():
 		return state.Skipped
-	case phase == state.Succeeded && r.status.Undone, phase == state.Succeeded && r.stepIn(r.UndoOf(write), state.Succeeded):
+	case phase == state.Succeeded && (r.status.Undone || r.stepIn(r.sentFor(r.UndoOf(write)), state.Succeeded)):
 		return state.Undone
 	default:
 		return phase
 	}
+}
+
+// sentFor is the undo itself or, where later steps of its plan have taken it over, the last of theirs.
+func (r Record) sentFor(undo int) int {
+	for i := undo + 1; undo >= 0 && i < len(r.Steps) && r.steps[undo].undo().TakenOverBy == r.ID; i++ {
+		if r.Steps[i].Undoes.Grant == r.Steps[undo].Undoes.Grant && !r.steps[i].undo().At.IsZero() {
+			undo = i
+		}
+	}
+	return undo
 }

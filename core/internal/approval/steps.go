@@ -34,6 +34,8 @@ type Step struct {
 	Needs []int `json:"needs,omitempty"`
 	// InDoubt means that an earlier try at it may have happened.
 	InDoubt bool `json:"in_doubt,omitempty"`
+	// Judged is set on an undo whose tool does not take every 2xx for done.
+	Judged bool `json:"judged,omitempty"`
 	// Undoes is set on an undo.
 	Undoes *Undoes `json:"undoes,omitempty"`
 }

@@ -118,6 +118,7 @@ var table = []struct {
 		"accepted unknown": "Save ReadStatus", "*": nothing}},
 	{name: "a sweep, the reads removed", event: TimerFired{}, after: ttl, want: in{
 		"pending overdue": "→expired Redraw #expired TellRequester", "scheduled": "Recheck", "executing accepted": "→unknown Redraw #unknown DropFacts TellRequester", "unknown": "Save", "*": nothing}},
+	{name: "a sweep with no key", event: KeyMissing{}, after: ttl, want: in{"pending overdue scheduled executing accepted unknown": "Save", "*": nothing}},
 	{name: "a sweep that cannot", event: TimerSkipped{}, after: ttl, want: in{"pending overdue scheduled executing accepted unknown": "Save", "*": nothing}},
 
 	{name: "settle proves success", event: StatusRead{Proof: ProvesSuccess}, want: in{"unknown": "→succeeded Redraw #succeeded DropFacts TellRequester", "*": nothing}},

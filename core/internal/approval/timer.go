@@ -26,9 +26,17 @@ const (
 	NextStep state.TimerKind = "next_step"
 	// Alarm tells people again of what is not settled.
 	Alarm state.TimerKind = "alarm"
+	// KeyAlarm tells people while another timer waits for the record's key.
+	KeyAlarm state.TimerKind = "key_alarm"
 )
 
-const longestSkip = time.Hour
+const (
+	longestSkip = time.Hour
+	// keyAwaitedFor is how long people are told nothing, since another replica may have the key.
+	keyAwaitedFor = time.Minute
+	// KeyLostAfter is when a key is given up for lost.
+	KeyLostAfter = 24 * time.Hour
+)
 
 // NextTimer is the one that is due first.
 func (r Record) NextTimer() (state.Timer, bool) {
@@ -85,6 +93,8 @@ func (e TimerFired) apply(t *transition) error {
 		t.soundAlarm()
 	case NextStep: // Whoever finds a step due claims it. This only sets the timer anew.
 		t.clearTimer(NextStep, 0)
+	case KeyAlarm:
+		t.clearTimer(KeyAlarm, 0)
 	default: // A later release set it.
 		return TimerSkipped{}.apply(t)
 	}
@@ -101,6 +111,28 @@ func (TimerSkipped) apply(t *transition) error {
 		timer.SkippedSince = cmp.Or(timer.SkippedSince, t.now)
 		timer.At = t.now.Add(min(max(t.now.Sub(timer.SkippedSince)/10, state.SweepEvery), longestSkip))
 		t.status.Timers, t.skipped = append(t.status.Timers, timer), true
+	}
+	return nil
+}
+
+// KeyMissing is [TimerSkipped] for a record that has requests to come and cannot be opened.
+// Nobody can settle such a record, so people are told only until its key counts as lost.
+type KeyMissing struct{}
+
+func (KeyMissing) apply(t *transition) error {
+	timer, due := t.dueTimer()
+	if !due || timer.Kind != KeyAlarm {
+		if due && timer.SkippedSince.IsZero() {
+			t.setTimer(KeyAlarm, 0, t.now.Add(keyAwaitedFor))
+		}
+		return TimerSkipped{}.apply(t)
+	}
+	t.clearTimer(KeyAlarm, 0)
+	if slices.ContainsFunc(t.status.Timers, func(other state.Timer) bool {
+		return !other.SkippedSince.IsZero() && t.now.Sub(other.SkippedSince) < KeyLostAfter
+	}) {
+		t.setTimer(KeyAlarm, 0, t.now.Add(alarmEvery))
+		t.emit(TellWithoutCard{messages.KeyMissing(t.Tool, string(t.ID))})
 	}
 	return nil
 }

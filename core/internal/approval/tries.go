@@ -37,8 +37,10 @@ type Origin struct {
 	// UnknownTries are those of them whose outcome was ever unknown.
 	UnknownTries []state.ConfirmationID `json:"doubts,omitempty"`
 	// Restored means that a restore may have erased an earlier try.
-	Restored bool     `json:"restored,omitempty"`
-	Notices  []string `json:"notices,omitempty"`
+	Restored bool `json:"restored,omitempty"`
+	// LostGrants are those that such a try may have made, and whose timers went with it.
+	LostGrants []string `json:"lost_grants,omitempty"`
+	Notices    []string `json:"notices,omitempty"`
 	// Undoes is the confirmation whose write this one reverses.
 	Undoes state.ConfirmationID `json:"undoes,omitempty"`
 	Event  EventRef             `json:"event,omitzero"`
@@ -81,7 +83,7 @@ func (r Record) NextOrigin(notices ...messages.Message) Origin {
 		Predecessor: r.ID, Editors: slices.Clone(r.Origin.Editors),
 		Unaccepted: r.Origin.Unaccepted && !r.requesterVoted(r.status.Votes),
 		Tries:      r.Tries(), UnknownTries: slices.Clone(r.Origin.UnknownTries),
-		Notices: english(notices), Undoes: r.Origin.Undoes, Event: r.Origin.Event,
+		Notices: english(notices), Undoes: r.Origin.Undoes, Event: r.Origin.Event, LostGrants: r.lostGrants(),
 	}
 	if slices.ContainsFunc(r.steps[:r.writes()], func(s stepState) bool { return s.WasUnknown && s.Phase != state.Succeeded }) {
 		next.UnknownTries = append(next.UnknownTries, r.ID)
@@ -93,6 +95,16 @@ func (r Record) NextOrigin(notices ...messages.Message) Origin {
 		next.Notices = append(next.Notices, messages.InDoubtNotice.String())
 	}
 	return next
+}
+
+func (r Record) lostGrants() []string {
+	lost := slices.Clone(r.Origin.LostGrants)
+	for i, step := range r.Steps {
+		if u := step.Undoes; u != nil && u.Grant != "" && r.steps[u.Step].WasUnknown && r.steps[i].undo().At.IsZero() && !slices.Contains(lost, u.Grant) {
+			lost = append(lost, u.Grant)
+		}
+	}
+	return lost
 }
 
 // EditedOrigin is [Record.NextOrigin] for an edit. Someone else's takes their vote away, and needs the requester's.
@@ -255,4 +267,16 @@ func RestOf(r Record) (rest flow.Rest) {
 		rest.Only = nil
 	}
 	return rest
+}
+
+// Stranded lists the steps that stand, though a step whose answer they used has been undone.
+func Stranded(r Record) []messages.Message {
+	var steps []messages.Message
+	undone := func(index int) bool { return r.shownPhase(index) == state.Undone }
+	for i, step := range r.Steps[:r.writes()] {
+		if r.shownPhase(i) == state.Succeeded && slices.ContainsFunc(step.Needs, undone) {
+			steps = append(steps, messages.StepNumbered(i+1, step.Named().String()))
+		}
+	}
+	return someOf(steps)
 }

@@ -120,9 +120,15 @@ func (t *transition) followWrites() {
 		case !armed && write.Phase == state.Succeeded: // A restore has erased its claim.
 			t.markUnknown(i, messages.UndoTimerLost, StatusReads{})
 		case !undo.Inherited.IsZero():
-			if (failed || t.status.Progress.RollingBack) && !undo.At.Equal(undo.Inherited) {
-				t.changeUndo(i, func(undo *state.Undo) { undo.At = undo.Inherited })
-				t.auditStep(i, string(state.Scheduled), nil, AuditDetail{SendAt: undo.Inherited})
+			at, rollingBack := undo.Inherited, t.status.Progress.RollingBack
+			if rollingBack {
+				if _, others := t.sharing(i); !others.IsZero() && others.Before(at) {
+					at = others
+				}
+			}
+			if (failed || rollingBack) && !undo.At.Equal(at) {
+				t.changeUndo(i, func(undo *state.Undo) { undo.At = at })
+				t.auditStep(i, string(state.Scheduled), nil, AuditDetail{SendAt: at})
 			}
 		case armed && failed && (!write.WasUnknown || slices.Contains(t.Steps[i].Needs, of)):
 			t.steps[i].Phase = state.Skipped

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -21,6 +22,9 @@ import (
 	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
 )
+
+// inDoubt are the refusals of an undo that do not show that there is none.
+var inDoubt = []refusal.Code{refusal.APIError, refusal.Forbidden, refusal.NotConnected}
 
 // addUndo puts the undo of the write at a position on the card, if it is one that is sent by itself.
 func (p *preparation) addUndo(ctx context.Context, index int, key string, tool *catalog.Tool, values flow.Values) error {
@@ -41,8 +45,8 @@ func (p *preparation) addUndo(ctx context.Context, index int, key string, tool *
 	caller := values.At(values.Real.Now, digest.Of(values.Real.Seed, "undo", strconv.Itoa(len(p.origin.Tries))))
 	what := messages.UndoOf(tool.Undo.Tool.Title)
 	own, err := p.resolve(ctx, key+":undo", what, tool.Undo.Call, p.awaiting(caller, ofRequest(index)), nil)
-	// Where there is nothing to undo, an undo that cannot be made is no loss: an earlier grant's time then stands.
-	if refused, ok := refusal.As(err); ok && !holds && !refused.Code.Temporary() && refused.Code != refusal.APIError {
+	// Where there is nothing to undo, an undo that cannot be made is no loss. One that is only forbidden may be an earlier grant's.
+	if refused, ok := refusal.As(err); ok && !holds && !refused.Code.Temporary() && !slices.Contains(inDoubt, refused.Code) {
 		return nil
 	} else if err != nil {
 		return err
@@ -52,6 +56,7 @@ func (p *preparation) addUndo(ctx context.Context, index int, key string, tool *
 		return within(what, err, nil)
 	}
 	step.Undoes = &approval.Undoes{Step: index, After: after}
+	step.Judged = tool.Undo.Tool.Response.FailedWhen != nil || tool.Undo.Tool.Follow != nil
 	if after > 0 && len(step.Request.Blanks(p.write.Blanks)) == 0 {
 		step.Undoes.Grant = grantKey(tool.Undo.Tool, step.Request)
 	}
@@ -60,7 +65,7 @@ func (p *preparation) addUndo(ctx context.Context, index int, key string, tool *
 			return err
 		}
 	}
-	if !holds && !p.earlier.Stands {
+	if !holds && !p.earlier.Stands && !slices.Contains(p.origin.LostGrants, step.Undoes.Grant) {
 		return p.checkLookupsFollowed(p.earlier)
 	}
 	p.undos = append(p.undos, step)
@@ -94,11 +99,12 @@ func lasts(undo *catalog.Undo, env *expr.Env) (time.Duration, error) {
 	return 0, blameFirstArg(undo.After, messages.AfterUnfit)
 }
 
-// grantKey leaves out the idempotency key, which is never the same twice.
+// grantKey leaves out the idempotency key, which is never the same twice. It takes in the API,
+// since two at one address may be different accounts.
 func grantKey(tool *catalog.Tool, prepared request.Prepared) string {
 	prepared.Headers = maps.Clone(prepared.Headers)
 	maps.DeleteFunc(prepared.Headers, func(name, _ string) bool { return strings.EqualFold(name, tool.Request.IdempotencyHeader) })
-	return digest.Of("grant", string(jsonvalue.Encode(prepared)))
+	return digest.Of("grant", tool.Request.API.Name, string(jsonvalue.Encode(prepared)))
 }
 
 // earlierGrant finds the card that last had the same timed undo.

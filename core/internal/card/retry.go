@@ -102,6 +102,9 @@ func (m *Manager) proposeRetry(ctx context.Context, c *Card, notice messages.Mes
 		if op.Rest = approval.RestOf(c.Record); op.Rest.Stand > 0 {
 			notices = append(notices, messages.RestNotice(op.Rest.Stand))
 		}
+		if steps := approval.Stranded(c.Record); steps != nil {
+			notices = append(notices, messages.StrandedNotice(messages.Join("; ", steps...)))
+		}
 	} else if again.prepare(ctx, values) == nil {
 		notices = append(notices, c.Changes(again.write)...)
 	}

@@ -98,6 +98,14 @@ func (m *Manager) claimStep(ctx context.Context, c *Card, index int) error {
 	return err
 }
 
+// Judge does not take a 2xx for done if the means of telling that have gone from the configuration since approval.
+func (w *Write) Judge(answer request.Result) request.Result {
+	if tool := w.Call.Tool; answer.Outcome == request.Done && w.Card.Step(w.Step).Judged && tool.Response.FailedWhen == nil && tool.Follow == nil {
+		answer.Outcome, answer.Problem = request.Unknown, messages.UndoUnjudged
+	}
+	return answer
+}
+
 // checkStep refuses a request that its requester may no longer make, or that is denied by now.
 func (m *Manager) checkStep(ctx context.Context, c *Card, step approval.Step, tool *catalog.Tool, base expr.Env) (expr.User, error) {
 	check := func(tool *catalog.Tool, kept flow.Kept) (err error) {

@@ -6,10 +6,9 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/core/internal/approval"
+	"github.com/countersign-bot/countersign/core/internal/reply"
+	"github.com/countersign-bot/countersign/core/internal/turn"
 )
-
-// keyLostAfter is how long a status read waits for a replica that can make it. The outcome is then left unknown.
-const keyLostAfter = 24 * time.Hour
 
 // leftForAnother is how long a timer waits for a replica that is connected to its platform.
 const leftForAnother = 30 * time.Second
@@ -32,9 +31,12 @@ func (m *Manager) FireTimer(ctx context.Context) (*Card, *approval.ReadStatus, e
 	kind := timer.Kind
 	if c.Unreadable != nil && m.Loaded.Confirmation.Status.Steps != nil && kind != approval.Expiry {
 		kind = "" // Nothing can be said of several requests without the card's key.
+		if !c.Phase().Unsent() {
+			event = approval.KeyMissing{}
+		}
 	}
 	switch kind {
-	case approval.Expiry: // These two need neither the card's key nor its tool.
+	case approval.Expiry, approval.KeyAlarm: // These, and the next, need neither the card's key nor its tool.
 		event = approval.TimerFired{}
 	case approval.SendDeadline:
 		event = approval.TimerFired{Reads: statusReads(m.toolToRead(c, timer.Step))}
@@ -57,11 +59,18 @@ func (m *Manager) FireTimer(ctx context.Context) (*Card, *approval.ReadStatus, e
 	case approval.NextStatusRead:
 		if c.Unreadable == nil && !m.outdatedFor(c) {
 			event = approval.TimerFired{Reads: statusReads(m.toolToRead(c, timer.Step))}
-		} else if since := timer.SkippedSince; !since.IsZero() && m.Now().Sub(since) > keyLostAfter {
+		} else if since := timer.SkippedSince; !since.IsZero() && m.Now().Sub(since) > approval.KeyLostAfter { // The outcome is left unknown.
 			event = approval.TimerFired{}
 		}
 	}
 	effects, err := m.apply(ctx, c, event)
+	if tell, told := approval.Find[approval.TellWithoutCard](effects); told {
+		for _, place := range c.Places() {
+			if place.Channel != "" {
+				m.News = append(m.News, turn.News{Place: place, To: c.Requester, Reply: reply.Say(reply.Replied, tell.Says)})
+			}
+		}
+	}
 	if _, itsTime := approval.Find[approval.Recheck](effects); itsTime {
 		return c, nil, m.sendOnTime(ctx, c)
 	}
