@@ -1,6 +1,7 @@
 package retrieve
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -88,7 +89,13 @@ func opposites(stances []stance) []stance {
 	return turned
 }
 
+// hyphenedPrefix is the start of "un-block".
+var hyphenedPrefix = regexp.MustCompile(`(?i)\b(un|de|dis|re)-`)
+
 func wordsAndParts(text string) (words []string) {
+	if strings.Contains(text, "-") {
+		text = hyphenedPrefix.ReplaceAllStringFunc(text, func(prefix string) string { return strings.TrimSuffix(prefix, "-") })
+	}
 	for _, word := range split(text) {
 		parts := camelParts(word)
 		if parts == nil {

@@ -36,6 +36,11 @@ func TestNoToolStartsOnItsOpposite(t *testing.T) {
 	}
 }
 
+func TestAHyphenHidesNoPrefix(t *testing.T) {
+	t.Parallel()
+	checkOutcomes(t, described("Block a badge"), map[string][]string{"": {"un-block the badge"}, "t0": {"re-block the badge"}})
+}
+
 func TestWhatIsNoOpposite(t *testing.T) {
 	t.Parallel()
 	checkOutcomes(t, preamble+fmt.Sprintf(`
