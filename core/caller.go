@@ -40,6 +40,8 @@ type Caller struct {
 
 	// Timezone is the person's, as in "Europe/Berlin", for the times that they type. If it is empty or unknown, the assistant's is used.
 	Timezone string
+	// Locale is the person's, as in "de-DE". It chooses the bot's language, unless their messages or the configuration do.
+	Locale string
 
 	// Groups, if not nil, are all of the person's groups or roles on the platform
 	// at this moment, so that the [Directory] need not be asked.
