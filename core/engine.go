@@ -24,6 +24,7 @@ import (
 	"github.com/countersign-bot/countersign/core/internal/access"
 	"github.com/countersign-bot/countersign/core/internal/apicall"
 	"github.com/countersign-bot/countersign/core/internal/card"
+	"github.com/countersign-bot/countersign/core/internal/hook"
 	"github.com/countersign-bot/countersign/core/internal/limit"
 	"github.com/countersign-bot/countersign/core/internal/publish"
 	"github.com/countersign-bot/countersign/core/internal/request"
@@ -97,6 +98,7 @@ type Engine struct {
 	senders      senders
 	watchers     watchers
 	publisher    *publish.Publisher
+	quotaLines   hook.Lines
 	askingDue    atomic.Bool
 }
 

@@ -124,8 +124,17 @@ func (in *invocation) receive(ctx context.Context, r EventRequest) (Result, erro
 		return Result{}, err
 	}
 	keys := append(convert(arrivals, func(a hook.Arrival) string { return a.Key }), hook.QuotaKey(r.Hook))
+	place := in.engine.quotaLines.Of(r.Hook)
+	defer place.Leave(false)
 	return in.retryRaces(ctx, state.Query{Events: keys}, func(t *card.Manager) (Result, error) {
+		quota := t.Event(hook.QuotaKey(r.Hook))
+		before := quota.Quota
 		asks, err := t.Receive(ctx, declared, arrivals)
+		if err != nil || quota.Quota == before {
+			place.Leave(before.Used >= declared.Messages)
+		} else {
+			err = place.Wait(ctx)
+		}
 		if err == nil {
 			err = in.commit(ctx, t, state.Change{})
 		}

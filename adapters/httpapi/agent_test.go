@@ -8,10 +8,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/countersign-bot/countersign/adapters/httpapi"
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/store/memory"
 )
 
 const agents = `
@@ -158,4 +160,19 @@ func TestWaitOutlastsTheServersTimeouts(t *testing.T) {
 	if text := <-ended; !strings.Contains(text, `"state":"succeeded"`) {
 		t.Errorf("a long wait gave %s", text)
 	}
+}
+
+func TestWaitEndsAfterAMinute(t *testing.T) {
+	t.Parallel()
+	compiled := compile(t, agents)
+	synctest.Test(t, func(t *testing.T) {
+		engine := must(core.New(t.Context(), core.Options{Catalog: compiled, Store: memory.New(memory.Options{})}))
+		ci := (&host{t: t, engine: engine, handler: httpapi.Handler(engine, httpapi.Options{})}).asAgent("ci")
+		card, began := ci.call("POST /v1/invoke", release, 200, ""), time.Now()
+		ci.call("GET /v1/confirmations/"+card.Confirmation.ID+"?wait=10m", "", 200, `"state":"pending"`)
+		if waited := time.Since(began); waited != time.Minute {
+			t.Errorf("it waited %s of the test's clock", waited)
+		}
+		time.Sleep(time.Second) // The engine's watcher ends at its next look.
+	})
 }
