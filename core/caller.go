@@ -52,6 +52,9 @@ type Caller struct {
 	// Context is what expressions see as `context`. Nil leaves the session's as it
 	// is; a different one voids the session's facts and pending confirmations.
 	Context map[string]any
+	// Tokens are the person's own, by API, in place of stored ones. They serve only the requests that
+	// this call makes for this person, and are never stored. An agent may give none.
+	Tokens map[string]string
 	// RequestID, if set, makes a repeat by this person within two days give the
 	// first result and do nothing again. Another call with the same id is refused.
 	RequestID string

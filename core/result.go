@@ -48,6 +48,9 @@ type Result struct {
 	AskAgain bool `json:"ask_again,omitempty"`
 	// Connect names an API for which the person must give their own token.
 	Connect string `json:"connect,omitempty"`
+	// ConnectURL is where the person signs in to that API, if it has a sign-in. It works once, for ten minutes.
+	// Show it to nobody else.
+	ConnectURL string `json:"connect_url,omitempty"`
 	// Error is set when Status is [StatusFailed].
 	Error *Failure `json:"error,omitempty"`
 }
