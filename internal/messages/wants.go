@@ -54,11 +54,41 @@ var (
 
 // What text, a list or an object must hold.
 var (
-	WantsMatching   = with2[Message, string]("wants.matching", "{wants} that matches {pattern}")
+	WantsMatching   = with1[Message]("wants.matching", "{wants} in the required form")
 	WantsSuchAs     = with2[Message, Message]("wants.such_as", "{wants}, such as {examples}")
 	WantsNoRepeats  = with1[Message]("wants.no_repeats", "{wants} without repeats")
 	WantsEach       = with2[Message, Message]("wants.each", "{wants}, each {item}")
 	WantsWithFields = with2[Message, Message]("wants.with_fields", "{wants} with {names}")
+)
+
+// The shape that a pattern gives text.
+var (
+	WantsMadeOf     = with2[Message, Message]("wants.made_of", "{wants} made of {shape}")
+	WantsStarting   = with2[Message, Message]("wants.starting", "{wants} that starts with {shape}")
+	WantsEnding     = with2[Message, Message]("wants.ending", "{wants} that ends with {shape}")
+	WantsHolding    = with2[Message, Message]("wants.holding", "{wants} that holds {shape}")
+	WantsShapedLike = with2[Message, string]("wants.shaped_like", "{wants} shaped like {sample}")
+)
+
+// The parts of a shape. A run is so many characters of one kind.
+var (
+	ShapeThen     = with2[Message, Message]("shape.then", "{shape}, then {next}")
+	ShapeOptional = with1[Message]("shape.optional", "optionally {run}")
+	ShapeAtLeast  = with1[Message]("shape.at_least", "at least {run}")
+	ShapeBetween  = with2[int, Message]("shape.between", "{least} to {run}")
+	ShapeAmong    = with2[Message, Message]("shape.among", "{run} ({kinds})")
+	ShapeRange    = with2[string, string]("shape.range", "{first} to {last}")
+
+	ShapeCharacters   = with1[int]("shape.characters", "{count} character", "{count} characters")
+	ShapeDigits       = with1[int]("shape.digits", "{count} digit", "{count} digits")
+	ShapeLetters      = with1[int]("shape.letters", "{count} letter", "{count} letters")
+	ShapeCapitals     = with1[int]("shape.capitals", "{count} capital letter", "{count} capital letters")
+	ShapeSmallLetters = with1[int]("shape.small_letters", "{count} small letter", "{count} small letters")
+
+	ShapeAnyDigits       = fixed("shape.any_digits", "digits")
+	ShapeAnyLetters      = fixed("shape.any_letters", "letters")
+	ShapeAnyCapitals     = fixed("shape.any_capitals", "capital letters")
+	ShapeAnySmallLetters = fixed("shape.any_small_letters", "small letters")
 )
 
 // The length of text. A count is a string, because it is shown as the schema writes it.

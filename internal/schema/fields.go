@@ -199,6 +199,10 @@ func (s *Schema) describe(p *property) *Field {
 	field.AnyText = field.Wants.Key == messages.WantsText.Key
 	field.FreeText = field.Kind == KindText && freeText(view) || field.Kind == KindJSON && len(s.types(view)) == 0
 	field.MaxLength, _ = strconv.Atoi(view.number("maxLength")) // None is 0.
+	if field.Kind != KindText {
+		field.measure = measureOf(*field)
+	}
+	field.Look = s.lookOf(view, field.measure)
 	if field.Kind == KindEnum {
 		field.Choices = choices(view)
 	}

@@ -168,6 +168,11 @@ func (m *simplifier) description(view *node) string {
 			sentences = append(sentences, "Must be "+wants.String()+".")
 		}
 	}
+	for _, branch := range m.branches(view) {
+		if pattern := branch.text("pattern"); pattern != "" && !slices.Contains(sentences, "Pattern: "+pattern+" (RE2).") {
+			sentences = append(sentences, "Pattern: "+pattern+" (RE2).")
+		}
+	}
 	if value := view.get("default"); value != nil {
 		sentences = append(sentences, "Default: "+string(encode(value))+".")
 	}

@@ -58,8 +58,12 @@ type Field struct {
 	// FreeText reports that nearly any message would be a valid value.
 	FreeText  bool
 	MaxLength int
+	// Look is how its values, or a list's items, can be told among other words.
+	Look Look
 	// Schema is the property's own schema, standing alone.
 	Schema json.RawMessage
+
+	measure measure
 }
 
 // Problem is what is wrong with one field, or with the whole when Field is empty.

@@ -253,6 +253,16 @@ func TestWants(t *testing.T) {
 		{`{}`, "a value", false},
 		{`{"type":"string","maxLength":1}`, "text of at most 1 character", false},
 		{`{"format":"duration","minLength":2}`, "a duration of at least 2 characters, such as P3D or PT90M", false},
+		{`{"pattern":"^[A-Z]{2}-\\d{4}$","examples":["HQ-0417"]}`, `text made of 2 capital letters, then "-", then 4 digits, such as HQ-0417`, false},
+		{`{"pattern":"^[a-z][a-z0-9_]{0,9}$"}`, `text made of 1 small letter, then optionally 1 to 9 characters (small letters, digits or "_")`, false},
+		{`{"pattern":"^#?[0-9a-f]+$"}`, `text made of optionally "#", then at least 1 character (digits or a to f)`, false},
+		{`{"pattern":"@example\\.com$","format":"email"}`, `an email address that ends with "@example.com"`, false},
+		{`{"pattern":"^ord_","example":"ord_7"}`, `text that starts with "ord_", such as ord_7`, false},
+		{`{"pattern":"^(INC|REQ)[0-9]{3}(-[a-z]+)?$"}`, "text shaped like INC111", false},
+		{`{"pattern":"^[1-9][0-9]*[smh]$"}`, "a duration, such as 30m or 2h", false},
+		{`{"pattern":"^(a|bc)+$","minLength":4}`, "text of at least 4 characters in the required form", false},
+		{`{"items":{"pattern":"^\\d$"}}`, "a list, each text made of 1 digit", false},
+		{`{"pattern":"^$"}`, "text in the required form", false},
 		{`{"exclusiveMinimum":0,"maximum":5}`, "a number above 0 and at most 5", false},
 		{`{"type":["integer","boolean"],"not":{"const":0}}`, "a whole number, or yes or no other than 0", false},
 		{`{"items":{"type":"string"},"minItems":1,"maxItems":3}`, "a list of 1 to 3 items, each text", false},
@@ -298,5 +308,17 @@ func BenchmarkCatalog(b *testing.B) {
 		b.ReportMetric(float64(memory.HeapAlloc)/1e6, "MB-held")
 		runtime.KeepAlive(schemas)
 		b.StartTimer()
+	}
+}
+
+func TestOnlyAModelIsShownAPattern(t *testing.T) {
+	t.Parallel()
+	const pattern = "^(x|yz)[0-9]+$"
+	s := withField(t, `{"anyOf":[{"type":"string","pattern":"`+pattern+`"},{"type":"integer"}]}`)
+	if said := messages(s.CheckSupplied(object(`{"value":"q"}`))); said == "" || strings.ContainsAny(said, "^[$") {
+		t.Errorf("a person is told %q", said)
+	}
+	if !strings.Contains(string(s.ForModel()), pattern) {
+		t.Errorf("a model is told %s", s.ForModel())
 	}
 }

@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -64,14 +66,21 @@ func (s *Schema) ReadTyped(name, text string, now time.Time) (any, *Problem) {
 func (s *Schema) AsTyped(name string, value any) string {
 	friendly := friendlyText(value)
 	p := s.property(name)
-	if p == nil || p.field().Kind != KindList && p.field().Kind != KindJSON && p.field().Kind != KindEnum {
-		return friendly
-	}
-	if p.field().Kind == KindEnum {
+	_, isNumber := value.(json.Number)
+	switch {
+	case p != nil && p.field().Kind == KindEnum:
 		return jsonvalue.Text(value)
-	}
-	if back, problem := s.ReadTyped(name, friendly, time.Time{}); problem == nil && jsonvalue.Equal(back, value) {
+	case p == nil || !isNumber && p.field().Kind != KindList && p.field().Kind != KindJSON:
 		return friendly
+	}
+	spellings := []string{friendly}
+	if isNumber { // Further zeros show that 1.234 has decimals.
+		spellings = append(spellings, friendly+"0", friendly+"00")
+	}
+	for _, spelling := range spellings {
+		if back, problem := s.ReadTyped(name, spelling, time.Time{}); problem == nil && jsonvalue.Equal(back, value) {
+			return spelling
+		}
 	}
 	return string(encode(value))
 }
@@ -101,9 +110,35 @@ func (r reader) read(schema any, typed string) reading {
 		return readAs(nil, "", []any{})
 	}
 	view := r.view(schema)
+	read := r.readKind(view, text)
+	if len(read.values) == 0 && read.doubt == nil && r.isRange(view, text) {
+		read.doubt = messages.TypedSeveral
+	}
+	return read
+}
+
+var rangeMark = regexp.MustCompile(`(?i) ?(?:[-–—~]|\.\.+) ?| (?:to|or|until|and|bis|oder|und|إلى|الى|حتى|أو|او) `)
+
+// isRange finds two values with a dash or a word such as "or" between them.
+func (r reader) isRange(view *node, text string) bool {
+	const longest = 100
+	reads := func(part string) bool {
+		read := r.readKind(view, part)
+		return len(read.values) > 0 || read.doubt != nil
+	}
+	return len(text) <= longest && slices.ContainsFunc(rangeMark.FindAllStringIndex(text, -1), func(at []int) bool {
+		return reads(text[:at[0]]) && reads(text[at[1]:])
+	})
+}
+
+func (r reader) readKind(view *node, text string) reading {
 	switch r.kind(view) {
 	case KindText:
-		return readString(view, text)
+		read := readString(view, text)
+		if l, ok := parseLength(fold(unwrap(text))); ok && takesDuration(view) {
+			read.values = append(read.values, l.spellings()...)
+		}
+		return read
 	case KindNumber:
 		return r.readNumber(unwrap(text), false)
 	case KindInteger:
@@ -119,9 +154,14 @@ func (r reader) read(schema any, typed string) reading {
 	case KindList:
 		return r.readList(view, text)
 	default:
+		types := r.types(view)
+		if (len(types) == 0 || slices.Contains(types, "number") || slices.Contains(types, "integer")) &&
+			oneSeparator.MatchString(strings.TrimPrefix(unfence(text), "-")) {
+			return reading{doubt: messages.TypedUnclearSeparator}
+		}
 		read := readJSON(text)
 		read.values = append(read.values, text)
-		if types := r.types(view); !slices.Contains(types, "string") && slices.Contains(types, "boolean") {
+		if !slices.Contains(types, "string") && slices.Contains(types, "boolean") {
 			read.values = append(read.values, readBoolean(unwrap(text)).values...)
 		}
 		return read
@@ -151,15 +191,15 @@ func readString(view *node, text string) reading {
 }
 
 var (
-	yesWords = strings.Fields("yes y true on 1 yeah yep ja oui sí si sim да はい 是 نعم أجل اجل ايوه أيوه صح")
-	noWords  = strings.Fields("no n false off 0 nope nein non não nao нет いいえ 否 لا كلا خطأ")
+	yesWords = wordSet("yes y true on 1 yeah yep ja jawohl wahr oui sí si sim да はい 是 نعم أجل أيوه أيوا صح صحيح")
+	noWords  = wordSet("no n false off 0 nope nein nee falsch aus non não nao нет いいえ 否 لا لأ كلا خطأ")
 )
 
 func readBoolean(text string) reading {
 	switch word := strings.TrimRight(fold(text), ".!"); {
-	case slices.Contains(yesWords, word):
+	case yesWords[word]:
 		return readAs(true)
-	case slices.Contains(noWords, word):
+	case noWords[word]:
 		return readAs(false)
 	}
 	return reading{}

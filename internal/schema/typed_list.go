@@ -2,6 +2,7 @@ package schema
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
@@ -9,8 +10,10 @@ import (
 )
 
 var (
-	bullet       = regexp.MustCompile(`^[-*•◦]\s+`)
-	decimalComma = regexp.MustCompile(`^[^,]*\d,\d[^,]*$|\d,\d.*, |, .*\d,\d|\d,\d{3}\b`)
+	bullet = regexp.MustCompile(`^[-*•◦]\s+`)
+	// A comma between digits may be inside one number: before three digits, or where other commas have a space.
+	innerComma   = regexp.MustCompile(`\b\d{1,3}[, ]\d{3}\b|\d,\d.*, |, .*\d,\d`)
+	decimalComma = regexp.MustCompile(`^[^,\n]*\d,\d[^,\n]*$`)
 )
 
 func (r reader) readList(view *node, text string) reading {
@@ -18,12 +21,14 @@ func (r reader) readList(view *node, text string) reading {
 		return read
 	}
 	items := view.get("items")
-	switch kind := r.kind(r.view(items)); {
+	kind, digits := r.kind(r.view(items)), numberText(unfence(text))
+	switch {
 	case kind == KindList || kind == KindJSON && len(r.types(r.view(items))) > 0:
 		if one := readJSON(text); len(one.values) > 0 {
 			return readAs([]any{one.values[0]})
 		}
-	case kind == KindNumber && !strings.Contains(text, "\n") && decimalComma.MatchString(asciiDigits(text)):
+	case kind == KindNumber && decimalComma.MatchString(digits),
+		slices.Contains([]Kind{KindNumber, KindInteger, KindEnum, KindJSON}, kind) && innerComma.MatchString(digits):
 		return reading{doubt: messages.TypedUnclearCommas}
 	}
 	list := []any{}

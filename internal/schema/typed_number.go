@@ -3,11 +3,11 @@ package schema
 import (
 	"cmp"
 	"encoding/json"
+	"math/big"
 	"regexp"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/currency"
 	"golang.org/x/text/width"
 
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
@@ -22,41 +22,103 @@ var (
 	grouped = regexp.MustCompile(`^(\d*|[1-9]\d{0,2}(_\d{3})+|[1-9]\d?(_\d{2})+_\d{3})$`)
 	// oneSeparator is a number whose separator could be a decimal mark or mark thousands.
 	oneSeparator   = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
-	currencySign   = regexp.MustCompile(`^(?:US|CA|AU|NZ|HK|[ACRS])?\p{Sc}$`)
 	numberSpelling = strings.NewReplacer("−", "-", "’", "'", "،", ",", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "٪", "%")
-	currencyWords  = strings.Fields("euro euros dollar dollars pound pounds يورو دولار ريال درهم جنيه دينار")
+	twoDecimals    = regexp.MustCompile(`\.\d\d$`)
 )
+
+// figure is a number as it was written.
+type figure struct {
+	sign, digits string
+	// units stood before and after it.
+	units []string
+}
+
+func numberText(text string) string {
+	return numberSpelling.Replace(width.Fold.String(asciiDigits(visibleOnly(text))))
+}
+
+func parseFigure(text string) (figure, bool) {
+	m := amount.FindStringSubmatch(text)
+	if m == nil || len(m[1]+m[3]) > 1 {
+		return figure{}, false
+	}
+	units := slices.DeleteFunc([]string{strings.TrimPrefix(m[2], "#"), m[5]}, func(word string) bool { return word == "" })
+	return figure{strings.TrimPrefix(m[1]+m[3], "+"), m[4], units}, true
+}
 
 func (r reader) readNumber(text string, whole bool) reading {
 	if len(text) > 2*jsonvalue.MaxDigits {
 		return reading{}
 	}
-	text = numberSpelling.Replace(width.Fold.String(asciiDigits(visibleOnly(text))))
-	if scientific.MatchString(text) {
+	if text = numberText(text); scientific.MatchString(text) {
 		return numberReading(text, whole)
 	}
-	match := amount.FindStringSubmatch(text)
-	if match == nil {
-		return reading{}
-	}
-	sign, before, digits, after := match[1]+match[3], match[2], match[4], match[5]
-	money := isCurrency(before) || isCurrency(after)
-	if len(sign) > 1 || !r.isUnit(before, "#") || !r.isUnit(after, "") {
-		return reading{}
-	}
-	if oneSeparator.MatchString(digits) {
-		switch comma := strings.Contains(digits, ","); {
-		case comma && whole:
-			digits = strings.Replace(digits, ",", "", 1)
-		case comma, whole, money:
-			return reading{doubt: messages.TypedUnclearSeparator}
+	own := r.field.measure
+	if l, ok := parseLength(fold(text)); ok && l.finest.family == own.family {
+		if l.bareM && own.size >= day.size {
+			return reading{doubt: messages.TypedOtherUnit(own.word)}
 		}
+		return own.convert(big.NewRat(l.total, 1), whole)
 	}
-	plain, ok := plainDigits(digits)
+	f, ok := parseFigure(text)
 	if !ok {
 		return reading{}
 	}
-	return numberReading(strings.TrimPrefix(sign, "+")+plain, whole)
+	written, why, ok := r.writtenUnit(f.units)
+	if !ok {
+		return reading{doubt: why}
+	}
+	if oneSeparator.MatchString(f.digits) {
+		if !whole || written != own.unit || !strings.Contains(f.digits, ",") {
+			return reading{doubt: messages.TypedUnclearSeparator}
+		}
+		f.digits = strings.Replace(f.digits, ",", "", 1)
+	}
+	plain, ok := plainDigits(f.digits)
+	switch {
+	case !ok:
+		return reading{}
+	case own.unit == cent && len(f.units) == 0 && (twoDecimals.MatchString(plain) || whole && strings.Contains(plain, ".")):
+		return reading{doubt: messages.TypedNotCents}
+	case written != own.unit:
+		count, _ := new(big.Rat).SetString(f.sign + plain)
+		return own.convert(count.Mul(count, big.NewRat(written.size, 1)), whole)
+	}
+	return numberReading(f.sign+plain, whole)
+}
+
+// writtenUnit is the unit that the words around a number give it. None is ever dropped: it is
+// the field's own, one that converts to it, or the field's title, as in "3 laptops".
+func (r reader) writtenUnit(words []string) (written unit, why messages.TypedDoubt, ok bool) {
+	own := r.field.measure
+	written = own.unit
+	for i, word := range words {
+		u, converts := inFamily(word, own.unit)
+		switch title := fold(r.field.Title); {
+		case converts && (i == 0 || u == written):
+			written = u
+		case own.word == "" && meanings(word) == nil && (fold(word) == title || fold(word)+"s" == title):
+		case own.unit == cent:
+			return unit{}, messages.TypedNotCents, false
+		case meanings(word) == nil:
+			return unit{}, nil, false
+		case own.word == "":
+			return unit{}, messages.TypedUnstatedUnit, false
+		default:
+			return unit{}, messages.TypedOtherUnit(own.word), false
+		}
+	}
+	return written, nil, true
+}
+
+// convert takes a count of the family's smallest unit, and never rounds.
+func (m measure) convert(count *big.Rat, whole bool) reading {
+	count.Quo(count, big.NewRat(m.size, 1))
+	decimals, exact := count.FloatPrec()
+	if !exact || whole && decimals > 0 {
+		return reading{doubt: messages.TypedOtherUnit(m.word)}
+	}
+	return readAs(json.Number(count.FloatString(decimals)))
 }
 
 // numberReading writes 12.0 as 12 for a whole number, since many APIs refuse the former.
@@ -65,23 +127,6 @@ func numberReading(text string, whole bool) reading {
 		text = rat.Num().String()
 	}
 	return readAs(json.Number(text))
-}
-
-// isUnit allows only what does not change the number, so "5k" and "2 hours" are refused.
-func (r reader) isUnit(text, also string) bool {
-	if text == "%" {
-		about := strings.ToLower(r.field.Name + r.field.Title + r.field.Description)
-		return strings.Contains(about, "percent") || strings.Contains(about, "pct") || strings.Contains(about, "%")
-	}
-	return text == "" || text == also || isCurrency(text)
-}
-
-func isCurrency(text string) bool {
-	if text == "¢" {
-		return false // Cents are not the unit that a field means.
-	}
-	_, err := currency.ParseISO(text)
-	return err == nil || currencySign.MatchString(text) || slices.Contains(currencyWords, strings.ToLower(text))
 }
 
 // plainDigits takes the last separator for the decimal mark, unless it is repeated.

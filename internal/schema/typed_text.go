@@ -84,13 +84,40 @@ func visibleOnly(text string) string {
 	}, text)
 }
 
-// fold makes spellings of one word equal: case, width, digits, spacing and Arabic vowel marks.
+// fold makes spellings of one word equal: case, width, digits, spacing, and Arabic vowel marks and letter forms.
 func fold(text string) string {
 	text = strings.Map(func(r rune) rune {
 		if '\u064b' <= r && r <= '\u0652' || r == 'ـ' {
 			return -1
 		}
+		switch r {
+		case 'أ', 'إ', 'آ':
+			return 'ا'
+		case 'ة':
+			return 'ه'
+		case 'ى':
+			return 'ي'
+		}
 		return r
 	}, norm.NFKC.String(visibleOnly(text)))
 	return strings.Join(strings.Fields(cases.Fold().String(asciiDigits(text))), " ")
+}
+
+func wordSet(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(fold(words)) {
+		set[word] = true
+	}
+	return set
+}
+
+// phraseTable maps each folded phrase of a list with commas to what the list stands for.
+func phraseTable[T comparable](lists map[T]string) map[string]T {
+	table := map[string]T{}
+	for meaning, list := range lists {
+		for phrase := range strings.SplitSeq(fold(list), ", ") {
+			table[phrase] = meaning
+		}
+	}
+	return table
 }

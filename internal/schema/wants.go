@@ -4,7 +4,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/messages"
 )
 
@@ -97,11 +96,8 @@ func wantsString(view *node) messages.Message {
 		format.wants = messages.WantsText
 	}
 	phrase := textSize.narrow(format.wants, view)
-	if pattern := view.text("pattern"); pattern != "" {
-		phrase = messages.WantsMatching(phrase, pattern)
-		if examples := view.list("examples"); len(examples) > 0 {
-			return messages.WantsSuchAs(phrase, messages.Text(jsonvalue.Text(plain(examples[0]))))
-		}
+	if view.text("pattern") != "" {
+		return wantsPattern(phrase, view)
 	}
 	if len(format.examples) > 0 {
 		return messages.WantsSuchAs(phrase, messages.Or(messages.Texts(format.examples)...))
