@@ -70,8 +70,9 @@ type Decision struct {
 	Kind Kind
 	Tool *catalog.Tool
 	// Args have passed Tool.Offered.CheckSupplied. Sensitive and lookup-owned ones were dropped.
+	// With no model, they are what [Values] finds.
 	Args map[string]any
-	// Problems are sentences about values that were still invalid after the repair, and were dropped.
+	// Problems are sentences about values that were dropped: invalid even after a model's repair, or in doubt.
 	Problems []messages.Message
 	Option   int
 	Close    []*catalog.Tool

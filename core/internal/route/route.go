@@ -3,8 +3,11 @@
 package route
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/countersign-bot/countersign/core/internal/retrieve"
 	"github.com/countersign-bot/countersign/internal/catalog"
@@ -19,6 +22,8 @@ const (
 	firmConfidence = 0.5
 	// A tool is close to the best when it has closeShare of its score.
 	closeShare = 0.75
+	// With valueShare of it, a read can still win by the message's values.
+	valueShare = 0.5
 )
 
 // Router holds a catalog's index. It is safe for concurrent use.
@@ -85,25 +90,56 @@ func (r *Router) search(message string, allowed func(*catalog.Tool) bool, limit 
 func (r *Router) Route(ctx context.Context, input Input) (Decision, error) {
 	shortlist, confidence := r.search(input.Message, input.Allowed, shortlistSize)
 	if input.Model == nil {
-		return decideLexically(shortlist, confidence), nil
+		return r.decideLexically(input, shortlist, confidence), nil
 	}
 	decision, err := r.decideByModel(ctx, input, shortlist, confidence)
 	decision.Shortlist = shortlist
 	return decision, err
 }
 
-func decideLexically(shortlist []Candidate, confidence float64) Decision {
+func (r *Router) decideLexically(input Input, shortlist []Candidate, confidence float64) Decision {
 	if confidence < minConfidence {
 		return Decision{Kind: NoTool, Shortlist: shortlist}
 	}
-	var leaders []*catalog.Tool
-	for _, candidate := range shortlist[:min(len(shortlist), menuSize)] {
-		if candidate.Score >= closeShare*shortlist[0].Score {
-			leaders = append(leaders, candidate.Tool)
-		}
+	leaders := leadersOf(shortlist, input.Message, input.Now.In(cmp.Or(input.Zone, r.assistant.Timezone, time.UTC)))
+	decision := Decision{Kind: Ambiguous, Shortlist: shortlist}
+	if at := slices.IndexFunc(shortlist, func(c Candidate) bool { return c.Tool == leaders[0].tool }); at > 0 {
+		decision.Shortlist = slices.Concat(shortlist[at:at+1], shortlist[:at], shortlist[at+1:])
 	}
 	if len(leaders) == 1 {
-		return Decision{Kind: Call, Tool: leaders[0], Shortlist: shortlist}
+		decision.Kind, decision.Tool = Call, leaders[0].tool
+		decision.Args, decision.Problems = leaders[0].result()
+		return decision
 	}
-	return Decision{Kind: Ambiguous, Close: leaders, Shortlist: shortlist}
+	for _, leader := range leaders {
+		decision.Close = append(decision.Close, leader.tool)
+	}
+	return decision
+}
+
+// leadersOf lists the tools that are close to the best, with the values that each finds. A read gives way
+// to one that has a field for a value which it cannot place. Values never choose a write, nor rule one out.
+func leadersOf(shortlist []Candidate, message string, now time.Time) []*finder {
+	w, best := readWording(message), shortlist[0]
+	var near, further []*finder
+	for _, c := range shortlist[:min(len(shortlist), menuSize)] {
+		switch {
+		case c.Score >= closeShare*best.Score:
+			near = append(near, find(c.Tool, w, message, now))
+		case c.Score >= valueShare*best.Score && c.Tool.Effect == catalog.Read && best.Tool.Effect == catalog.Read:
+			further = append(further, find(c.Tool, w, message, now))
+		}
+	}
+	beats := func(a, b *finder) bool {
+		return a.tool.Effect == catalog.Read && b.tool.Effect == catalog.Read && a.firm > 0 && b.placed == 0
+	}
+	all := slices.Clone(near)
+	for _, f := range further {
+		if !slices.ContainsFunc(near, func(rival *finder) bool { return rival.tool.Effect == catalog.Read && !beats(f, rival) }) {
+			all = append(all, f)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(f *finder) bool {
+		return slices.ContainsFunc(all, func(rival *finder) bool { return beats(rival, f) })
+	})
 }
