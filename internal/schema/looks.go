@@ -36,8 +36,11 @@ func LookOf(text string) Look {
 	if _, ok := parseLength(folded); ok {
 		return LookDuration
 	}
-	if look := lookOfFigure(numberText(text)); look != LookText {
-		return look
+	hasDigit := strings.ContainsAny(folded, "0123456789")
+	if hasDigit {
+		if look := lookOfFigure(numberText(text)); look != LookText {
+			return look
+		}
 	}
 	if m := yearLast.FindStringSubmatch(folded); m != nil && m[3] == "" {
 		return LookText // 10-20 is as likely a range.
@@ -46,16 +49,19 @@ func LookOf(text string) Look {
 	if date, why := parseDay(folded, anyDay); !date.IsZero() || why != nil {
 		return LookDay
 	}
+	if _, ok := lengthFromNow(folded); ok {
+		return LookMoment
+	}
+	if !hasDigit {
+		return LookText
+	}
 	english := englishClock(folded)
 	if timeAlone.MatchString(english) {
 		return LookClock
 	}
-	if _, ok := lengthFromNow(folded); ok {
-		return LookMoment
-	}
 	// In "tomorrow 3 laptops", 3 is no hour.
 	read := readDateTime(asciiDigits(text), anyDay)
-	if strings.ContainsAny(folded, "0123456789") && (len(read.values) > 0 || read.doubt != nil && (strings.Contains(english, ":") || strings.Contains(english, " at "))) {
+	if len(read.values) > 0 || read.doubt != nil && (strings.Contains(english, ":") || strings.Contains(english, " at ")) {
 		return LookMoment
 	}
 	return LookText

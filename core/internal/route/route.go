@@ -120,14 +120,14 @@ func (r *Router) decideLexically(input Input, shortlist []Candidate, confidence 
 // leadersOf lists the tools that are close to the best, with the values that each finds. A read gives way
 // to one that has a field for a value which it cannot place. Values never choose a write, nor rule one out.
 func leadersOf(shortlist []Candidate, message string, now time.Time) []*finder {
-	w, best := readWording(message), shortlist[0]
+	read, best := sync.OnceValue(func() wording { return readWording(message) }), shortlist[0]
 	var near, further []*finder
 	for _, c := range shortlist[:min(len(shortlist), menuSize)] {
 		switch {
 		case c.Score >= closeShare*best.Score:
-			near = append(near, find(c.Tool, w, message, now))
+			near = append(near, find(c.Tool, message, read, now))
 		case c.Score >= valueShare*best.Score && c.Tool.Effect == catalog.Read && best.Tool.Effect == catalog.Read:
-			further = append(further, find(c.Tool, w, message, now))
+			further = append(further, find(c.Tool, message, read, now))
 		}
 	}
 	beats := func(a, b *finder) bool {

@@ -42,6 +42,9 @@ type slot struct {
 }
 
 func slotsOf(tool *catalog.Tool) (slots []*slot) {
+	if tool.Input == nil {
+		return nil
+	}
 	for _, field := range tool.Input.Fields() {
 		_, offered := tool.Offered.Field(field.Name)
 		sensitive := slices.Contains(tool.Sensitive, field.Name)

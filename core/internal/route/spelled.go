@@ -38,7 +38,7 @@ func (f *finder) takeSpelled(message string) string {
 }
 
 func (f *finder) spelledNames(message string) (names []spelledName) {
-	if len(f.slots) == 0 || !strings.ContainsAny(message, ":=") {
+	if !strings.ContainsAny(message, ":=") {
 		return nil
 	}
 	var groups []string

@@ -55,6 +55,9 @@ const office = library + `
         assignee: {type: string}
         watchers: {type: array, items: {format: email}}
     ` + get + `
+  show_user:
+    input: {required: [user_id], properties: {user_id: {type: string}}}
+    ` + get + `
   unlock_door:
     sensitive: [pin]
     input: {required: [door, pin], properties: {door: {type: integer}, pin: {type: string}, note: {type: string}}}
@@ -128,6 +131,7 @@ func TestValuesInAMessage(t *testing.T) {
 			{"unlock door 4, the pin is 7781", `"door":4`}, {"unlock door 4 pin: 7781", `"door":4`}, {"unlock 7781", ""}, {`unlock "7781"`, ""},
 			{"unlock note: my pin is 7781", "", "left out Note"},
 		},
+		"show_user":  {{"show user U-77", `"user_id":"U-77"`}, {"show the user, id:3", ""}},
 		"renew_loan": {{"renew loan 77 for two weeks", `"days":14`}, {"renew loan_id: 77", ""}},
 	} {
 		for _, c := range cases {
@@ -215,4 +219,17 @@ func TestNoValueIsInvented(t *testing.T) {
 func atoi(text string) (n int) {
 	_, _ = fmt.Sscan(text, &n)
 	return n
+}
+
+func FuzzValues(f *testing.F) {
+	f.Add("refund amount: 20 to <mailto:a@b.co|a@b.co>, reason=\"x\" pin: 7")
+	f.Add("order ٣ desks 'in oak' for @kim ```tomorrow``` 14:00-16:00")
+	tools := compile(f, office).Tools
+	f.Fuzz(func(t *testing.T, message string) {
+		for _, tool := range tools {
+			if args, _ := route.Values(tool, message, wednesday); tool.Offered.CheckSupplied(args) != nil {
+				t.Errorf("%s was given %v", tool.Name, args)
+			}
+		}
+	})
 }
