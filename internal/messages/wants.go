@@ -54,12 +54,15 @@ var (
 
 // What text, a list or an object must hold.
 var (
-	WantsMatching   = with1[Message]("wants.matching", "{wants} in the required form")
+	WantsInForm     = with1[Message]("wants.in_form", "{wants} in the required form")
 	WantsSuchAs     = with2[Message, Message]("wants.such_as", "{wants}, such as {examples}")
 	WantsNoRepeats  = with1[Message]("wants.no_repeats", "{wants} without repeats")
 	WantsEach       = with2[Message, Message]("wants.each", "{wants}, each {item}")
 	WantsWithFields = with2[Message, Message]("wants.with_fields", "{wants} with {names}")
 )
+
+// An earlier release may have stored this one.
+var _ = with2[Message, string]("wants.matching", "{wants} that matches {pattern}")
 
 // The shape that a pattern gives text.
 var (

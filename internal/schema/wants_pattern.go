@@ -25,14 +25,14 @@ func wantsPattern(phrase messages.Message, view *node) messages.Message {
 	examples := durationExamples(pattern)
 	tree, err := syntax.Parse(pattern, syntax.Perl)
 	if err != nil {
-		return messages.WantsMatching(phrase)
+		return messages.WantsInForm(phrase)
 	}
 	shaped, inWords := wantsShape(phrase, sequence(tree))
 	switch {
 	case examples != nil:
 		shaped = messages.WantsDuration
 	case !inWords:
-		shaped = messages.WantsMatching(phrase)
+		shaped = messages.WantsInForm(phrase)
 	}
 	if given := view.list("examples"); len(given) > 0 {
 		examples = []string{jsonvalue.Text(plain(given[0]))}
