@@ -182,7 +182,7 @@ func TestReadAskedForByNameIsNotTakenAsText(t *testing.T) {
 func TestLoneEmailAddressIsTakenWithoutAModel(t *testing.T) {
 	t.Parallel()
 	dana := newFixture(t).user("dana")
-	dana.say("refund 20 to kim@example.com.").says("Refund an order needs Amount. Type a number above 0.")
+	dana.say("refund kim@example.com.").says("Refund an order needs Amount. Type a number above 0.")
 	dana.say("cancel")
 	dana.say("refund kim@example.com or lee@example.com").says("For Customer email, type an email address.")
 }

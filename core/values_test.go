@@ -29,3 +29,14 @@ func TestAnAmountInDoubtIsAskedAgain(t *testing.T) {
 		t.Errorf("the field's own currency gave %q", got.Text)
 	}
 }
+
+func TestARequestWithItsValuesGoesStraightToTheCard(t *testing.T) {
+	t.Parallel()
+	kim := newFixture(t).user("kim")
+	if got := kim.say("refund 20 to dana@example.com for the keyboard"); got.Confirmation == nil {
+		t.Errorf("there is no card: %s", got.Text)
+	}
+	if got := kim.say("refund 10 or 20 to dana@example.com"); len(got.Missing) != 1 || got.Missing[0].Name != "amount" {
+		t.Errorf("the amount alone should be asked for: %s", got.Text)
+	}
+}
