@@ -3,7 +3,10 @@ package catalog
 import (
 	"crypto/tls"
 	"crypto/x509"
+	"net/url"
 	"time"
+
+	"golang.org/x/oauth2/clientcredentials"
 )
 
 // API is one REST API and the policy for calling it.
@@ -28,6 +31,16 @@ type API struct {
 	RootCAs *x509.CertPool
 	// ClientCertificate is nil without mutual TLS.
 	ClientCertificate *tls.Certificate
+}
+
+// TLS returns new settings for connections to the API and its token endpoint.
+func (a *API) TLS() *tls.Config {
+	config := &tls.Config{RootCAs: a.RootCAs, ClientSessionCache: tls.NewLRUClientSessionCache(0)}
+	if a.ClientCertificate != nil {
+		// Config.Certificates would be withheld from a server that names other authorities, which hides the real fault.
+		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return a.ClientCertificate, nil }
+	}
+	return config
 }
 
 // AuthType is a way to present a credential.
@@ -67,6 +80,15 @@ type Auth struct {
 
 // Personal reports whether requests carry the requester's own token.
 func (a Auth) Personal() bool { return a.Type == AuthUser || a.Type == AuthOAuth2User }
+
+// ClientCredentials is the grant of AuthOAuth2.
+func (a Auth) ClientCredentials() *clientcredentials.Config {
+	params := url.Values{}
+	for name, value := range a.Params {
+		params.Set(name, value)
+	}
+	return &clientcredentials.Config{ClientID: a.ClientID, ClientSecret: a.Secret, TokenURL: a.TokenURL, Scopes: a.Scopes, EndpointParams: params}
+}
 
 // Retry bounds repeated attempts.
 type Retry struct {

@@ -24,12 +24,24 @@ var (
 	APIUntrusted       = fixed("api.untrusted", "The API's certificate is not trusted.")
 )
 
-// What went wrong with an answer. The first four are completed by APISilent or APISaid.
+// What to mend after a failed TLS handshake.
+var (
+	MendHostName             = fixed("api.mend_host_name", "It is for another host, so check the address in the configuration.")
+	MendExpiry               = fixed("api.mend_expiry", "It has expired or is not yet valid, so have it renewed, or check the bot's clock.")
+	MendAuthority            = fixed("api.mend_authority", "If a private authority issued it, set the API's ca_file.")
+	APIWithoutTLS            = fixed("api.without_tls", "The API does not answer with TLS. Check the scheme and the port of its address.")
+	ClientCertificateWanted  = fixed("api.client_certificate_wanted", "The API requires a client certificate. Set its client_cert_file and client_key_file.")
+	ClientCertificateRefused = fixed("api.client_certificate_refused", "The API refused the bot's client certificate. Check that the one in client_cert_file has not expired, and that the API trusts its issuer.")
+	HandshakeRefused         = fixed("api.handshake_refused", "The API refused the TLS handshake. Check whether it requires a client certificate (client_cert_file), and that it offers TLS 1.2 or later.")
+)
+
+// What went wrong with an answer. The first five are completed by APISilent or APISaid.
 var (
 	APIRefused      = fixed("api.refused", "The API refused the request")
 	APIRefusedWith  = with1[string]("api.refused_with", "The API refused the request ({status})")
 	APIFailedWith   = with1[string]("api.failed_with", "The API failed ({status})")
 	APIRedirected   = with1[string]("api.redirected", "The API answered with a redirect, which is not followed ({status})")
+	LooksRefused    = fixed("api.looks_refused", "Warning: the API's answer looks like a refusal, although its status says success")
 	APISilent       = with1[Message]("api.without_words", "{what}.")
 	APISaid         = with2[Message, string]("api.with_words", "{what}: {words}")
 	APITimedOut     = fixed("api.timed_out", "The API did not answer in time.")
@@ -39,6 +51,8 @@ var (
 	AnswerTooLarge  = with1[Message]("api.answer_too_large", "The API's answer is larger than the limit of {size}.")
 	AnswerCutOff    = fixed("api.answer_cut_off", "The API's answer was cut off.")
 	AnswerNotJSON   = fixed("api.answer_not_json", "The API's answer is not valid JSON.")
+	AnswerNotText   = fixed("api.answer_not_text", "The API's answer is not valid text in its declared character set, or in UTF-8 if it declares none.")
+	PageRefused     = with1[int]("api.page_refused", "The API refused page {number}. That may be the end of the list, or there may be more.")
 	PageUnreadable  = with1[int]("api.page_unreadable", "Page {number} could not be read.")
 	SizeInBytes     = with1[int]("api.bytes", "{count} byte", "{count} bytes")
 )

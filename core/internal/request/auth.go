@@ -25,7 +25,7 @@ func (s *sender) credential(ctx context.Context) (string, error) {
 	case catalog.AuthUser, catalog.AuthOAuth2User:
 		return s.Token, nil
 	case catalog.AuthOAuth2:
-		token, err := s.api.tokens.get(ctx)
+		token, err := s.api.tokens.get(ctx, s.write)
 		s.learn(token)
 		return token, err
 	case catalog.AuthBasic:
@@ -75,29 +75,22 @@ func authEchoes(auth catalog.Auth) []string {
 // tokenCache holds an API's OAuth2 token. It stands in for oauth2.ReuseTokenSource,
 // which neither takes each caller's deadline nor forgets a revoked token.
 type tokenCache struct {
-	config clientcredentials.Config
+	config *clientcredentials.Config
 	client *http.Client
 	// held passes the token, which may be nil, to one caller at a time, so that one fetch serves all.
 	held chan *oauth2.Token
 }
 
 func newTokenCache(auth catalog.Auth, client *http.Client) *tokenCache {
-	params := url.Values{}
-	for name, value := range auth.Params {
-		params.Set(name, value)
-	}
-	cache := &tokenCache{
-		config: clientcredentials.Config{ClientID: auth.ClientID, ClientSecret: auth.Secret, TokenURL: auth.TokenURL, Scopes: auth.Scopes, EndpointParams: params},
-		client: client,
-		held:   make(chan *oauth2.Token, 1),
-	}
+	cache := &tokenCache{config: auth.ClientCredentials(), client: client, held: make(chan *oauth2.Token, 1)}
 	cache.held <- nil
 	return cache
 }
 
 var errClientRefused = errors.New("the token endpoint refused the client")
 
-func (c *tokenCache) get(ctx context.Context) (string, error) {
+// get does not stake a write on a held token with no expiry: it may have lapsed, and a 401 would cost the approval.
+func (c *tokenCache) get(ctx context.Context, write bool) (string, error) {
 	var token *oauth2.Token
 	select {
 	case token = <-c.held:
@@ -105,7 +98,7 @@ func (c *tokenCache) get(ctx context.Context) (string, error) {
 		return "", ctx.Err()
 	}
 	defer func() { c.held <- token }()
-	if !token.Valid() {
+	if !token.Valid() || write && token.Expiry.IsZero() {
 		fetched, err := c.config.Token(context.WithValue(ctx, oauth2.HTTPClient, c.client))
 		if err != nil {
 			return "", withoutBody(err)

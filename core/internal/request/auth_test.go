@@ -28,13 +28,14 @@ func TestCredentialsAreAttachedAndNeverComeBack(t *testing.T) {
 	t.Parallel()
 	issuer := serve(t, token("s3cret-issued", 3600))
 	for auth, want := range map[string]string{
-		"auth: {type: bearer, token_env: KEY}":                           "Bearer " + secret,
-		"auth: {type: header, name: X-Key, token_env: KEY}":              secret,
-		"auth: {type: header, name: X-Key, scheme: Key, token_env: KEY}": "Key " + secret,
-		"auth: {type: query, name: key, token_env: KEY}":                 "key=s3cret%2Fkey%2Bvalue",
-		"auth: {type: basic, username: bot, password_env: KEY}":          "Basic Ym90OnMzY3JldC9rZXkrdmFsdWU=",
-		"auth: {type: user, scheme: token}":                              "token s3cret-personal",
-		oauth(issuer):                                                    "Bearer s3cret-issued",
+		"auth: {type: bearer, token_env: KEY}":                                                      "Bearer " + secret,
+		"auth: {type: header, name: X-Key, token_env: KEY}":                                         secret,
+		"auth: {type: header, name: X-Key, scheme: Key, token_env: KEY}":                            "Key " + secret,
+		"auth: {type: query, name: key, token_env: KEY}":                                            "key=s3cret%2Fkey%2Bvalue",
+		"auth: {type: basic, username: bot, password_env: KEY}":                                     "Basic Ym90OnMzY3JldC9rZXkrdmFsdWU=",
+		"auth: {type: user, scheme: token}":                                                         "token s3cret-personal",
+		strings.Replace(oauth(issuer), "oauth2", "oauth2_user, authorize_url: '"+issuer.URL+"'", 1): "Bearer s3cret-personal",
+		oauth(issuer): "Bearer s3cret-issued",
 	} {
 		echo := func(status int) http.HandlerFunc {
 			return func(w http.ResponseWriter, r *http.Request) {
@@ -115,5 +116,22 @@ func TestFailedTokenFetchIsNotSent(t *testing.T) {
 		equal(t, "outcome", result.Outcome, NotSent)
 		equal(t, "requests", len(api.requests())+len(elsewhere.requests()), 0)
 		equal(t, "secret in the cause", strings.Contains(result.Cause.Error(), "s3cret"), false)
+	}
+}
+
+func TestAWriteGetsANewTokenIfTheHeldOneHasNoExpiry(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		tool             string
+		seconds, fetches int
+	}{{write, 0, 2}, {write, 3600, 1}, {read, 0, 1}} {
+		issuer := serve(t, token("issued", c.seconds))
+		compiled := compile(t, serve(t, ok).URL, strings.Replace(oauth(issuer), "}", ", params: {audience: a&b}}", 1), c.tool)
+		client := newClient(t, compiled)
+		for range 2 {
+			wantProblem(t, client.Send(t.Context(), newCall(t, compiled, "{}")), "")
+		}
+		equal(t, "fetches", len(issuer.requests()), c.fetches)
+		equal(t, "grant", issuer.requests()[0].body, "audience=a%26b&grant_type=client_credentials&scope=orders")
 	}
 }

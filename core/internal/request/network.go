@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/handshake"
 	"github.com/countersign-bot/countersign/internal/publicnet"
 )
 
@@ -49,12 +50,12 @@ func newNetwork(api *catalog.API, publicOnly bool, own http.RoundTripper) *netwo
 	return &network{reads: reads, writes: writes, unshared: unshared}
 }
 
-func newTransport(api *catalog.API, publicOnly bool) *http.Transport {
+func newTransport(api *catalog.API, publicOnly bool) handshake.Transport {
 	dialer := &net.Dialer{Timeout: api.Timeout}
 	transport := &http.Transport{
 		Proxy:                  http.ProxyFromEnvironment,
 		DialContext:            dialer.DialContext,
-		TLSClientConfig:        tlsConfig(api),
+		TLSClientConfig:        api.TLS(),
 		TLSHandshakeTimeout:    api.Timeout,
 		MaxIdleConnsPerHost:    idleConnections,
 		MaxResponseHeaderBytes: maxHeadersBytes,
@@ -64,7 +65,7 @@ func newTransport(api *catalog.API, publicOnly bool) *http.Transport {
 	if publicOnly {
 		publicnet.Confine(transport)
 	}
-	return transport
+	return handshake.Watch(transport)
 }
 
 // roundTrip reports, beside an error, whether any of the request may have left.
@@ -80,8 +81,10 @@ func (n *network) roundTrip(request *http.Request, write bool) (response *http.R
 	if response, err = transport.RoundTrip(request); err == nil {
 		return response, true, nil
 	}
-	// A host's transport need not report its connections, so its silence proves nothing.
-	return nil, connected.Load() || n.foreign && !isDialError(err), err
+	if n.foreign { // A host's transport need not report its connections, so its silence proves nothing.
+		return nil, connected.Load() || !isDialError(err), err
+	}
+	return nil, connected.Load() && !errors.Is(err, handshake.ErrUnread), err
 }
 
 // onlyOnce makes a request impossible to replay, and returns the transport for it.
@@ -114,7 +117,7 @@ func isDialError(err error) bool {
 
 func (n *network) closeIdle() {
 	if !n.foreign {
-		n.reads.(*http.Transport).CloseIdleConnections()
-		n.writes.(*http.Transport).CloseIdleConnections()
+		n.reads.(handshake.Transport).CloseIdleConnections()
+		n.writes.(handshake.Transport).CloseIdleConnections()
 	}
 }

@@ -20,6 +20,9 @@ import (
 // maxPagesSize ends a paged read, unless max_response is larger still.
 const maxPagesSize = 8 << 20
 
+// pastTheEnd are the statuses with which APIs answer for a page after their last.
+var pastTheEnd = []int{http.StatusBadRequest, http.StatusNotFound, http.StatusRequestedRangeNotSatisfiable}
+
 // pager gathers the pages of one read.
 type pager struct {
 	*sender
@@ -41,12 +44,23 @@ func (s *sender) readPages(ctx context.Context) answer {
 	p.start()
 
 	var last answer
+	var doubt messages.Message
 	visited, size := map[string]bool{}, 0
 	for count := 1; ; count++ {
 		visited[p.address.String()] = true
 		page := s.send(ctx, p.address.String())
+		if p.counts() && count > 1 && slices.Contains(pastTheEnd, page.Status) {
+			// A 400 is also how an API says that it will go no deeper.
+			if page.Status == http.StatusBadRequest {
+				doubt = messages.Sentences(doubt, messages.PageRefused(count))
+			}
+			break
+		}
 		if !page.Problem.IsZero() {
 			return failedPage(page, count)
+		}
+		if doubt.IsZero() {
+			doubt = page.Warning
 		}
 		fresh := p.add(page.Body)
 		if !fresh && p.counts() && count > 1 {
@@ -69,6 +83,7 @@ func (s *sender) readPages(ctx context.Context) answer {
 	if len(p.pages) > 0 {
 		last.Body = listing.With(last.Body, p.path, slices.Concat(p.pages...))
 	}
+	last.Warning, last.MayBeCut = doubt, !doubt.IsZero()
 	return last
 }
 

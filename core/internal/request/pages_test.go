@@ -15,6 +15,7 @@ func linked(body, link string) http.HandlerFunc { return reply(200, body, "Link"
 func TestPagination(t *testing.T) {
 	t.Parallel()
 	elsewhere := serve(t, page("[9]"))
+	const byURL = "paginate: {type: url, url: '${{ body.next }}'}"
 	type pages = []http.HandlerFunc
 	for _, c := range []struct {
 		name, api, tool string
@@ -34,6 +35,13 @@ func TestPagination(t *testing.T) {
 			pages:   pages{linked("[1]", "<?key="+escape(secret)+"&p=2>; rel=next"), page("[2]")},
 			queries: "key=" + escape(secret) + " p=2&key=" + escape(secret), body: "[1,2]",
 		},
+		{
+			name: "url", tool: byURL, queries: " p=a%2Cb p=3", body: `{"data":[1,2,3],"next":null}`,
+			pages: pages{page(`{"data":[1],"next":"/orders?p=a%2Cb"}`), page(`{"data":[2],"next":"?p=3"}`), page(`{"data":[3],"next":null}`)},
+		},
+		{name: "no url", tool: byURL, pages: pages{page(`{"data":[1]}`)}, body: `{"data":[1]}`},
+		{name: "a url already read", tool: byURL, pages: pages{page(`{"data":[1],"next":"orders"}`)}, body: `{"data":[1],"next":"orders"}`},
+		{name: "a url at another origin", tool: byURL, pages: pages{page(`{"next":"` + elsewhere.URL + `"}`)}, body: `{"next":"` + elsewhere.URL + `"}`, more: true},
 		{
 			name: "cursor, past an empty page", tool: "paginate: {type: cursor, param: after, cursor: '${{ body.next }}'}",
 			pages:   pages{page(`{"data":[1],"next":"a&b"}`), page(`{"data":[],"next":9007199254740993}`), page(`{"data":[2]}`)},

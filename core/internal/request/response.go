@@ -15,11 +15,7 @@ import (
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/redact"
-	"github.com/countersign-bot/countersign/internal/visible"
 )
-
-// maxMessage bounds an API's own error message, in characters.
-const maxMessage = 300
 
 var errTooLarge = errors.New("the answer is larger than max_response")
 
@@ -56,7 +52,7 @@ func readBody(response *http.Response, limit int64) ([]byte, error) {
 	case int64(len(data)) > limit:
 		return nil, errTooLarge
 	}
-	return bytes.TrimPrefix(data, []byte("\uFEFF")), nil
+	return toUTF8(data, response.Header.Get(contentType))
 }
 
 // success reads a 2xx. Only failed_when makes that anything but Done.
@@ -78,6 +74,8 @@ func (s *sender) success(data []byte, readErr error) answer {
 		if failed {
 			return s.failure(Refused, s.withMessage(messages.APIRefused, a.Body), errors.New("failed_when holds"))
 		}
+	} else {
+		a.Warning = s.warning(a.Body)
 	}
 	if declared.Schema != nil {
 		if problems := declared.Schema.Check(body); len(problems) > 0 {
@@ -96,6 +94,8 @@ func (s *sender) usableBody(data []byte, readErr error) (any, answer) {
 		return nil, answer{Result: Result{Outcome: Done}}
 	case errors.Is(readErr, errTooLarge):
 		return nil, s.failure(Done, messages.AnswerTooLarge(byteSize(s.api.MaxResponse)), readErr)
+	case errors.Is(readErr, errNotText), format == catalog.JSON && hasLoneSurrogate(data):
+		return nil, s.failure(Done, messages.AnswerNotText, errNotText)
 	case readErr != nil:
 		cut := s.failure(Done, messages.AnswerCutOff, readErr)
 		cut.temporary = !s.write
@@ -113,7 +113,7 @@ func decode(data []byte, format catalog.BodyFormat) (body any, err error) {
 	case len(bytes.TrimSpace(data)) == 0:
 		return nil, nil
 	case format == catalog.Text:
-		return strings.ToValidUTF8(string(data), "\uFFFD"), nil
+		return string(data), nil
 	}
 	if err = jsonvalue.Unmarshal(data, &body); err != nil {
 		return nil, err
@@ -153,31 +153,6 @@ func (s *sender) nonSuccess(response *http.Response, data []byte) answer {
 	return a
 }
 
-// withMessage ends a sentence with the API's own words, where the tool declares them.
-func (s *sender) withMessage(what messages.Message, body any) messages.Message {
-	declared := &s.Tool.Response
-	if declared.Error == nil || body == nil {
-		return messages.APISilent(what)
-	}
-	message, err := declared.Error.Display(s.withBody(s.Public, redact.Masked(body, declared.Private, expr.Mask)))
-	message = visible.Line(redact.Text(message, slices.Concat(s.secrets, s.sensitiveValues())), maxMessage)
-	if err != nil || message == "" {
-		return messages.APISilent(what)
-	}
-	return messages.APISaid(what, message)
-}
-
-func (s *sender) sensitiveValues() []string {
-	if s.Env == nil {
-		return nil
-	}
-	var values []string
-	for _, name := range s.Tool.Sensitive {
-		values = append(values, jsonvalue.Text(s.Env.Args[name]))
-	}
-	return values
-}
-
 func (s *sender) withBody(call *expr.Env, body any) *expr.Env {
 	env := expr.Env{Now: s.pauses.Clock.Now()}
 	if call != nil {
@@ -194,7 +169,7 @@ func (s *sender) headers(header http.Header) map[string]string {
 	for name, values := range header {
 		name = strings.ToLower(name)
 		if !slices.Contains(credentialHeaders, name) && (s.api.Auth.Type == catalog.AuthQuery || !strings.EqualFold(name, s.api.Auth.Name)) {
-			kept[name] = strings.ToValidUTF8(redact.Text(strings.Join(values, ", "), s.secrets), "\uFFFD")
+			kept[name] = headerToUTF8(redact.Text(strings.Join(values, ", "), s.secrets))
 		}
 	}
 	return kept

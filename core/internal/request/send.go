@@ -3,7 +3,6 @@ package request
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"net/http"
 	"slices"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/clock"
+	"github.com/countersign-bot/countersign/internal/handshake"
 	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/publicnet"
 	"github.com/countersign-bot/countersign/internal/redact"
@@ -109,7 +109,7 @@ func (s *sender) attempt(parent context.Context, address string) answer {
 	secret, err := s.credential(ctx)
 	if err != nil {
 		failed := s.networkFailure(parent, err, false)
-		failed.Problem = messages.SignInFailed
+		failed.Problem = messages.Sentences(messages.SignInFailed, s.handshakeFault(err))
 		return failed
 	}
 	if !attach(request, s.api.Auth, secret) {
@@ -145,7 +145,7 @@ func (s *sender) build(ctx context.Context, address string) (*http.Request, erro
 }
 
 func (s *sender) networkFailure(parent context.Context, err error, left bool) answer {
-	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	fault := s.handshakeFault(err)
 	forbidden := errors.Is(err, publicnet.ErrPrivate)
 	failed := s.failure(NotSent, messages.APIUnreachable, err)
 	switch {
@@ -153,14 +153,18 @@ func (s *sender) networkFailure(parent context.Context, err error, left bool) an
 		failed.Outcome, failed.Problem = Unknown, messages.APITimedOut
 	case left:
 		failed.Outcome, failed.Problem = Unknown, messages.APIHungUp
-	case untrusted:
-		failed.Problem = messages.APIUntrusted
+	case !fault.IsZero():
+		failed.Problem = fault
 	case forbidden:
 		failed.Problem = messages.AddressPrivate
 	}
-	failed.temporary = !untrusted && !forbidden && !errors.Is(err, errClientRefused)
+	failed.temporary = (left || fault.IsZero()) && !forbidden && !errors.Is(err, errClientRefused)
 	failed.Unhealthy = failed.temporary && parent.Err() == nil
 	return failed
+}
+
+func (s *sender) handshakeFault(err error) messages.Message {
+	return handshake.Fault(err, s.api.ClientCertificate != nil)
 }
 
 func (s *sender) failure(outcome Outcome, problem messages.Message, cause error) answer {
