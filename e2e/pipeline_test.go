@@ -58,7 +58,8 @@ func (b *bot) awaitMetric(line string) {
 	b.t.Helper()
 	var page []byte
 	if eventually(patient(b.t), 50*time.Millisecond, func() bool {
-		response := must(client.Get("http://" + b.address + "/metrics"))(b.t)
+		response, err := client.Get("http://" + b.address + "/metrics")
+		check(b.t, err)
 		defer response.Body.Close()
 		page = must(io.ReadAll(response.Body))(b.t)
 		return bytes.Contains(page, []byte("\ncountersign_"+line+"\n"))
@@ -112,7 +113,7 @@ func TestSubscriberGetsSignedEventsAfterItsOutage(t *testing.T) {
 		// refused and taken are bodies, by webhook-id.
 		refused, taken = map[string]string{}, map[string]string{}
 	)
-	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(r.Body)
 		if err != nil {
 			return

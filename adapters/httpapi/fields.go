@@ -24,35 +24,32 @@ var (
 )
 
 // fields mean the same on every route that takes them.
-var fields = map[string]struct {
-	kind
-	about string
-}{
-	"user":         {aString, "Who acts: http:user:NAME in roles. The host must give it, and an agent must not."},
-	"name":         {aString, "The user's name on cards. Not for agents."},
-	"context":      {anObject, "What expressions see as context. A different one voids the session's facts and pending confirmations. Not for agents."},
-	"session":      {aString, "The conversation. A host's is the channel http:channel:SESSION."},
-	"request_id":   {aString, "A repeat within two days gives the first result, and does nothing again."},
-	"text":         {aString, "A message in the user's own words."},
-	"tool":         {aString, "A tool's name."},
-	"args":         {anObject, "The tool's arguments, as JSON values."},
-	"typed":        {aForm, "The tool's arguments as a person would type them. They are read by the tool's schema."},
-	"picks":        {anObject, "A lookup's name to a record's id, or to a list of ids."},
-	"selection":    {aString, "A menu's id."},
-	"option":       {aString, "An option's id."},
-	"options":      {aList, "In place of option: several ids, or only the menu's all."},
-	"query":        {aString, "Words that narrow the list."},
-	"confirmation": {aString, "A confirmation's id."},
-	"destructive":  {aBoolean, "Must be true for a destructive tool."},
-	"override":     {aString, "The reason for sending without the quorum."},
-	"reason":       {aString, "Why it is rejected."},
-	"outcome":      {aString, "succeeded or failed."},
-	"step":         {aPosition, "A plan's step, by its position from 0."},
-	"undo":         {aBoolean, "Whether the undo or the write is meant."},
-	"cursor":       {aString, "That of the page before."},
-	"offer":        {aString, "The id of an event's button."},
-	"api":          {aString, "An API's name."},
-	"token":        {aString, "The user's own token for the API."},
+var fields = map[string]kind{
+	"user":         aString,
+	"name":         aString,
+	"context":      anObject,
+	"session":      aString,
+	"request_id":   aString,
+	"text":         aString,
+	"tool":         aString,
+	"args":         anObject,
+	"typed":        aForm,
+	"picks":        anObject,
+	"selection":    aString,
+	"option":       aString,
+	"options":      aList,
+	"query":        aString,
+	"confirmation": aString,
+	"destructive":  aBoolean,
+	"override":     aString,
+	"reason":       aString,
+	"outcome":      aString,
+	"step":         aPosition,
+	"undo":         aBoolean,
+	"cursor":       aString,
+	"offer":        aString,
+	"api":          aString,
+	"token":        aString,
 }
 
 func is[T any](value any) bool {

@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	_ "embed"
 	"encoding/json"
 	"maps"
 	"net/http"
@@ -20,6 +21,15 @@ const descriptionPath = "/v1/openapi.json"
 // object is part of the description.
 type object = map[string]any
 
+//go:embed about.json
+var aboutFile []byte
+
+// about is the description's prose. It is a manual for programmers, and so not among the bot's sentences.
+var about = sync.OnceValue(func() (texts map[string]string) {
+	_ = json.Unmarshal(aboutFile, &texts) // A test finds any description that is empty.
+	return texts
+})
+
 // description is worked out from the routes and the answers' types. It holds nothing of the configuration.
 var description = sync.OnceValue(func() object {
 	types := schemas{}
@@ -35,16 +45,16 @@ var description = sync.OnceValue(func() object {
 		confirmationsPath + "{id}": {"get": object{
 			"operationId": "confirmation", "summary": "Read a confirmation, or wait for its outcome", "security": either,
 			"parameters": []object{
-				parameter("path", "id", fields["confirmation"].about),
-				parameter("query", "wait", "How long to wait while it is pending or executing, as in 30s. More than 60s counts as 60s."),
+				parameter("path", "id", about()["field.confirmation"]),
+				parameter("query", "wait", about()["wait"]),
 			},
 			"responses": responses(http.StatusOK, anyOf(confirmation, agentsConfirmation), result,
 				http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusServiceUnavailable),
 		}},
 		hooksPath + "{name}": {"post": object{
 			"operationId": "hook", "summary": "Send an event to a hook", "security": []object{{"hook": []string{}}, {}},
-			"description": "The hook's auth says whether it takes a bearer token, an HMAC of the body or a Standard Webhooks signature.",
-			"parameters":  []object{parameter("path", "name", "The hook's name.")},
+			"description": about()["hook.auth"],
+			"parameters":  []object{parameter("path", "name", about()["hook.name"])},
 			"requestBody": object{"required": true, "content": asJSON(object{})},
 			"responses": responses(http.StatusAccepted, result, result, http.StatusBadRequest, http.StatusUnauthorized, http.StatusNotFound,
 				http.StatusRequestEntityTooLarge, http.StatusTooManyRequests, http.StatusServiceUnavailable),
@@ -67,14 +77,14 @@ var description = sync.OnceValue(func() object {
 			}
 		}
 	}
-	token := func(about string) object { return object{"type": "http", "scheme": "bearer", "description": about} }
+	token := func(text string) object { return object{"type": "http", "scheme": "bearer", "description": text} }
 	return object{
 		"openapi": "3.1.0", "paths": paths,
-		"info": object{"title": "Countersign", "version": "1", "description": "Answers may gain fields, and statuses, states and codes may gain values."},
+		"info": object{"title": "Countersign", "version": "1", "description": about()["api"]},
 		"components": object{"schemas": types, "securitySchemes": object{
-			"host":  token("BOT_HTTP_TOKEN. Its holder vouches for the user."),
-			"agent": token("The token of one of the configuration's agents. It is answered with AgentResult and AgentConfirmation."),
-			"hook":  token("The hook's own token."),
+			"host":  token(about()["token.host"]),
+			"agent": token(about()["token.agent"]),
+			"hook":  token(about()["token.hook"]),
 		}},
 	}
 })
@@ -83,8 +93,8 @@ func asJSON(schema object) object { return object{"application/json": object{"sc
 
 func anyOf(either ...object) object { return object{"anyOf": either} }
 
-func parameter(in, name, about string) object {
-	return object{"in": in, "name": name, "description": about, "required": in == "path", "schema": aString.schema}
+func parameter(in, name, text string) object {
+	return object{"in": in, "name": name, "description": text, "required": in == "path", "schema": aString.schema}
 }
 
 func responses(success int, answer, refusal object, refusals ...int) object {
@@ -92,7 +102,7 @@ func responses(success int, answer, refusal object, refusals ...int) object {
 	for _, status := range refusals {
 		response := object{"description": http.StatusText(status), "content": asJSON(refusal)}
 		if status == http.StatusTooManyRequests {
-			response["headers"] = object{"Retry-After": object{"description": "Seconds to wait.", "schema": object{"type": "integer"}}}
+			response["headers"] = object{"Retry-After": object{"description": about()["retry_after"], "schema": object{"type": "integer"}}}
 		}
 		all[strconv.Itoa(status)] = response
 	}
@@ -103,7 +113,7 @@ func (r route) schema() object {
 	properties := object{}
 	for _, name := range slices.Concat(everywhere, r.required, r.optional) {
 		property := maps.Clone(fields[name].schema)
-		property["description"], properties[name] = fields[name].about, property
+		property["description"], properties[name] = about()["field."+name], property
 	}
 	required := slices.DeleteFunc(slices.Clone(r.required), func(name string) bool { return r.forAgents && name == "user" })
 	return object{"type": "object", "properties": properties, "required": required, "additionalProperties": false}

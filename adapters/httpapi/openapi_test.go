@@ -156,6 +156,9 @@ func TestDescriptionNeedsNoTokenAndCanBeImported(t *testing.T) {
 	h := newHost(t, "")
 	h.authorization = ""
 	h.call("GET /v1/openapi.json", "", 200, `"openapi":"3.1.0"`)
+	if strings.Contains(h.last.Body.String(), `"description":""`) {
+		t.Error("about.json lacks a text")
+	}
 	imported, err := openapi.Import("openapi.json", h.last.Body, openapi.Options{BaseURL: "http://127.0.0.1:0"})
 	if err != nil || !bytes.Contains(imported.YAML, []byte("path: /v1/invoke")) {
 		t.Errorf("importing gave %v\n%s", err, imported.Report())
