@@ -127,10 +127,12 @@ func (e *Engine) Confirmation(ctx context.Context, r ConfirmationRequest) (Resul
 func (e *Engine) explain(ctx context.Context, q policy.Question) (policy.Answer, error) {
 	platform, _, user := q.Person.Split()
 	in := e.invoke("explain", Caller{Platform: platform, User: user, Channel: q.Channel, Groups: q.Groups, Context: q.Context})
-	defer in.API.Close(ctx)
-	if err := in.identify(); err != nil {
+	if platform == HookPlatform && in.Catalog.Hooks[user] != nil {
+		in = e.invokeAsHook("explain", user)
+	} else if err := in.identify(); err != nil {
 		return policy.Answer{}, err
 	}
+	defer in.API.Close(ctx)
 	t, err := in.load(ctx, state.Query{})
 	if err != nil {
 		return policy.Answer{}, err

@@ -397,7 +397,7 @@ func TestStepsMenuComesToTheRequester(t *testing.T) {
 	menu := j.dana.invoke("onboard", `{"login":"kim"}`).says("Pick the account (Step 2, Lock account)").menu()
 	menu = j.must(j.Search(t.Context(), core.SearchRequest{Caller: j.dana.caller, Selection: menu.ID, Query: "zed"})).menu()
 	card := j.dana.pick(menu, "bob").card()
-	card = j.dana.edit(card, `{"login":"lee"}`).card()
+	j.dana.edit(card, `{"login":"lee"}`).card()
 	card = j.dana.pick(j.dana.say("back").menu(), "cyd").card()
 	j.dana.approve(card).is(core.StatusCompleted)
 	j.wantSent(create, lockOf(3))

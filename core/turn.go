@@ -91,13 +91,14 @@ func (in *invocation) complete(ctx context.Context, query state.Query, do work) 
 			return in.replay(ctx, t)
 		}
 		answer, err := do(ctx, t)
-		if refused, ok := reply.OfRefusal(err); ok && refused.Failure.Brief && clock.Since(in.Clock, in.Trace.Started) < longestBriefWait {
+		switch refused, ok := reply.OfRefusal(err); {
+		case ok && refused.Failure.Brief && clock.Since(in.Clock, in.Trace.Started) < longestBriefWait:
 			return Result{}, cmp.Or(clock.Sleep(ctx, in.Clock, briefWait), state.ErrConflict)
-		} else if ok {
+		case ok:
 			answer = refused
-		} else if err != nil {
+		case err != nil:
 			return Result{}, err
-		} else if t.Write != nil {
+		case t.Write != nil:
 			return in.sendWrite(ctx, t)
 		}
 		result := renderFor(ctx, t, answer).after(remarks(t))

@@ -52,7 +52,7 @@ receivers:
     webhook_configs: [{url: "http://%s/hooks/alerts", http_config: {authorization: {credentials: %s}}}]
 `
 
-// TestAlertmanagerHook runs configs/alertmanager-hook.yaml, with only its channel changed.
+// TestAlertmanagerHook runs configs/alertmanager.yaml, with only its channel changed.
 func TestAlertmanagerHook(t *testing.T) {
 	t.Parallel()
 	type alert struct {
@@ -66,7 +66,7 @@ func TestAlertmanagerHook(t *testing.T) {
 			t.Parallel()
 			ctx, platform, address, token := patient(t), start(t), freeAddress(t), rand.Text()
 			channel, ref := hookChannel(platform)
-			config := withChannel(t, "slack:channel:C_ALERTS", ref, "../configs/alertmanager-hook.yaml", "../configs/alertmanager.yaml")
+			config := withChannel(t, "slack:channel:C_ALERTS", ref, "../configs/alertmanager.yaml")
 			b := startBot(t, config, slices.Concat(database(t), platform.env(), []string{"ALERTMANAGER_URL=http://" + address, "ALERTMANAGER_HOOK_TOKEN=" + token}))
 			url := startAlertmanager(t, address, fmt.Sprintf(alertRoutes, b.address, token))
 			check(t, platform.waitConnected(ctx))

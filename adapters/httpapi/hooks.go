@@ -21,7 +21,7 @@ const hooksPath = "/hooks/"
 // serveHook checks the credential first, so that a stranger uses none of the hook's rate.
 func (h *handler) serveHook(w http.ResponseWriter, r *http.Request) {
 	hook := backend.Of(h.engine).Catalog().Hooks[strings.TrimPrefix(r.URL.Path, hooksPath)]
-	if hook == nil {
+	if hook == nil || hook.Off {
 		writeResult(w, refusal(core.CodeNotFound, messages.NoSuchHook))
 		return
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/countersign-bot/countersign/adapters/httpapi"
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/core/config"
 )
 
 const (
@@ -138,4 +139,16 @@ func TestHostListsEventsAndPressesAnOffer(t *testing.T) {
 	h.call("POST /v1/offer", `{"user":"sam","session":"other",`+offer, 403, "channel")
 	h.call("POST /v1/offer", sam+offer, 200, "/orders/1001")
 	h.call("POST /v1/offer", `{"user":"kim","session":"s",`+offer, 409, "stale")
+}
+
+func TestOptionalHookWithNoSecretAdmitsNobody(t *testing.T) {
+	t.Parallel()
+	compiled := must(config.Parse("bot.yaml", []byte(`{version: 1, hooks: {h: {optional: true, auth: {type: bearer, token_env: T}, channel: "http:channel:s", text: a}}}`),
+		config.Options{LookupEnv: func(string) (string, bool) { return "", false }}))
+	h := newHost(t, "")
+	if err := h.engine.Reload(t.Context(), compiled, core.Models{}); err != nil {
+		t.Fatal(err)
+	}
+	h.authorization = "Bearer unset-secret"
+	h.call("POST /hooks/h", `{}`, 404, "no such hook")
 }

@@ -158,3 +158,15 @@ tools:
 	out, _ = p.bot(0, "policy", "mixed", "--as", "dana")
 	contains(t, out, "step           revoke\n                   rule 1: 1 from leads", "It needs approval by dana, 1 from leads.")
 }
+
+func TestPolicyExplainsAHooksRequest(t *testing.T) {
+	p := newPlace(t)
+	p.write("bot.yaml", `version: 1
+roles: {leads: [http:user:lea]}
+apis: {a: {base_url: "http://127.0.0.1:1"}}
+tools: {lock: {request: {api: a, method: POST, path: /}}}
+hooks: {intrusions: {optional: true, auth: {type: bearer, token_env: T}, channel: "http:channel:s", ask: {tool: lock}, approvers: leads}}
+`)
+	out, _ := p.bot(0, "policy", "lock", "--as", "hook:user:intrusions")
+	contains(t, out, "It needs approval by 1 from leads.")
+}

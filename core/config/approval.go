@@ -18,6 +18,7 @@ func (c *compiler) approval(d *draft) {
 		}),
 		TTL: f.positiveDuration("ttl", time.Hour),
 	}
+	d.ownTTL = f.has("ttl")
 	override := f.sub("override", overrideSection)
 	override.require("roles")
 	d.Approval.Override = c.roleNames(override, "roles")

@@ -18,8 +18,11 @@ func (c *compiler) hook(p pair) *catalog.Hook {
 	f := c.declared(p, hookSection)
 	f.require("auth", "channel")
 	s := scope{roots: expr.RootBody, site: "hooks/" + p.key.text}
+	c.variables.optional = f.boolean("optional", false)
+	auth := c.hookAuth(f.sub("auth", hookAuthSection))
+	c.variables.optional = false
 	hook := &catalog.Hook{
-		Name: p.key.text, Auth: c.hookAuth(f.sub("auth", hookAuthSection)), Channel: c.ref(f.scalar("channel"), "channel"),
+		Name: p.key.text, Auth: auth, Off: auth.Secret == unsetSecret, Channel: c.ref(f.scalar("channel"), "channel"),
 		Each: f.computed("each", s, "body.alerts"), Approvers: c.roleNames(f, "approvers"),
 		Rate: f.integer("rate", 60_000, 0, unbounded), Messages: f.integer("messages", 20, 1, 1000),
 	}

@@ -82,7 +82,7 @@ var (
 	settleSection   = newSection("settle", "settle", "tool args succeeded failed")
 	followSection   = newSection("follow", "follow", "tool args succeeded failed every timeout")
 
-	hookSection     = newSection("hook", "a hook", "auth channel each when key text offer ask approvers withdraw_when rate messages")
+	hookSection     = newSection("hook", "a hook", "auth optional channel each when key text offer ask approvers withdraw_when rate messages")
 	hookAuthSection = newSection("hookAuth", "a hook's auth", "type token_env token_file header prefix secret_env secret_file").
 			like("{type: bearer, token_env: ALERTS_TOKEN}")
 	offerSection        = newSection("offer", "an offer", "label tool args picks").like("{label: Silence, tool: silence_alert}")

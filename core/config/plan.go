@@ -263,3 +263,12 @@ func firstRead(args []string, templates ...*expr.Template) string {
 	}
 	return ""
 }
+
+// shortenTTL keeps a card from outliving that of a tool which it covers.
+func (c *compiler) shortenTTL(d *draft) {
+	for _, covered := range d.Covers() {
+		if c.tools[covered.Name].ownTTL {
+			d.Approval.TTL = min(d.Approval.TTL, covered.Approval.TTL)
+		}
+	}
+}

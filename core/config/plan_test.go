@@ -79,3 +79,12 @@ func TestFingerprintCoversStepsAndUndos(t *testing.T) {
 		}
 	}
 }
+
+func TestAPlanExpiresNoLaterThanItsSteps(t *testing.T) {
+	t.Parallel()
+	c := mustParse(t, writes+`  brief: {request: *post, approval: {ttl: 5m}}
+  short: {steps: [{id: a, tool: write}, {id: b, tool: brief}], approval: {ttl: 24h}}
+  long: {steps: [{id: a, tool: write}], approval: {ttl: 24h}}
+`, testOptions)
+	same(t, "lives", []string{c.ToolByName["short"].Approval.TTL.String(), c.ToolByName["long"].Approval.TTL.String()}, []string{"5m0s", "24h0m0s"})
+}

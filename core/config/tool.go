@@ -29,6 +29,8 @@ type draft struct {
 	personal bool
 	menus    bool
 	depth    int
+	// ownTTL means that its `approval.ttl` is written, and no default.
+	ownTTL bool
 }
 
 func (d *draft) isWrite() bool { return d.Effect != "" && d.Effect != catalog.Read }
@@ -53,7 +55,7 @@ func (c *compiler) compileTools(tools, lookups []pair) {
 	for _, d := range drafts {
 		c.complete(d)
 	}
-	for _, compile := range []func(*draft){c.undo, c.steps, c.checkCovered, c.warnOfOpenCredentials} {
+	for _, compile := range []func(*draft){c.undo, c.steps, c.checkCovered, c.shortenTTL, c.warnOfOpenCredentials} {
 		for _, d := range drafts {
 			compile(d)
 		}

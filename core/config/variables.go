@@ -31,6 +31,8 @@ type variables struct {
 	kept map[string]bool
 	// lacking counts the variables and files that were not there.
 	lacking int
+	// optional is set while a secret is read that a running bot can do without.
+	optional bool
 }
 
 type variableUse struct {
@@ -177,7 +179,7 @@ func (c *compiler) secretVariable(at position, name string) string {
 	if value != "" {
 		return c.checkSecret(at, value)
 	}
-	if allowed {
+	if allowed && !c.variables.optional {
 		c.missing(at, "the variable %s is not set", name)
 	}
 	return unsetSecret

@@ -11,6 +11,8 @@ const HookPlatform = "hook"
 
 // Hook turns another system's events into messages or cards.
 type Hook struct {
+	// Off means that its secret is unset, so that no sender can be admitted.
+	Off     bool
 	Name    string
 	Auth    HookAuth
 	Channel Ref

@@ -23,5 +23,5 @@ var (
 	OfferTakenOnce  = fixed("event.offer_taken_once", "Someone has already asked for that.")
 )
 
-// Gates.
+// GatePassed is a gate's outcome.
 var GatePassed = fixed("gate.passed", "Approved.")

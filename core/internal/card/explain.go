@@ -80,7 +80,11 @@ func (m *Manager) explainCard(ctx context.Context, answer *policy.Answer, tool *
 
 // demandsToExplain prepares no request unless the rules of other tools depend on that.
 func (m *Manager) demandsToExplain(ctx context.Context, tool *catalog.Tool, values flow.Values) (approval.PreparedWrite, error) {
-	demands, err := m.Access.Rules(ctx, m.Caller.Party, "", access.Subject{Tool: tool, Values: values}, nil, m.Loaded.Now)
+	var origin approval.Origin
+	if access.IsHook(m.Caller.Party) {
+		origin.Event.Hook = m.Caller.Agent
+	}
+	demands, err := m.Access.Rules(ctx, m.Caller.Party, origin.Event.Hook, access.Subject{Tool: tool, Values: values}, nil, m.Loaded.Now)
 	if err != nil || len(tool.Covers()) == 0 {
 		return approval.PreparedWrite{Rules: demands.Rules, VotesOn: demands.VotesOn, Overriders: tool.Approval.Override}, err
 	}
@@ -89,7 +93,7 @@ func (m *Manager) demandsToExplain(ctx context.Context, tool *catalog.Tool, valu
 			return approval.PreparedWrite{}, err
 		}
 	}
-	p := preparation{m: m, requester: m.Caller.Party, op: &flow.Operation{Tool: tool.Name, Started: m.Loaded.Now}}
+	p := preparation{m: m, requester: m.Caller.Party, op: &flow.Operation{Tool: tool.Name, Started: m.Loaded.Now}, origin: origin}
 	err = p.prepare(ctx, values)
 	return p.write, flow.RefuseUnfit(err, refusal.InvalidInput)
 }

@@ -110,7 +110,11 @@ func checkPlatforms(ctx context.Context, compiled *config.Catalog) []Finding {
 		})
 	}
 	for _, name := range slices.Sorted(maps.Keys(app.Declared(compiled).Hooks)) {
-		findings = append(findings, Finding{Subject: "`bot run --http ADDR` takes events at /hooks/" + name + " (no event was sent)"})
+		subject := "`bot run --http ADDR` takes events at /hooks/" + name + " (no event was sent)"
+		if app.Declared(compiled).Hooks[name].Off {
+			subject = "the hook " + name + " is off, because its secret is not set"
+		}
+		findings = append(findings, Finding{Subject: subject})
 	}
 	checkups := checkupsOf(app.Declared(compiled))
 	if app.Getenv("BOT_HTTP_TOKEN") != "" {
@@ -154,7 +158,9 @@ func checkupsOf(declared *catalog.Catalog) map[string]adapters.Checkup {
 		refs = append(refs, agent.Channel)
 	}
 	for _, hook := range declared.Hooks {
-		refs = append(refs, hook.Channel)
+		if !hook.Off {
+			refs = append(refs, hook.Channel)
+		}
 	}
 	for _, tool := range declared.Tools {
 		for _, rule := range declared.RulesOf(tool) {
