@@ -83,17 +83,16 @@ func (c *Conversation) route(ctx context.Context, text string, k *session.Task, 
 		return reply.Reply{}, c.modelFailure(ctx, err)
 	}
 	c.heard(text)
-	c.Remarks = append(c.Remarks, decision.Problems...)
 	if len(decision.Skipped) > 0 {
 		c.Remark(messages.OneThingAtATime(messages.And(decision.Skipped...)))
 	}
-
 	if answer, handled, err := c.correctPick(ctx, text, decision, k, latest); handled {
 		return answer, err
 	}
 	if latest != nil && !c.modelRoutes() && c.asksAboutCard(ctx, text, decision, latest) {
 		return c.readOut(latest), nil
 	}
+	c.Remarks = append(c.Remarks, decision.Problems...)
 
 	words := c.keptWords(text)
 	sameTool := k != nil && !c.idle(k) && decision.Kind == route.Call && decision.Tool.Name == k.Tool
