@@ -161,3 +161,10 @@ func TestUnusedArgumentIsShownAndAudited(t *testing.T) {
 		t.Errorf("audited: %s", audited)
 	}
 }
+
+func TestValuesOfARequestOutlastAMenuOfTools(t *testing.T) {
+	t.Parallel()
+	dana := newFixture(t, editing("Charge the card behind an order again.", "Refund all or part of a customer's order.\n    title: Refund an order twice")).user("dana")
+	tools := dana.say("refund part of an order, 20 to kim@example.com").menu()
+	dana.pick(dana.pick(tools, "twice").menu(), "Mouse").says("kim@example.com").card()
+}

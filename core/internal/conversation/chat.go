@@ -189,9 +189,6 @@ func contradicts(proposed, held jsonvalue.Object) bool {
 
 // start begins the tool that a message asked for.
 func (c *Conversation) start(ctx context.Context, tool *catalog.Tool, words string, args jsonvalue.Object) (reply.Reply, error) {
-	if c.RoutingModel == nil && len(args) == 0 {
-		args = evidentValues(tool, words, c.Loaded.Now)
-	}
 	c.dropReplacedTasks(tool)
 	interrupted := c.Session.Current()
 	answer, err := c.supply(ctx, c.newTask(tool.Name, words), tool, values{valid: args})

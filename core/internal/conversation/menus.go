@@ -10,6 +10,7 @@ import (
 	"github.com/countersign-bot/countersign/core/internal/flow"
 	"github.com/countersign-bot/countersign/core/internal/refusal"
 	"github.com/countersign-bot/countersign/core/internal/reply"
+	"github.com/countersign-bot/countersign/core/internal/route"
 	"github.com/countersign-bot/countersign/core/internal/session"
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/messages"
@@ -117,7 +118,9 @@ func (c *Conversation) pick(ctx context.Context, held *session.Task, indexes ...
 	if err != nil {
 		return reply.Reply{}, err
 	}
-	return c.start(ctx, tool, k.Words, nil)
+	args, remarks := route.Values(tool, k.Words, c.LocalNow())
+	c.Remarks = append(c.Remarks, remarks...)
+	return c.start(ctx, tool, k.Words, args)
 }
 
 // offer leaves the menu as it was where a search has found nothing.

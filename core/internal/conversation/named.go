@@ -45,8 +45,10 @@ func (c *Conversation) pickTyped(ctx context.Context, k *session.Task, text stri
 	} else if k.Menu.Many > 0 {
 		picked, one.doubt = namedOptions(text, k.Menu.Options)
 	}
-	if picked == nil {
-		return reply.OfMenu(k).After(one.doubt), !one.doubt.IsZero(), nil
+	if picked == nil && one.doubt.IsZero() {
+		return reply.Reply{}, false, nil
+	} else if picked == nil {
+		return c.askWhich(k, one.doubt), true, nil
 	}
 	answer, err = c.pick(ctx, k, picked...)
 	return answer, true, err
@@ -57,10 +59,18 @@ func (c *Conversation) pickChosen(ctx context.Context, k *session.Task, text str
 	number := strconv.Itoa(index + 1)
 	if slices.Contains(retrieve.Words(text), number) && !holds(text, messages.SayOption) {
 		if doubt := namedOption(number, k.Menu.Options, false).doubt; !doubt.IsZero() {
-			return reply.OfMenu(k).After(doubt), nil
+			return c.askWhich(k, doubt), nil
 		}
 	}
 	return c.pick(ctx, k, index)
+}
+
+// askWhich is a new prompt, since a chat surface does not repeat one that is still on screen.
+func (c *Conversation) askWhich(held *session.Task, doubt messages.Message) reply.Reply {
+	k := held.Copy()
+	c.Session.SaveTask(k, c.asker.Party, nil, held.Menu, c.Random)
+	k.Doubted = held.Doubted
+	return reply.OfMenu(k).After(doubt)
 }
 
 func isLabel(k *session.Task, text string) bool {

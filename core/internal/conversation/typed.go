@@ -2,17 +2,14 @@ package conversation
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/countersign-bot/countersign/core/internal/reply"
 	"github.com/countersign-bot/countersign/core/internal/route"
 	"github.com/countersign-bot/countersign/core/internal/session"
 	"github.com/countersign-bot/countersign/internal/catalog"
-	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/schema"
 )
 
@@ -106,33 +103,4 @@ func namedValues(tool *catalog.Tool, text string) map[string]string {
 		typed[fields[i].Name] = strings.TrimSpace(line[cut+1:])
 	}
 	return typed
-}
-
-// evidentValues finds, with no model, the values that cannot be mistaken: the one word of a
-// request that is an email address or a UUID, for the tool's one field of that format.
-func evidentValues(tool *catalog.Tool, words string, now time.Time) jsonvalue.Object {
-	byFormat := map[string][]string{}
-	for _, field := range tool.Offered.Fields() {
-		var declared struct{ Format string }
-		if json.Unmarshal(field.Schema, &declared) == nil {
-			byFormat[declared.Format] = append(byFormat[declared.Format], field.Name)
-		}
-	}
-	found := jsonvalue.Object{}
-	for _, names := range [][]string{byFormat["email"], byFormat["uuid"]} {
-		if len(names) != 1 {
-			continue
-		}
-		var fitting []any
-		for word := range strings.FieldsSeq(words) {
-			word = strings.TrimSuffix(strings.TrimSuffix(strings.Trim(word, ".,;:!?؟()"), "'s"), "’s")
-			if value, problem := tool.Offered.ReadTyped(names[0], word, now); problem == nil {
-				fitting = append(fitting, value)
-			}
-		}
-		if len(fitting) == 1 {
-			found[names[0]] = fitting[0]
-		}
-	}
-	return found
 }
