@@ -207,7 +207,7 @@ func (c *compiler) file(f fields, key string) (content string, ok bool) {
 		return "", false
 	}
 	n := f.scalar(key)
-	if n == nil {
+	if n == nil || n.standIn { // An unset variable has been reported.
 		return "", false
 	}
 	data, err := readAtMost(beside(n), maxSecretFileBytes)

@@ -22,7 +22,10 @@ type api struct {
 	moved bool
 	// scheme names the security scheme that auth stands for.
 	scheme string
-	auth   *node
+	// sent names it, and the schemes that go beside it.
+	sent []string
+	// credentials are the keys that send them.
+	credentials *node
 	// variables say what to set.
 	variables []string
 	plainHTTP bool
@@ -34,7 +37,7 @@ var (
 )
 
 func newAPI(doc *document, operations []*operation, options Options) (*api, error) {
-	a := &api{reader: reader{doc: doc}, name: cmp.Or(options.Name, nameFromTitle(doc.get("info").text("title")))}
+	a := &api{reader: reader{doc: doc}, credentials: object(), name: cmp.Or(options.Name, nameFromTitle(doc.get("info").text("title")))}
 	if !apiName.MatchString(a.name) {
 		return nil, errors.New("--name takes a letter, then up to 39 letters, digits, underscores and hyphens")
 	}
@@ -148,6 +151,9 @@ func (a *api) header() string {
 	if a.plainHTTP {
 		entry.set("allow_http", flag(true))
 	}
-	apis := object().set("apis", object().set(a.name, entry.set("auth", a.auth)))
+	for key, value := range a.credentials.all() {
+		entry.set(key, value)
+	}
+	apis := object().set("apis", object().set(a.name, entry))
 	return out.String() + "version: 1\n\n" + render(apis, "") + "\ntools:\n"
 }

@@ -17,8 +17,10 @@ const (
 	byClientCredentials
 	byHeader
 	byBasic
+	bySignIn
 	byIssuedToken
 	byQuery
+	byCertificate
 	unsupported
 )
 
@@ -52,19 +54,34 @@ func mechanismOf(scheme *node) mechanism {
 		return byHeader
 	case kind == "apikey" && scheme.text("in") == "query" && name != "":
 		return byQuery
-	case kind == "oauth2" && tokenURL(scheme) != "":
+	case kind == "oauth2" && clientFlow(scheme).text("tokenUrl") != "":
 		return byClientCredentials
+	case kind == "oauth2" && signInFlow(scheme).text("tokenUrl") != "" && signInFlow(scheme).text("authorizationUrl") != "":
+		return bySignIn
 	case kind == "oauth2", kind == "openidconnect":
 		return byIssuedToken
+	case kind == "mutualtls":
+		return byCertificate
 	}
 	return unsupported
 }
 
-func tokenURL(scheme *node) string {
-	if scheme.text("flow") == "application" {
-		return scheme.text("tokenUrl")
+func clientFlow(scheme *node) *node { return flow(scheme, "application", "clientCredentials") }
+func signInFlow(scheme *node) *node { return flow(scheme, "accessCode", "authorizationCode") }
+
+func flow(scheme *node, inSwagger, inOpenAPI string) *node {
+	if scheme.text("flow") == inSwagger {
+		return scheme
 	}
-	return scheme.get("flows").get("clientCredentials").text("tokenUrl")
+	return scheme.get("flows").get(inOpenAPI)
+}
+
+// meets reports whether a requirement is met by the named scheme as auth, with others that can go beside it.
+func meets(requirement *node, name string, schemes *node) bool {
+	return requirement.has(name) && !slices.ContainsFunc(requirement.keys, func(other string) bool {
+		how := mechanismOf(schemes.get(other))
+		return other != name && how != byHeader && how != byCertificate
+	})
 }
 
 // requirements lists an operation's alternatives, each a map of the schemes that go together.
@@ -91,8 +108,10 @@ func (a *api) secure(operations []*operation, wanted string) error {
 		others = append(others, name)
 		uses := 0
 		for _, o := range operations {
-			if slices.ContainsFunc(a.requirements(o), func(r *node) bool { return r.has(name) }) {
-				uses++
+			if slices.ContainsFunc(a.requirements(o), func(r *node) bool { return meets(r, name, schemes) }) {
+				uses += len(operations) + 1
+			} else if slices.ContainsFunc(a.requirements(o), func(r *node) bool { return r.has(name) }) {
+				uses++ // It only breaks a tie.
 			}
 		}
 		if uses > best || uses == best && mechanismOf(scheme) < mechanismOf(schemes.get(a.scheme)) {
@@ -102,11 +121,53 @@ func (a *api) secure(operations []*operation, wanted string) error {
 	if a.scheme = cmp.Or(wanted, a.scheme); a.scheme == "" {
 		return nil
 	}
-	if others = slices.DeleteFunc(others, func(name string) bool { return name == a.scheme }); len(others) > 0 {
+	a.sent = []string{a.scheme}
+	a.credentials.set("auth", a.authFor(schemes.get(a.scheme), operations))
+	for _, o := range operations {
+		if i := slices.IndexFunc(a.requirements(o), func(r *node) bool { return meets(r, a.scheme, schemes) }); i >= 0 && a.unmet(o) != "" {
+			for _, name := range a.requirements(o)[i].keys {
+				a.sendToo(name, schemes)
+			}
+		}
+	}
+	if others = slices.DeleteFunc(others, a.sends); len(others) > 0 {
 		a.note("auth is the security scheme %s; --security chooses among the others: %s", a.scheme, strings.Join(others, ", "))
 	}
-	a.auth = a.authFor(schemes.get(a.scheme), operations)
 	return nil
+}
+
+func (a *api) sends(scheme string) bool { return slices.Contains(a.sent, scheme) }
+
+// sendToo adds a key in a header, or a client certificate, beside auth.
+func (a *api) sendToo(name string, schemes *node) {
+	header := schemes.get(name).text("name")
+	taken := func(sent string) bool {
+		return schemes.get(sent).text("in") == "header" && strings.EqualFold(schemes.get(sent).text("name"), header)
+	}
+	switch {
+	case a.sends(name):
+		return
+	case mechanismOf(schemes.get(name)) == byCertificate:
+		a.presentCertificate()
+	case slices.ContainsFunc(a.sent, taken):
+		return
+	default:
+		suffix := strings.TrimPrefix(strings.ToUpper(underscored(header)), "X_")
+		variable := a.declare(unique(suffix, a.declares), "the value of the "+header+" header")
+		a.credentials.set("headers", cmp.Or(a.credentials.get("headers"), object()).set(header, object().put("env", variable)))
+	}
+	a.sent = append(a.sent, name)
+}
+
+func (a *api) presentCertificate() {
+	if !a.credentials.has("client_cert_file") {
+		a.credentials.put("client_cert_file", expression("env."+a.declare("CLIENT_CERT", "the path of the client certificate, in PEM form"))).
+			put("client_key_file", expression("env."+a.declare("CLIENT_KEY", "the path of its key")))
+	}
+}
+
+func (a *api) declares(suffix string) bool {
+	return slices.ContainsFunc(a.variables, func(line string) bool { return strings.HasPrefix(line, "- "+a.variable(suffix)+":") })
 }
 
 func (a *api) variable(suffix string) string {
@@ -129,7 +190,15 @@ func (a *api) authFor(scheme *node, operations []*operation) *node {
 		return auth.put("type", "basic").
 			put("username_env", a.declare("USERNAME", "the user name")).put("password_env", a.declare("PASSWORD", "the password"))
 	case byClientCredentials:
-		return a.clientCredentials(scheme, operations)
+		return a.oauth2(auth.put("type", "oauth2"), clientFlow(scheme), operations)
+	case bySignIn:
+		a.note("each person signs in with %s: register BOT_PUBLIC_URL/oauth/callback as the client's redirect address", a.scheme)
+		a.variables = append(a.variables, "- BOT_PUBLIC_URL: where people's browsers reach the bot", "- BOT_CREDENTIAL_KEYS: the key that encrypts their tokens")
+		auth.put("type", "oauth2_user").put("authorize_url", literal(a.endpoint(signInFlow(scheme).text("authorizationUrl"), "people are sent")))
+		return a.oauth2(auth, signInFlow(scheme), operations)
+	case byCertificate:
+		a.presentCertificate()
+		return nil
 	case byQuery:
 		auth.put("type", "query").put("name", literal(scheme.text("name")))
 	case byAuthorization:
@@ -161,15 +230,19 @@ func prefixOf(description string) string {
 	return cmp.Or(map[string]string{"bearer": "Bearer", "bot": "Bot"}[strings.ToLower(word)], word)
 }
 
-func (a *api) clientCredentials(scheme *node, operations []*operation) *node {
-	address := tokenURL(scheme)
-	if resolved, err := a.base.JoinPath("/").Parse(address); err == nil {
-		address = resolved.String()
-		a.checkTransport(resolved)
-		if resolved.Host != a.base.Host {
-			a.note("the client secret is sent to %s, as the document says", address)
-		}
+// endpoint resolves an address of OAuth2, and says what goes there if it is at another host.
+func (a *api) endpoint(address, what string) string {
+	resolved, err := a.base.JoinPath("/").Parse(address)
+	if err != nil {
+		return address
 	}
+	if a.checkTransport(resolved); resolved.Host != a.base.Host {
+		a.note("%s to %s, as the document says", what, resolved)
+	}
+	return resolved.String()
+}
+
+func (a *api) oauth2(auth, flow *node, operations []*operation) *node {
 	var scopes []string
 	for _, o := range operations {
 		for _, requirement := range a.requirements(o) {
@@ -179,17 +252,17 @@ func (a *api) clientCredentials(scheme *node, operations []*operation) *node {
 		}
 	}
 	slices.Sort(scopes)
-	return object().put("type", "oauth2").put("token_url", literal(address)).
+	return auth.put("token_url", literal(a.endpoint(flow.text("tokenUrl"), "the client secret is sent"))).
 		put("client_id", expression("env."+a.declare("CLIENT_ID", "the OAuth2 client's id"))).
 		put("client_secret_env", a.declare("CLIENT_SECRET", "the OAuth2 client's secret")).
 		nest("scopes", textList(slices.Compact(scopes)))
 }
 
-// unmet names the schemes that an operation wants, if auth alone does not satisfy it.
+// unmet names the schemes that an operation wants, if those that are sent do not satisfy it.
 func (a *api) unmet(o *operation) string {
 	var wanted []string
 	for _, requirement := range a.requirements(o) {
-		if requirement.empty() || len(requirement.keys) == 1 && requirement.has(a.scheme) {
+		if requirement.empty() || len(requirement.keys) > 0 && !slices.ContainsFunc(requirement.keys, func(name string) bool { return !a.sends(name) }) {
 			return ""
 		}
 		wanted = append(wanted, strings.Join(requirement.keys, " with "))

@@ -2,6 +2,7 @@ package openapi
 
 import (
 	"cmp"
+	"mime"
 	"net/http"
 	"slices"
 	"strings"
@@ -92,12 +93,12 @@ func (t *tool) mapBody(parameters []*node) {
 		t.cannotSend(body.on("required"), "a body", "a "+t.method+" cannot have one")
 		return
 	}
-	mediaType := preferred(content, named(jsonType), isJSON, named(formType), named(plainType), named("*/*"), named("application/*"))
+	mediaType := preferred(content, named(jsonType), t.fitting(content), isJSON, named(formType), named(plainType), named("*/*"), named("application/*"))
 	media := content.get(cmp.Or(mediaType, content.firstKey()))
 	whole := property{"body", object().put("description", body.text("description")).set("allOf", list(media.get("schema"))), body.on("required")}
-	flat := t.flat(whole.schema)
+	flat := t.withSubtypes(whole.schema)
 	if isJSON(mediaType) && baseMediaType(mediaType) != jsonType && !isWildcard(mediaType) || baseMediaType(mediaType) == plainType {
-		t.headers.put("Content-Type", literal(mediaType))
+		t.contentType = literal(inUTF8(mediaType))
 	}
 	switch {
 	case isFile(flat) && isJSON(mediaType):
@@ -118,6 +119,32 @@ func (t *tool) mapBody(parameters []*node) {
 	default:
 		t.mapJSON(whole, flat)
 	}
+}
+
+// fitting tests for a JSON type that can hold its schema. A JSON Patch is a list, and a merge patch is not.
+func (t *tool) fitting(content *node) func(string) bool {
+	return func(mediaType string) bool {
+		r := reader{doc: t.doc} // A type that is not taken cannot fail the tool.
+		switch kind := typeOf(r.flat(content.get(mediaType).get("schema"))); baseMediaType(mediaType) {
+		case "application/json-patch+json":
+			return kind == "array"
+		case "application/merge-patch+json", "application/strategic-merge-patch+json":
+			return kind != "array"
+		}
+		return isJSON(mediaType)
+	}
+}
+
+// inUTF8 corrects a media type's charset, since every body is sent in UTF-8.
+func inUTF8(mediaType string) string {
+	name, params, err := mime.ParseMediaType(mediaType)
+	if err != nil {
+		return baseMediaType(mediaType)
+	}
+	if params["charset"] != "" {
+		params["charset"] = "utf-8"
+	}
+	return mime.FormatMediaType(name, params)
 }
 
 func (t *tool) holdsFile(flat *node) bool {
@@ -162,11 +189,8 @@ func (t *tool) mapForm(whole property, flat, encoding *node) {
 
 // noteFlattening says what is lost when a body's properties become arguments.
 func (t *tool) noteFlattening(flat *node) {
-	if flat.has("anyOf") {
+	if flat.has("anyOf") || flat.has(hasSubtypes) {
 		t.note("its body has several shapes: the arguments are those of all, and the API checks which go together")
-	}
-	if flat.has("discriminator") && !flat.has("anyOf") {
-		t.note("its body has a discriminator: the properties of its subtypes are not arguments")
 	}
 	if others := flat.get("additionalProperties"); others.is(kindMap) || flat.on("additionalProperties") {
 		t.note("dropped the body's additional properties: only the declared ones are arguments")

@@ -34,6 +34,8 @@ type document struct {
 	files   map[string]*file
 	// verdicts remembers which schema keywords compile.
 	verdicts map[string]bool
+	// heirs maps a schema to the named ones that extend it. It is nil until it is needed.
+	heirs map[*node][]*node
 }
 
 type file struct {

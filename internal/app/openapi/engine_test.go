@@ -29,7 +29,7 @@ type bot struct {
 	headers http.Header
 }
 
-// start answers each address from answers, and any other with nothing.
+// start answers each address from answers, and any other with nothing. An answer may start with "422 ".
 func start(t *testing.T, path string, options openapi.Options, answers map[string]string) *bot {
 	t.Helper()
 	b := &bot{t: t}
@@ -38,7 +38,11 @@ func start(t *testing.T, path string, options openapi.Options, answers map[strin
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		b.seen, b.headers = append(b.seen, strings.TrimSpace(fmt.Sprintf("%s %s %s", r.Method, r.RequestURI, body))), r.Header
-		fmt.Fprint(w, answers[r.RequestURI])
+		answer, refused := strings.CutPrefix(answers[r.RequestURI], "422 ")
+		if refused {
+			w.WriteHeader(http.StatusUnprocessableEntity)
+		}
+		fmt.Fprint(w, answer)
 	}))
 	t.Cleanup(server.Close)
 	options.BaseURL = server.URL
@@ -90,6 +94,8 @@ func (b *bot) wantSeen(want ...string) http.Header {
 	return b.headers
 }
 
+const habits, zooKey = "testdata/habits.yaml", "?key=value-of-ZOO_TOKEN"
+
 const odd, swagger, split = "testdata/odd.yaml", "testdata/swagger.json", "testdata/split/api.yaml"
 
 func TestImportedToolsSendWhatTheDocumentDescribes(t *testing.T) {
@@ -122,6 +128,11 @@ func TestImportedToolsSendWhatTheDocumentDescribes(t *testing.T) {
 			"GET /api/v1/repos/r/issues?labels=a%2Cb&state=open&state=shut&page=1", "Authorization: token value-of-FORGE_TOKEN"},
 		{"a Swagger body", swagger, "create_issue", `{"repo":"r","weight":9007199254740993}`, `POST /api/v1/repos/r/issues {"weight":9007199254740993}`, ""},
 		{"a Swagger form", swagger, "login", `{"user":"u","scopes":["a","b"]}`, "POST /api/v1/login user=u&scopes=a%20b", ""},
+		{"a mapped subtype", habits, "admit", `{"kind":"bird","span":2}`, "POST /animals" + zooKey + ` {"kind":"bird","span":2}`, "X-App-Key: value-of-ZOO_APP_KEY"},
+		{"a subtype's subtype", habits, "admit", `{"kind":"shark","teeth":9}`, "POST /animals" + zooKey + ` {"kind":"shark","teeth":9}`, ""},
+		{"a nested subtype", habits, "fill", `{"tenant":{"kind":"fish","fins":1}}`, "POST /pens" + zooKey + ` {"tenant":{"fins":1,"kind":"fish"}}`, ""},
+		{"a merge patch for an object", habits, "rename", `{"name":"n"}`, "PATCH /animals" + zooKey + ` {"name":"n"}`, "Content-Type: application/merge-patch+json"},
+		{"a JSON Patch for a list", habits, "alter", `{"body":[1]}`, "PATCH /fish" + zooKey + " [1]", "Content-Type: application/json-patch+json"},
 		{"several files", split, "add_pet", `{"kind":null}`, `POST /pets {"kind":null}`, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -156,6 +167,8 @@ func TestImportedSchemasRefuseWhatTheDocumentRefuses(t *testing.T) {
 		{swagger, "create_issue", `{"repo":"r","weight":9007199254740992}`},
 		{swagger, "list_issues", `{"repo":"r","state":["ajar"]}`},
 		{split, "add_pet", `{"kind":3}`},
+		{habits, "admit_fish", `{"kind":"fish","fins":1,"span":2}`},
+		{habits, "fill", `{"tenant":{"kind":"fish","fins":"two"}}`},
 	} {
 		result := start(t, c[0], openapi.Options{}, nil).invoke(c[1], c[2])
 		if result.Status != core.StatusNeedsInput && (result.Error == nil || result.Error.Code != core.CodeInvalidInput) {
@@ -199,5 +212,30 @@ func TestAProposedLookupWorksOnceUncommented(t *testing.T) {
 	defer b.mu.Unlock()
 	if last := b.seen[len(b.seen)-1]; last != "DELETE /api/v1/repos/r/issues/2" {
 		t.Errorf("the last request is %s", last)
+	}
+}
+
+func TestAnImportedListFollowsALinkInItsBody(t *testing.T) {
+	t.Parallel()
+	b := start(t, habits, openapi.Options{}, map[string]string{
+		"/animals" + zooKey:          `{"results":[{"name":"first"}],"links":{"next":"?p=2"}}`,
+		"/animals?p=2&" + zooKey[1:]: `{"results":[{"name":"second"}]}`,
+	})
+	wantAll(t, b.invoke("list", `{}`).Text, "first", "second")
+}
+
+func TestAnImportedWriteSaysWhyItWasRefused(t *testing.T) {
+	t.Parallel()
+	for answer, want := range map[string]string{
+		`{"ok":false,"error":"full"}`:                                 "request: full",
+		`422 {"errors":[{"message":"Too wild"}]}`:                     "Entity): Too wild",
+		`422 {"message":"Invalid","errors":[{"message":"Too wild"}]}`: "Entity): Invalid; Too wild",
+		`422 {}`: "Entity).",
+	} {
+		b := start(t, habits, openapi.Options{}, map[string]string{"/animals" + zooKey: answer})
+		result := b.approve(b.invoke("admit", `{"kind":"cat"}`))
+		if wantAll(t, result.Text, want); result.Status != core.StatusFailed {
+			t.Errorf("after %s it is %s", answer, result.Status)
+		}
 	}
 }

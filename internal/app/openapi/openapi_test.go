@@ -149,11 +149,16 @@ func TestSecuritySchemes(t *testing.T) {
 		"{type: http, scheme: basic}":                   "type: basic username_env: SHOP_USERNAME password_env: SHOP_PASSWORD",
 		"{type: apiKey, in: query, name: key}":          "type: query name: key token_env: SHOP_TOKEN",
 		"{type: openIdConnect}":                         "type: bearer token_env: SHOP_TOKEN",
-		"{type: mutualTLS}":                             "No credential is sent",
+		"{type: mutualTLS}":                             "client_cert_file: ${{ env.SHOP_CLIENT_CERT }} client_key_file: ${{ env.SHOP_CLIENT_KEY }}",
+		"{type: http, scheme: digest}":                  "No credential is sent",
 		"{type: apiKey, in: query, name: '${{env.X}}'}": `name: ${{ "${{" }}env.X}}`,
 
 		"{type: apiKey, in: header, name: Authorization}":                                "name: Authorization token_env",
 		"{type: apiKey, in: header, name: Authorization, description: 'Use `Key <id>`'}": "scheme: Key",
+		"{type: oauth2, flows: {implicit: {authorizationUrl: /in}}}":                     "type: bearer",
+		"{type: oauth2, flow: accessCode, authorizationUrl: /in, tokenUrl: /token}":      "type: oauth2_user",
+		"{type: oauth2, flows: {authorizationCode: {authorizationUrl: /in, tokenUrl: /token}}}": "type: oauth2_user authorize_url: http://127.0.0.1:1/in " +
+			"token_url: http://127.0.0.1:1/token client_id: ${{ env.SHOP_CLIENT_ID }} client_secret_env: SHOP_CLIENT_SECRET scopes: [read]",
 		"{type: oauth2, flows: {clientCredentials: {tokenUrl: /token}}}": "token_url: http://127.0.0.1:1/token " +
 			"client_id: ${{ env.SHOP_CLIENT_ID }} client_secret_env: SHOP_CLIENT_SECRET scopes: [read]",
 	} {
@@ -282,4 +287,32 @@ func TestOneBadPartNeverFailsTheImport(t *testing.T) {
 		}
 	}
 	spoil(&root, 0, "/things")
+}
+
+func TestSchemesThatGoTogether(t *testing.T) {
+	t.Parallel()
+	const schemes = `components: {securitySchemes: {a: {type: apiKey, in: header, name: X-Api-Key}, b: {type: apiKey, in: header, name: X-Token},
+  tls: {type: mutualTLS}, jwt: {type: http, scheme: bearer}, basic: {type: http, scheme: basic}}}`
+	for security, want := range map[string]string{
+		"[{a: [], b: []}]":          "name: X-Api-Key token_env: SHOP_TOKEN headers: X-Token: env: SHOP_TOKEN_2 tools:",
+		"[{a: [], b: []}, {a: []}]": "name: X-Api-Key token_env: SHOP_TOKEN tools:",
+		"[{tls: [], jwt: []}]":      "type: bearer token_env: SHOP_TOKEN client_cert_file:",
+		"[{jwt: [], basic: []}]":    "it wants the security scheme jwt with basic, and is sent with jwt",
+	} {
+		result := importText(t, "api.yaml", head+onePath+"security: "+security+"\n"+schemes, local)
+		wantAll(t, strings.Join(strings.Fields(string(result.YAML)+result.Report()), " "), want)
+		if strings.Contains(result.Report(), "it wants") != strings.Contains(want, "it wants") {
+			t.Errorf("%s: %s", security, result.Report())
+		}
+	}
+}
+
+func TestSubtypesInSwagger(t *testing.T) {
+	t.Parallel()
+	result := importText(t, "api.yaml", `swagger: "2.0"
+paths: {/a: {post: {parameters: [{name: b, in: body, schema: {$ref: "#/definitions/Pet"}}]}}}
+definitions:
+  Pet: {discriminator: kind, properties: {kind: {type: string}}}
+  Dog: {allOf: [{$ref: "#/definitions/Pet"}, {properties: {bark: {type: string}}}]}`, local)
+	wantAll(t, string(result.YAML)+result.Report(), "args.bark", "several shapes")
 }

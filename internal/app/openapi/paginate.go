@@ -11,6 +11,7 @@ var (
 	cursorParameters = strings.Fields("cursor page_token next_token next_page_token next_cursor start_cursor continuation_token after marker starting_after")
 	cursorFields     = strings.Fields("next_cursor next_page_token next_token end_cursor continuation_token next_marker")
 	cursorHolders    = strings.Fields("meta metadata response_metadata pagination paging page_info")
+	addressFormats   = strings.Fields("uri uri-reference url iri iri-reference")
 
 	fromOne  = regexp.MustCompile(`(?i)\b(1|one)[- ](based|indexed)|start\w* (at|from|with) (1|one)\b`)
 	fromZero = regexp.MustCompile(`(?i)\b(0|zero)[- ](based|indexed)|start\w* (at|from|with) (0|zero)\b`)
@@ -25,10 +26,12 @@ func (t *tool) inferPagination(r *reader, answer, body *node) {
 	if offset == "" && t.queryNamed("max") != "" {
 		offset = t.queryNamed("first")
 	}
-	paginate := object()
+	paginate, link := object(), r.linkField(body, true)
 	switch field, start := r.cursorField(body, true), firstPage(t.queryParameters.get(page)); {
 	case preferred(answer.get("headers"), named("link")) != "":
 		paginate.put("type", "link")
+	case link != "":
+		paginate.put("type", "url").put("url", expression("body"+link))
 	case cursor != "" && field != "":
 		paginate.put("type", "cursor").put("param", cursor).put("cursor", expression("body."+field))
 	case cursor == "" && start != "":
@@ -65,6 +68,28 @@ func (r *reader) cursorField(flat *node, descend bool) string {
 		case descend && slices.Contains(cursorHolders, snake(name)):
 			if inner := r.cursorField(r.flat(schema), false); inner != "" {
 				return name + "." + inner
+			}
+		}
+	}
+	return ""
+}
+
+// linkField returns the way from an answer to the address of its next page, such as .links.next, or "".
+func (r *reader) linkField(flat *node, descend bool) string {
+	isAddress := func(flat *node) bool { return slices.Contains(addressFormats, flat.text("format")) }
+	for name, schema := range flat.get("properties").all() {
+		step := "." + name
+		if !identifier.MatchString(name) {
+			step = "[" + text(name).json() + "]"
+		}
+		switch next := strings.Contains(strings.ToLower(name), "next"); {
+		case next && isAddress(r.flat(schema)):
+			return step
+		case next && isAddress(r.fieldAt(r.flat(schema), "href")):
+			return step + ".href"
+		case descend && (slices.Contains(cursorHolders, snake(name)) || snake(name) == "links"):
+			if inner := r.linkField(r.flat(schema), false); inner != "" {
+				return step + inner
 			}
 		}
 	}

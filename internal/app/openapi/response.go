@@ -36,16 +36,25 @@ func (t *tool) mapResponse() {
 			t.note("it answers with a file, which is shown as text")
 		}
 	default:
-		if !isWildcard(mediaType) && (len(content.keys) > 1 || baseMediaType(mediaType) != jsonType) {
+		if !isWildcard(mediaType) && strings.ToLower(mediaType) != jsonType && (len(content.keys) > 1 || baseMediaType(mediaType) != jsonType) {
 			t.headers.put("Accept", literal(mediaType))
 		}
 		if t.method == http.MethodGet {
 			t.listing = r.listIn(body)
 			t.inferPagination(r, answer, body)
 		}
+		t.inferFailure(r, body)
 	}
-	if field := t.messageField(r); field != "" {
-		t.response.put("error", expression("body."+field))
+	message := t.errorMessage(r)
+	if t.response.has("failed_when") {
+		message = append(message, slices.DeleteFunc(r.messageIn(body), func(field string) bool { return slices.Contains(message, field) })...)
+	}
+	switch len(message) {
+	case 0:
+	case 1:
+		t.response.put("error", expression(message[0]))
+	default:
+		t.response.put("error", expression("["+strings.Join(message, ", ")+"]"))
 	}
 	if t.get("responses").has("202") && t.method != http.MethodGet {
 		t.note("it may answer 202, which counts as done unless you add follow")
@@ -80,8 +89,23 @@ func (t *tool) content(response *node) *node {
 	return response.get("content")
 }
 
-// messageField finds where the operation's errors have their message.
-func (t *tool) messageField(r *reader) string {
+// inferFailure finds the flag of an envelope. In a record that is read, such a flag is data.
+func (t *tool) inferFailure(r *reader, body *node) {
+	for _, name := range []string{"ok", "success"} {
+		switch {
+		case typeOf(r.fieldAt(body, name)) != "boolean":
+			continue
+		case body.get("properties").has("id") && t.method == http.MethodGet:
+			t.note("if a false %s in its answer means a refusal, add failed_when", name)
+		default:
+			t.response.put("failed_when", expression("body?."+name+" == false"))
+		}
+		return
+	}
+}
+
+// errorMessage finds where the operation's errors have their message.
+func (t *tool) errorMessage(r *reader) []string {
 	for status, response := range r.follow(t.get("responses")).all() {
 		if !strings.HasPrefix(status, "4") && status != "default" {
 			continue
@@ -89,17 +113,29 @@ func (t *tool) messageField(r *reader) string {
 		response = r.follow(response)
 		// go-swagger describes the fields of an error as headers.
 		if response.get("headers").has("message") {
-			return "message"
+			return []string{"body.message"}
 		}
 		content := response.get("content")
 		body := r.flat(cmp.Or(response.get("schema"), content.get(preferred(content, isJSON)).get("schema")))
-		for _, field := range messageFields {
-			if typeOf(r.fieldAt(body, field)) == "string" {
-				return field
-			}
+		if fields := r.messageIn(body); len(fields) > 0 {
+			return fields
 		}
 	}
-	return ""
+	return nil
+}
+
+// messageIn gives the expressions for a body's one message and for its list of errors, where it has them.
+func (r *reader) messageIn(body *node) (fields []string) {
+	if i := slices.IndexFunc(messageFields, func(field string) bool { return typeOf(r.fieldAt(body, field)) == "string" }); i >= 0 {
+		fields = append(fields, "body."+messageFields[i])
+	}
+	errors := r.fieldAt(body, "errors")
+	entry := r.flat(errors.get("items"))
+	if slices.Contains([]string{typeOf(entry), typeOf(r.fieldAt(entry, "message")), typeOf(r.fieldAt(entry, "detail"))}, "string") ||
+		typeOf(r.flat(errors.get("additionalProperties"))) == "array" {
+		fields = append(fields, "body.errors")
+	}
+	return fields
 }
 
 func (r *reader) fieldAt(flat *node, dotted string) *node {

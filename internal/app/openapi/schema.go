@@ -57,7 +57,7 @@ func (c *conversion) schema(source *node, depth int) *node {
 	if c.budget--; c.budget < 0 {
 		return out
 	}
-	flat := c.flat(source)
+	flat := c.withSubtypes(source)
 	c.types(flat, out)
 	out.put("description", prose(cmp.Or(flat.text("description"), flat.text("title")), maxArgumentText))
 	c.rules(flat, out)

@@ -24,9 +24,9 @@ type tool struct {
 	pathArguments   []string
 	queryParameters *node
 
-	template                   string
-	query, headers, body, form *node
-	idempotencyHeader          string
+	template                       string
+	query, headers, body, form     *node
+	idempotencyHeader, contentType string
 
 	response, paginate *node
 	listing            *listing
@@ -56,7 +56,7 @@ func newTool(a *api, o *operation) *tool {
 	t.mapBody(parameters)
 	t.mapResponse()
 	if wanted := a.unmet(o); wanted != "" {
-		t.note("it wants the security scheme %s, and is sent with %s", wanted, cmp.Or(a.scheme, "no credential"))
+		t.note("it wants the security scheme %s, and is sent with %s", wanted, cmp.Or(strings.Join(a.sent, " and "), "no credential"))
 	}
 	if !t.get("callbacks").empty() {
 		t.note("dropped its callbacks: the bot receives none")
@@ -141,6 +141,6 @@ func (t *tool) yaml(lookups bool) string {
 	}
 	request := object().put("api", t.api.name).put("method", t.method).put("path", t.template).
 		nest("query", t.query).nest("headers", t.headers).put("idempotency_header", t.idempotencyHeader).
-		set("body", t.body).nest("form", t.form)
+		put("content_type", t.contentType).set("body", t.body).nest("form", t.form)
 	return out + render(object().set("request", request).nest("paginate", t.paginate).nest("response", t.response), indent)
 }
