@@ -10,7 +10,7 @@ var (
 	AskReplaced    = fixed("ask.replaced", "The request has changed, and a new card has taken its place.")
 	AskWaitOver    = fixed("ask.wait_over", "The wait is over, so the request was withdrawn.")
 	AskNeedsPick   = fixed("ask.needs_pick", "Nothing was asked. Name the record with --pick LOOKUP=ID.")
-	AskNeedsValues = with1[Message]("ask.needs_values", "Nothing was asked. Give {values}")
+	AskNeedsValues = with1[Message]("ask.needs_values", "Nothing was asked, because values are missing: give {values}")
 
 	AskTryingAgain       = with1[string]("ask.trying_again", "The bot cannot take the call, which will be tried again: {problem}")
 	AskNotMade           = with1[string]("ask.not_made", "The request was not made: {problem}")

@@ -48,7 +48,7 @@ func withoutCard(answer Answer) Outcome {
 			}
 			names = append(names, messages.Text(field.Name+"=…"))
 		}
-		answer.Text = messages.Lines(messages.Text(answer.Text), messages.AskNeedsValues(messages.And(names...))).String()
+		answer.Text = messages.AskNeedsValues(messages.And(names...)).String()
 	}
 	return Outcome{answer, ExitFailed}
 }
