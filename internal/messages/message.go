@@ -79,6 +79,16 @@ func series(end func(items, last Message) Message, items []Message) (list Messag
 	return list
 }
 
+// Mentions reports whether the message holds a sentence, at any depth.
+func (m Message) Mentions(sentence Message) bool {
+	for _, value := range m.Values {
+		if value.Mentions(sentence) {
+			return true
+		}
+	}
+	return m.Key == sentence.Key || slices.ContainsFunc(m.Parts, func(part Message) bool { return part.Mentions(sentence) })
+}
+
 // IsZero reports whether the message says nothing.
 func (m Message) IsZero() bool { return m.Key == "" && m.Text == "" && len(m.Parts) == 0 }
 

@@ -86,7 +86,8 @@ func (c *Client) Send(ctx context.Context, purpose Purpose, call Call) request.R
 			c.Trace.Log(ctx, slog.LevelWarn, "an API call failed", slog.String("tool", call.Tool.Name),
 				slog.String("outcome", string(answer.Outcome)), slog.String("error", redact.Text(answer.Cause.Error(), secrets)))
 		}
-		answer.Problem = answer.Problem.MapText(func(text string) string { return redact.Text(text, secrets) })
+		masked := func(text string) string { return redact.Text(text, secrets) }
+		answer.Problem, answer.Warning = answer.Problem.MapText(masked), answer.Warning.MapText(masked)
 		return answer
 	})
 }

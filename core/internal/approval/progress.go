@@ -1,11 +1,14 @@
 package approval
 
 import (
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/countersign-bot/countersign/core/internal/request"
 	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
+	"github.com/countersign-bot/countersign/internal/visible"
 )
 
 // Line is one request as people see it, and where it stands. Its JSON is a stored format, for the audit trail.
@@ -83,7 +86,7 @@ func (r Record) sumUp() messages.Message {
 	count(state.Failed, messages.StepsFailed)
 	count(state.Unknown, messages.StepsUnknown)
 	count(state.Skipped, messages.StepsSkipped)
-	lines := []messages.Message{messages.Sentences(tally...), firstWrong}
+	lines := []messages.Message{messages.Sentences(tally...), firstWrong, r.doubted()}
 	if by := r.status.Progress.StoppedBy; by != "" {
 		lines = append(lines, messages.PlanWithdrawn(by))
 	}
@@ -103,6 +106,25 @@ func (r Record) sumUp() messages.Message {
 	}
 	return messages.Lines(lines...)
 }
+
+// doubted names the steps for which an answer looked like a refusal, since a long plan's card leaves out the notes of those that are done.
+func (r Record) doubted() (warning messages.Message) {
+	warned := func(i int) bool {
+		return i >= 0 && r.stepIn(i, state.Succeeded) && r.steps[i].Said.Mentions(messages.LooksRefused)
+	}
+	var numbers []string
+	for i := range r.writes() {
+		if warned(i) || warned(r.UndoOf(i)) {
+			numbers = append(numbers, strconv.Itoa(i+1))
+		}
+	}
+	if numbers == nil {
+		return warning
+	}
+	return messages.StepsLookRefused(visible.Cut(strings.Join(numbers, ", "), maxDoubtedChars))
+}
+
+const maxDoubtedChars = 200
 
 // shownPhase is a write's, as people see it.
 func (r Record) shownPhase(write int) state.Phase {

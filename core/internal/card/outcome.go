@@ -110,7 +110,7 @@ func privately(tool *catalog.Tool, status reply.Status, answer request.Result, p
 	if refused := apicall.Refusal(tool.Request.API, answer); refused.Connect != "" {
 		private, _ = reply.OfRefusal(refused)
 	} else if tool.Response.OnlyRequester {
-		private = reply.Reply{Status: status, Parts: reply.Projected(projection)}.Then(reply.Text(answer.Problem))
+		private = reply.Reply{Status: status, Parts: reply.Projected(projection)}.Then(reply.Text(messages.Sentences(answer.Problem, answer.Warning)))
 	}
 	return private.Privately()
 }
@@ -136,11 +136,13 @@ func answered(c *Card, w *Write, answer request.Result, projection present.Proje
 	tool := w.Call.Tool
 	event := approval.Answered{
 		Step: w.Step, Try: w.Try, Learned: learn(c, w, answer), RetryAfter: answer.RetryAfter, Outcome: answer.Outcome, Attempts: answer.Attempts, Accepted: answer.Status == http.StatusAccepted,
-		Problem: answer.Problem, Reads: statusReads(tool), Check: statusCheck(tool, w.values),
+		Problem: messages.Sentences(answer.Problem, answer.Warning), Reads: statusReads(tool), Check: statusCheck(tool, w.values),
 	}
 	switch private := tool.Response.OnlyRequester; {
 	case private && answer.Status != 0 && !answer.Problem.IsZero():
 		event.Problem = messages.AnsweredWithStatus(answer.Status)
+	case private && !answer.Warning.IsZero():
+		event.Problem = messages.APISilent(messages.LooksRefused)
 	case !private && projection.Text != "":
 		text := strings.TrimRightFunc(visible.Cut(projection.Text, maxNoteChars), unicode.IsSpace)
 		event.Result = messages.Lines(messages.Text(text), projection.Cut)

@@ -70,6 +70,9 @@ func (c *Conversation) present(ctx context.Context, k *session.Task, tool *catal
 	} else if explanation != "" {
 		shown.Parts = []reply.Part{reply.Markdown(explanation), reply.Text(projection.Cut)}
 	}
+	if !answer.Warning.IsZero() {
+		shown = shown.After(answer.Warning)
+	}
 	if shown.Private {
 		c.said(historyPrivate) // A later reply in the open must not be able to repeat it.
 	} else {

@@ -94,7 +94,7 @@ func TestARefusalAfterAGoodPage(t *testing.T) {
 			result := serve(t, page("[1]"), c.second).send(t, "", read+paginate)
 			wantProblem(t, result, "")
 			equal(t, "body", jsonvalue.Text(result.Body), "[1]")
-			equal(t, "may be cut", result.MayBeCut, c.warning != "")
+			equal(t, "whole", result.Warning.IsZero(), c.warning == "")
 			equal(t, result.Warning.String(), strings.Contains(result.Warning.String(), c.warning), true)
 		}
 		wantProblem(t, serve(t, reply(404, "")).send(t, "", read+paginate), "404")

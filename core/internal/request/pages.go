@@ -83,7 +83,7 @@ func (s *sender) readPages(ctx context.Context) answer {
 	if len(p.pages) > 0 {
 		last.Body = listing.With(last.Body, p.path, slices.Concat(p.pages...))
 	}
-	last.Warning, last.MayBeCut = doubt, !doubt.IsZero()
+	last.Warning = doubt
 	return last
 }
 

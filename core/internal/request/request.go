@@ -45,9 +45,8 @@ type Result struct {
 	Body any
 	// More means that reading stopped before the list's end.
 	More bool
-	// MayBeCut means that a refusal ended the list, and may have come before its end.
-	MayBeCut bool
-	// Warning is a reason to doubt an answer that is Done and usable. It may hold the API's own redacted words.
+	// Warning is a reason to doubt an answer that is Done and usable, so that a list in it may be cut.
+	// It may hold the API's own redacted words.
 	Warning messages.Message
 	// Problem is one sentence for a person, with the API's own redacted message. It is
 	// set for every outcome but Done, and for Done when the body was too large, unreadable or against its schema.

@@ -54,7 +54,7 @@ func (f *Facts) Learn(key string, tool *catalog.Tool, values flow.Values, answer
 	if f.read == nil {
 		f.read = map[string]readFact{}
 	}
-	fact := flow.Fact{Body: answer.Body, Headers: answer.Headers, More: answer.More}
+	fact := flow.Fact{Body: answer.Body, Headers: answer.Headers, More: answer.More || !answer.Warning.IsZero()}
 	f.read[key] = readFact{storedFact{fact, tool.Name, values.Real.Args}, ttl}
 }
 

@@ -69,6 +69,7 @@ de:
   api.client_certificate_refused: "Die API hat das Client-Zertifikat des Bots abgewiesen. Prüfe, ob das Zertifikat in client_cert_file noch gültig ist und die API seinem Aussteller vertraut."
   api.handshake_refused: "Die API hat den TLS-Handshake abgewiesen. Prüfe, ob sie ein Client-Zertifikat verlangt (client_cert_file) und ob sie TLS 1.2 oder neuer anbietet."
   api.looks_refused: "Achtung: Die Antwort der API sieht nach einer Abweisung aus, obwohl ihr Status Erfolg meldet"
+  api.steps_look_refused: "Achtung: Bei diesen Schritten sieht eine Antwort der API nach einer Abweisung aus: {numbers}."
   api.answer_not_text: "Die Antwort der API ist kein gültiger Text in ihrem angegebenen Zeichensatz oder, ohne Angabe, in UTF-8."
   api.page_refused: "Die API hat Seite {number} abgewiesen. Das kann das Ende der Liste sein, es kann aber auch mehr geben."
   api.refused: "Die API hat die Anfrage abgewiesen"
