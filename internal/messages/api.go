@@ -28,7 +28,7 @@ var (
 var (
 	MendHostName             = fixed("api.mend_host_name", "It is for another host, so check the address in the configuration.")
 	MendExpiry               = fixed("api.mend_expiry", "It has expired or is not yet valid, so have it renewed, or check the bot's clock.")
-	MendAuthority            = fixed("api.mend_authority", "If a private authority issued it, set the API's ca_file.")
+	MendAuthority            = fixed("api.mend_authority", "If a private certificate authority issued it, set the API's ca_file.")
 	APIWithoutTLS            = fixed("api.without_tls", "The API does not answer with TLS. Check the scheme and the port of its address.")
 	ClientCertificateWanted  = fixed("api.client_certificate_wanted", "The API requires a client certificate. Set its client_cert_file and client_key_file.")
 	ClientCertificateRefused = fixed("api.client_certificate_refused", "The API refused the bot's client certificate. Check that the one in client_cert_file has not expired, and that the API trusts its issuer.")

@@ -29,7 +29,7 @@ type Section struct {
 	Findings []Finding
 }
 
-// Run makes every check. It sends no request to an API and changes no table, but makes one small call to each model.
+// Run makes every check. It sends no request to an API and changes no table, but makes one small call to each model, and fetches each OAuth2 token.
 func Run(ctx context.Context, source app.Source) []Section {
 	compiled, findings := checkConfiguration(source)
 	sections := []Section{{"Configuration", findings}}
