@@ -61,7 +61,7 @@ func newBridge(engine *core.Engine, with settings, platform Platform, traits Tra
 	name, log := traits.Name, with.log.With("platform", traits.Name)
 	notes := notes{platform: name, store: with.Store, keys: with.Keys, clock: with.Clock}
 	events := eventQueue{name: state.EventQueue(name), store: with.Store, keys: with.Keys}
-	layout := layout{platform: name, limits: traits.Limits, markup: platform.Markup, zone: func() *time.Location {
+	layout := layout{platform: name, limits: traits.Limits, markup: platform.Markup, showsIDs: traits.ChosenNames, zone: func() *time.Location {
 		return cmp.Or(with.Catalog().Assistant.Timezone, time.UTC)
 	}}
 
@@ -69,6 +69,7 @@ func newBridge(engine *core.Engine, with settings, platform Platform, traits Tra
 	b.outbox = &outbox{
 		name: name, command: traits.Command, platform: platform, engine: engine, store: with.Store, keys: with.Keys,
 		notes: notes, events: events, layout: layout, clock: with.Clock, log: log, panicAttempts: with.timing.eventAttempts,
+		hears: traits.Hears, doubleClick: traits.DoubleClick,
 	}
 	b.worker = &worker{
 		name: name, platform: platform, engine: engine, outbox: b.outbox,

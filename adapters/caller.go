@@ -6,7 +6,8 @@ import "github.com/countersign-bot/countersign/core"
 func (e Event) caller(platform string) core.Caller {
 	return core.Caller{
 		Platform: platform,
-		User:     e.From.User, Name: e.From.Name, Timezone: e.From.Timezone, Groups: e.From.Groups, External: e.From.External,
+		User:     e.From.User, Name: e.From.Name, Timezone: e.From.Timezone, Locale: e.From.Locale,
+		Groups: e.From.Groups, External: e.From.External,
 		Workspace: e.Place.Workspace, Channel: e.Place.Channel, Thread: e.Place.Thread, Direct: e.Direct,
 	}
 }

@@ -37,6 +37,11 @@ type Event struct {
 	Direct bool `json:"direct,omitempty"`
 
 	Text string `json:"text,omitempty"`
+	// Forwarded is the plain text of someone else's message that came with this one.
+	Forwarded string `json:"forwarded,omitempty"`
+	// References are the mentions and links in Text and Forwarded. A [Resolver] may fill them in,
+	// and change their Text: the hub then rewrites the message. It must keep their order.
+	References []core.Reference `json:"references,omitempty"`
 	// Overheard marks a message in a thread that does not address the bot. It is
 	// taken only from someone who has addressed the bot in that thread.
 	Overheard bool `json:"overheard,omitempty"`
@@ -69,6 +74,7 @@ type Sender struct {
 	User     string `json:"user"`
 	Name     string `json:"name,omitempty"`
 	Timezone string `json:"timezone,omitempty"`
+	Locale   string `json:"locale,omitempty"`
 	// Groups is nil unless the event lists all of the person's groups.
 	Groups   []string `json:"groups"`
 	External bool     `json:"external,omitempty"`

@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -10,8 +11,8 @@ import (
 )
 
 // threadKey is of the note that a person has addressed the bot in a thread.
-func (in *intake) threadKey(event Event) string {
-	return in.notes.key("thread", event.From.User, event.Place)
+func (n notes) threadKey(event Event) string {
+	return n.key("thread", event.From.User, event.Place)
 }
 
 // forBot reports whether a message addresses the bot, or follows one of its sender's that did.
@@ -20,8 +21,8 @@ func (in *intake) forBot(ctx context.Context, event Event) (bool, error) {
 		return true, nil
 	}
 	var joined bool
-	err := in.notes.load(ctx, in.threadKey(event), &joined)
-	return joined && strings.TrimSpace(event.Text) != "", err
+	err := in.notes.load(ctx, in.notes.threadKey(event), &joined)
+	return joined && strings.TrimSpace(event.Text+event.Forwarded) != "", err
 }
 
 // threadNote is zero unless the event addresses the bot in a thread.
@@ -29,7 +30,7 @@ func (in *intake) threadNote(event Event) state.Note {
 	if event.Kind != EventMessage || event.Overheard || event.Place.Thread == "" {
 		return state.Note{}
 	}
-	return in.notes.seal(in.threadKey(event), true)
+	return in.notes.seal(in.notes.threadKey(event), true)
 }
 
 // planMessage takes the commands that cannot be mistaken for a request, because a
@@ -41,7 +42,7 @@ func (in *intake) planMessage(ctx context.Context, j job, text string) (plan, er
 	namesAPI := slices.ContainsFunc(apis, func(name string) bool { return strings.EqualFold(name, api) })
 	personal := namesAPI || rest == "" && len(apis) > 0
 	switch {
-	case text == "" || word == "help" && rest == "":
+	case text == "" && j.Event.Forwarded == "" || word == "help" && rest == "":
 		return queued(j.calling(callHelp, ""))
 	case word == "pending" && rest == "":
 		return queued(j.calling(callPending, ""))
@@ -51,7 +52,7 @@ func (in *intake) planMessage(ctx context.Context, j job, text string) (plan, er
 		return in.planDisconnect(j, api)
 	}
 	if len(apis) > 0 {
-		if api, likely, err := in.looksLikeToken(ctx, j.Event, text); err != nil {
+		if api, likely, err := in.looksLikeToken(ctx, j.Event, cmp.Or(text, j.Event.Forwarded)); err != nil {
 			return plan{}, err
 		} else if likely {
 			return in.planConnect(ctx, j, api, true)

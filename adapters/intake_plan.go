@@ -78,5 +78,5 @@ func oversized(event Event) bool {
 	for _, option := range event.Options {
 		size += len(option) + 1
 	}
-	return len(event.Text) > maxTextBytes || size > maxValuesBytes
+	return len(event.Text)+len(event.Forwarded) > maxTextBytes || size > maxValuesBytes
 }

@@ -79,7 +79,7 @@ func (c call) inConversation() bool {
 // The zero job does nothing.
 type job struct {
 	Call call `json:"call,omitempty"`
-	// Event has no Text or Values: what is wanted of them is below.
+	// Event has no Text or Values: what is wanted of them is below. Only a chat keeps its Forwarded and References.
 	Event Event `json:"event,omitzero"`
 	// Target is the tool, offer, API, prompt or confirmation that the call names.
 	Target string `json:"target,omitempty"`
@@ -118,14 +118,22 @@ func newJob(event Event) job {
 	return job{Event: event}
 }
 
+// unquoted is the event without what came with its text.
+func (e Event) unquoted() Event {
+	e.Forwarded, e.References = "", nil
+	return e
+}
+
 func (j job) calling(c call, target string) job {
-	j.Call, j.Target = c, target
+	if j.Call, j.Target = c, target; c != callChat {
+		j.Event = j.Event.unquoted()
+	}
 	return j
 }
 
 // saying is the job of telling j's sender something in private.
 func (j job) saying(words messages.Message) job {
-	return job{Call: callSay, Event: j.Event, Text: words.String()}
+	return job{Call: callSay, Event: j.Event.unquoted(), Text: words.String()}
 }
 
 // withFormButton adds a button that opens a page of a form.

@@ -25,6 +25,8 @@ type layout struct {
 	limits   Limits
 	markup   func(Block) string
 	zone     func() *time.Location
+	// showsIDs is [Traits.ChosenNames].
+	showsIDs bool
 }
 
 // room is what a message can still take.

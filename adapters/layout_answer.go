@@ -3,6 +3,7 @@ package adapters
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/countersign-bot/countersign/adapters/internal/control"
 	"github.com/countersign-bot/countersign/core"
@@ -56,7 +57,12 @@ func (l layout) answer(result core.Result, view menuView, addressee string) answ
 	case result.Selection != nil:
 		a.messages = append(a.messages, l.menu(result, view, paragraph(lead), paragraph(a.question), footer))
 	case a.prompt != "":
-		message := l.message(paragraph(cmp.Or(lead, a.question)), footer)
+		how := Block{}
+		if !view.typing.IsZero() && (len(result.Missing) == 0 || !result.Missing[0].Sensitive) {
+			// The engine cannot know that "here" is out of the bot's hearing.
+			lead, how = strings.Replace(lead, messages.ItHere.String(), messages.ChatYourAnswer.String(), 1), sentence(view.typing)
+		}
+		message := l.message(paragraph(cmp.Or(lead, a.question)), how, footer)
 		if len(result.Missing) > 0 {
 			a.question = messages.ChatAskedFor(a.question, commaList(titles(result.Missing))).String()
 		}

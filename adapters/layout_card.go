@@ -170,9 +170,9 @@ func (l layout) status(c *core.Confirmation) Block {
 	if c.DecidedBy != nil {
 		switch c.State {
 		case core.StateRejected, core.StateCancelled:
-			status = messages.CardEndedBy(slot, nameOf(*c.DecidedBy))
+			status = messages.CardEndedBy(slot, l.identify(*c.DecidedBy))
 		case core.StateSuperseded:
-			status = messages.CardChangedBy(slot, nameOf(*c.DecidedBy))
+			status = messages.CardChangedBy(slot, l.identify(*c.DecidedBy))
 		}
 	}
 	label, _ := stateLabel(c)
@@ -196,14 +196,14 @@ func (l layout) status(c *core.Confirmation) Block {
 }
 
 func (l layout) people(c *core.Confirmation) Block {
-	asked := messages.CardAskedBy(nameOf(c.RequestedBy))
+	asked := messages.CardAskedBy(l.identify(c.RequestedBy))
 	switch {
 	case c.RequestedBy.Platform == core.HookPlatform:
 		asked = messages.ChatAskedByHook(nameOf(c.RequestedBy))
 	case c.RequestedBy.Platform == core.AgentPlatform:
 		asked = messages.ChatAskedByProgram(nameOf(c.RequestedBy))
 	case c.Agent != "":
-		asked = messages.CardAskedByAgent(nameOf(c.RequestedBy), visibleText(c.Agent))
+		asked = messages.CardAskedByAgent(l.identify(c.RequestedBy), visibleText(c.Agent))
 	}
 	block := sentenceBlock(BlockNote, asked)
 	switch c.State {
@@ -219,7 +219,7 @@ func (l layout) people(c *core.Confirmation) Block {
 	}
 	var names []string
 	for _, approver := range display.Approvers(c) {
-		names = append(names, nameOf(approver))
+		names = append(names, l.identify(approver))
 	}
 	if len(names) > 0 {
 		block.addLine(span(messages.CardApprovedBy(commaList(names))))
@@ -229,6 +229,15 @@ func (l layout) people(c *core.Confirmation) Block {
 
 func nameOf(person core.Person) string {
 	return units.Line(visibleText(cmp.Or(person.Name, person.User)), 80)
+}
+
+// identify adds the id, where anyone could have taken the name.
+func (l layout) identify(person core.Person) string {
+	name, id := nameOf(person), nameOf(core.Person{User: person.User})
+	if !l.showsIDs || name == id {
+		return name
+	}
+	return name + " (" + id + ")"
 }
 
 func summaryBlock(c *core.Confirmation) Block {

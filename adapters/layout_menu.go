@@ -21,6 +21,8 @@ const tickedLimit = 200
 type menuView struct {
 	page   int
 	ticked ticks
+	// typing is zero where the bot hears whatever is typed.
+	typing messages.Message
 }
 
 // pageOf gives the bounds of a page's options. A page past the end is the last.
@@ -47,7 +49,7 @@ func (l layout) menu(result core.Result, view menuView, words ...Block) Message 
 	}
 	if selection.Many > 0 {
 		words = append(words, tickedBlock(selection, view.ticked))
-		if remarks = append(remarks, messages.MenuHowToTick); paged {
+		if remarks = append(remarks, messages.MenuHowToTick, view.typing); paged {
 			remarks = append(remarks, messages.MenuTicksAreKept)
 		}
 	}
@@ -55,7 +57,7 @@ func (l layout) menu(result core.Result, view menuView, words ...Block) Message 
 	switch {
 	case first == end:
 	case selection.Many > 0:
-		message.Menu = l.manyMenu(selection, menuView{page, view.ticked})
+		message.Menu = l.manyMenu(selection, menuView{page: page, ticked: view.ticked})
 	default:
 		message.Menu = &Menu{
 			ID:          control.ID{Verb: control.Pick, Target: selection.ID}.String(),

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"time"
 
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/clock"
@@ -29,6 +30,9 @@ type outbox struct {
 	log           *slog.Logger
 	// panicAttempts is how often a delivery that panics is tried.
 	panicAttempts int
+	// hears and doubleClick are as in [Traits].
+	hears       Hearing
+	doubleClick time.Duration
 }
 
 // handle waits hours for a platform, but only minutes for a fault of its own.

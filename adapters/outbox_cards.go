@@ -36,6 +36,11 @@ func (o *outbox) deliverCard(ctx context.Context, delivery state.Delivery, attem
 		return err
 	}
 	card := o.layout.card(confirmation)
+	if o.doubleClick > 0 && bringsNewButtons(confirmation, card, note) {
+		if err := o.outlastDoubleClick(ctx); err != nil {
+			return err
+		}
+	}
 	note.expect(opening{AudienceEveryone, control.ID{Verb: control.Approve, Target: string(delivery.Card)}.String()}, attempt)
 	post := postIn(delivery.Place, card)
 	// A post that an earlier try made may show an earlier state, so it is updated too.
@@ -50,7 +55,7 @@ func (o *outbox) deliverCard(ctx context.Context, delivery state.Delivery, attem
 	case err != nil:
 		return err
 	}
-	note.Shows = digest(card)
+	note.Shows, note.Offers = digest(card), digest(card.Buttons)
 	return o.notes.save(ctx, key, &note)
 }
 
@@ -90,11 +95,16 @@ func (o *outbox) tellRequester(ctx context.Context, card state.ConfirmationID, k
 // a card shown in private, and the question before a destructive tool.
 func (o *outbox) refreshPressedCard(ctx context.Context, r reply) error {
 	j := r.origin
+	if !j.Event.Home && (j.Pressed == nil || !j.Pressed.Snapshot && j.Call != callSure) {
+		return nil
+	}
+	if j.Call != callSure { // That question only loses its button.
+		if err := o.outlastDoubleClick(ctx); err != nil {
+			return err
+		}
+	}
 	if j.Event.Home {
 		return o.showHome(ctx, j.Event)
-	}
-	if j.Pressed == nil || !j.Pressed.Snapshot && j.Call != callSure {
-		return nil
 	}
 	// Only the presser sees a snapshot, so it offers what they can do.
 	result, err := o.engine.Confirmation(ctx, core.ConfirmationRequest{Caller: j.Event.caller(o.name), Confirmation: j.Target})

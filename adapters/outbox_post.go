@@ -20,6 +20,8 @@ type postNote struct {
 	ID       string    `json:"id,omitempty"`
 	// Shows is a digest of the message, where its content is known.
 	Shows string `json:"shows,omitempty"`
+	// Offers is the same for its buttons alone.
+	Offers string `json:"offers,omitempty"`
 
 	// expected, if set, is the post whose intent need not be noted.
 	expected *opening
@@ -95,7 +97,7 @@ func (o *outbox) postOnce(ctx context.Context, key string, note *postNote, post 
 	}
 	*note = postNote{Round: note.Round, Audience: note.Audience, Done: true, ID: id}
 	if first && post.Message.Tone != "" {
-		note.Shows = digest(post.Message)
+		note.Shows, note.Offers = digest(post.Message), digest(post.Message.Buttons)
 	}
 	return o.notes.save(ctx, key, note)
 }

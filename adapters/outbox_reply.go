@@ -38,6 +38,14 @@ func (o *outbox) deliverReply(ctx context.Context, delivery state.Delivery, atte
 	if a, err = o.searchInPlace(ctx, r, a); err != nil {
 		return err
 	}
+	if err := o.followThread(ctx, r.to, a); err != nil {
+		return err
+	}
+	if r.result.AskAgain {
+		if err := o.outlastDoubleClick(ctx); err != nil {
+			return err
+		}
+	}
 	last, err := o.send(ctx, outgoing{key: r.key, to: r.to, audiences: r.audiences(), messages: a.messages, atMostOnce: r.atMostOnce(), attempt: attempt})
 	if err != nil {
 		return err
@@ -84,7 +92,7 @@ func (o *outbox) compose(ctx context.Context, r reply) (answer, error) {
 	if err != nil {
 		return answer{}, err
 	}
-	a := o.layout.answer(r.result, menuView{ticked: ticked}, addressee)
+	a := o.layout.answer(r.result, menuView{ticked: ticked, typing: o.howToType(r.to, r.private())}, addressee)
 	var next Button
 	switch failure := r.result.Error; {
 	case r.result.Connect != "":

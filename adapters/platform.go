@@ -41,7 +41,25 @@ type Traits struct {
 	// Directory is nil if the platform has no groups.
 	Directory core.Directory
 	Limits    Limits
+	// Hears says which messages in a channel reach the bot, so that its questions can say how to answer.
+	Hears Hearing
+	// ChosenNames means that people choose their own names, so a card shows each person's id too.
+	ChosenNames bool
+	// DoubleClick is how long after a click a second one may still be part of it. The hub lets
+	// that time pass before a press brings up a button that decides anything.
+	DoubleClick time.Duration
 }
+
+// Hearing says which messages that do not mention the bot still reach it, besides direct ones.
+type Hearing string
+
+// The ways of hearing. The zero value hears whatever is typed where the bot has asked.
+const (
+	// HearsThreads hears messages in a thread, as [Event.Overheard].
+	HearsThreads Hearing = "threads"
+	// HearsReplies hears only replies to the bot's messages.
+	HearsReplies Hearing = "replies"
+)
 
 // Limits are a platform's sizes. Lengths are in UTF-16 units. Zero means the default, which is in brackets.
 type Limits struct {

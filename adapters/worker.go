@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"time"
 
+	"github.com/countersign-bot/countersign/adapters/internal/cache"
+	"github.com/countersign-bot/countersign/adapters/internal/marks"
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/clock"
 	"github.com/countersign-bot/countersign/internal/messages"
@@ -57,10 +60,17 @@ func (w *worker) run(ctx context.Context, j job, attempt int) error {
 	case callSay:
 		return w.say(ctx, j)
 	}
+	if j.leadsToCard() {
+		if err := w.outbox.outlastDoubleClick(ctx); err != nil {
+			return err
+		}
+	}
+	ctx = cache.Begin(ctx)
 	if resolver, ok := w.platform.(Resolver); ok {
-		var resolved Event
+		resolved := j.Event
+		resolved.References = slices.Clone(resolved.References)
 		err := withTimeout(ctx, w.clock, func(ctx context.Context) (err error) {
-			resolved, err = resolver.Resolve(ctx, j.Event)
+			resolved, err = resolver.Resolve(ctx, resolved)
 			return err
 		})
 		if isPermanent(err) {
@@ -69,7 +79,7 @@ func (w *worker) run(ctx context.Context, j job, attempt int) error {
 		if err != nil || resolved.Kind == "" {
 			return err
 		}
-		j.Event = resolved
+		j = j.resolvedAs(resolved)
 	}
 	if !j.Call.onCard() && !j.Call.inConversation() {
 		return w.show(ctx, j)
@@ -87,4 +97,19 @@ func (w *worker) run(ctx context.Context, j job, attempt int) error {
 	defer w.showProgress(ctx, j, attempt)()
 	_, err := w.callEngine(ctx, j)
 	return err
+}
+
+// resolvedAs gives the job its resolved event, and its message the new wording of each reference.
+func (j job) resolvedAs(event Event) job {
+	var changes []string
+	for i, before := range j.Event.References {
+		if i < len(event.References) && before.Text != "" {
+			changes = append(changes, before.Text, event.References[i].Text)
+		}
+	}
+	if j.Event = event; changes != nil {
+		reword := marks.Replacer(changes...)
+		j.Text, j.Event.Forwarded = reword.Replace(j.Text), reword.Replace(event.Forwarded)
+	}
+	return j
 }

@@ -12,7 +12,7 @@ import (
 // callEngine has the engine queue its result, in the transaction that changes the state.
 func (w *worker) callEngine(ctx context.Context, j job) (core.Result, error) {
 	origin := j
-	origin.Text, origin.Typed, origin.Options = "", nil, nil
+	origin.Event, origin.Text, origin.Typed, origin.Options = j.Event.unquoted(), "", nil, nil
 	caller := j.Event.caller(w.name)
 	caller.RequestID, caller.ReplyTo = j.Event.ID, string(encode(origin))
 	if j.Call.onPrompt() {
@@ -23,7 +23,7 @@ func (w *worker) callEngine(ctx context.Context, j job) (core.Result, error) {
 	}
 	switch engine := w.engine; j.Call {
 	case callChat:
-		return engine.Chat(ctx, core.ChatRequest{Caller: caller, Text: j.Text})
+		return engine.Chat(ctx, core.ChatRequest{Caller: caller, Text: j.Text, Forwarded: j.Event.Forwarded, References: j.Event.References})
 	case callHelp:
 		return engine.Help(ctx, caller)
 	case callInvoke:

@@ -26,7 +26,7 @@ func (w *worker) redrawMenu(ctx context.Context, j job) error {
 	if err != nil {
 		return err
 	}
-	all := w.layout.answer(result, menuView{j.Page, ticked}, addresseeOf(j.Event)).messages
+	all := w.layout.answer(result, menuView{j.Page, ticked, w.outbox.howToType(j.Event, j.Event.Private)}, addresseeOf(j.Event)).messages
 	page := all[len(all)-1]
 	if err := w.outbox.update(ctx, j.pressedRef(), page); err == nil || ifRetryable(err) != nil {
 		return err

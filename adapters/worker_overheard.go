@@ -2,6 +2,7 @@ package adapters
 
 import (
 	"context"
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,6 +28,12 @@ func (w *worker) checkOverheard(ctx context.Context, j *job) (forEngine bool, er
 		return false, err
 	}
 	j.Waiting = promptKey(waiting)
+	if j.onlyMentions() && len(waiting.Missing) == 0 {
+		return false, nil
+	}
+	if j.onlyMentions() && takesReference(waiting.Missing[0]) {
+		return true, nil
+	}
 	if len(waiting.Missing) == 0 || !mentionsSomeone(j.Text) || namesField(j.Text, waiting.Form) {
 		return true, nil
 	}
@@ -39,4 +46,15 @@ func namesField(text string, form *core.Form) bool {
 	return slices.ContainsFunc(form.Fields, func(field core.Field) bool {
 		return strings.EqualFold(label, field.Name) || strings.EqualFold(label, field.Title)
 	})
+}
+
+// onlyMentions reports a message that is one mention and nothing else.
+func (j job) onlyMentions() bool {
+	return strings.HasPrefix(j.Text, "@") && slices.ContainsFunc(j.Event.References, func(r core.Reference) bool { return r.Text == j.Text })
+}
+
+// takesReference reports a field that would not take a mention for free text, so that one meant for a colleague cannot pass for its value.
+func takesReference(field core.Field) bool {
+	var declared struct{ Format, Pattern string }
+	return json.Unmarshal(field.Schema, &declared) == nil && (declared.Format == "email" || declared.Pattern != "")
 }

@@ -4,6 +4,22 @@ package core
 type ChatRequest struct {
 	Caller Caller
 	Text   string
+	// Forwarded is someone else's message that came with it. It can supply values, and is never a command.
+	Forwarded string
+	// References say what words of Text or Forwarded stand for. A field that takes one of those values gets it in their place.
+	References []Reference
+}
+
+// Reference is a mention or a link in a message.
+type Reference struct {
+	// Text is how it reads in the message, as in "@dana".
+	Text string `json:"text"`
+	// ID is that of a person, a group or a channel, for a field whose pattern takes it.
+	ID string `json:"id,omitempty"`
+	// Email is for a field of the format email.
+	Email string `json:"email,omitempty"`
+	// URL is for a field of the format uri.
+	URL string `json:"url,omitempty"`
 }
 
 // InvokeRequest starts a tool by its name.

@@ -77,8 +77,7 @@ func rejectWithReason(w *world) {
 func destructive(w *world) {
 	w.run("wipe_cache", nil)
 	card := w.card("Destructive")
-	w.press(w.asker, card, "Approve")
-	question := w.see(onlyFor(w.asker), saying("Are you sure"))
+	question := w.pressFor(w.asker, card, "Approve", onlyFor(w.asker), saying("Are you sure"))
 	w.wrote()
 	w.press(w.asker, question, "Yes, approve")
 	w.see(same(card), saying("Done"), noControls)
@@ -120,15 +119,12 @@ func expiry(w *world) {
 func unknownAndSettle(w *world) {
 	w.run("restart_worker", nil)
 	card := w.card("Restart worker seven")
-	w.press(w.asker, card, "Approve")
-	card = w.see(same(card), saying("may have happened"), button("It happened"), button("Try again"))
-	w.press(w.asker, card, "It did not")
-	card = w.see(same(card), saying("Failed"), button("Try again"))
+	card = w.pressFor(w.asker, card, "Approve", same(card), saying("may have happened"), button("It happened"), button("Try again"))
+	card = w.pressFor(w.asker, card, "It did not", same(card), saying("Failed"), button("Try again"))
 	w.wrote("POST /broken")
 
-	w.press(w.asker, card, "Try again")
+	again := w.pressFor(w.asker, card, "Try again", other(card), button("Approve"))
 	w.see(same(card), noControls)
-	again := w.see(other(card), button("Approve"))
 	w.press(w.asker, again, "Approve")
 	w.press(w.asker, w.see(same(again), button("It happened")), "It happened")
 	w.see(same(again), saying("Done"), noControls)

@@ -180,6 +180,18 @@ func (w *world) press(user string, on Seen, label string) {
 	w.must(w.driver.Press(user, on, label))
 }
 
+// pressFor presses a button, and sees what it brings up. That must not be there for the second half of a double click.
+func (w *world) pressFor(user string, on Seen, label string, traits ...trait) Seen {
+	w.t.Helper()
+	began := time.Now()
+	w.press(user, on, label)
+	next := w.see(traits...)
+	if took := time.Since(began); took < w.stage.Platform.Traits().DoubleClick {
+		w.fail("%q were up %s after a press of %s", next.Buttons, took, label)
+	}
+	return next
+}
+
 func (w *world) form(user string) (form SeenForm) {
 	w.t.Helper()
 	w.until("a form for "+user, func() (open bool) {

@@ -21,10 +21,14 @@ type command struct {
 	Required     bool                                   `json:"required,omitempty"`
 	Autocomplete bool                                   `json:"autocomplete,omitempty"`
 	Options      []command                              `json:"options,omitempty"`
+	// Installs and Contexts say where the root can be used. Left out, they follow the application's settings.
+	Installs []installation `json:"integration_types,omitempty"`
+	Contexts []int          `json:"contexts,omitempty"`
 }
 
 func slashCommand() command {
-	root := command{Name: commandName, Description: messages.DiscordCommand.String()}
+	const inServer, withBot = 0, 1
+	root := command{Name: commandName, Description: messages.DiscordCommand.String(), Installs: []installation{toServer}, Contexts: []int{inServer, withBot}}
 	for _, c := range adapters.Commands() {
 		sub := command{Type: discordgo.ApplicationCommandOptionSubCommand, Name: c.Name, Description: c.Description}
 		if c.Argument != "" {
@@ -58,4 +62,6 @@ type application struct {
 	Public bool `json:"bot_public"`
 	// Endpoint, if set, gets the interactions in place of the gateway.
 	Endpoint string `json:"interactions_endpoint_url"`
+	// Installs has a key for each kind of installation that is turned on.
+	Installs map[installation]*struct{} `json:"integration_types_config"`
 }

@@ -3,6 +3,7 @@ package discord
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -31,9 +32,12 @@ func (m *message) readableBy(b bot) bool {
 
 // event decodes a message that addresses the bot. parent is set in a thread.
 func (m *message) event(b bot, parent string) adapters.Event {
-	plain := []string{"<@" + b.user + ">", "", "<@!" + b.user + ">", "", "<@&" + b.role + ">", ""}
-	for _, u := range m.Mentions {
-		plain = append(plain, "<@"+u.ID+">", "@"+u.name(), "<@!"+u.ID+">", "@"+u.name())
+	said := wording{bot: b, users: m.Mentions}
+	text := said.read(m.Content)
+	var forwarded []string
+	for _, snapshot := range m.Snapshots {
+		said.users = snapshot.Message.Mentions
+		forwarded = append(forwarded, unstyled(said.read(snapshot.Message.Content)))
 	}
 	id := messageID(m.ChannelID, m.ID)
 	return adapters.Event{
@@ -42,7 +46,9 @@ func (m *message) event(b bot, parent string) adapters.Event {
 		Place:      place(m.GuildID, m.ChannelID, parent),
 		Direct:     m.GuildID == "",
 		Unreadable: m.Content == "" && !m.readableBy(b),
-		Text:       strings.TrimSpace(strings.NewReplacer(plain...).Replace(m.Content)),
+		Text:       unstyled(text),
+		Forwarded:  strings.TrimSpace(strings.Join(forwarded, "\n")),
+		References: said.references,
 	}
 }
 
@@ -57,6 +63,13 @@ func (i *interaction) ours() bool {
 	return false
 }
 
+// withoutBot reports an interaction in a server that has not installed the app, where a user has brought it along.
+func (i *interaction) withoutBot() bool {
+	_, byServer := i.Installs[toServer]
+	_, byUser := i.Installs[toUser]
+	return i.GuildID != "" && byUser && !byServer
+}
+
 func (i *interaction) event(parent string) adapters.Event {
 	who := i.User
 	if i.Member != nil {
@@ -66,12 +79,15 @@ func (i *interaction) event(parent string) adapters.Event {
 		ID: i.ID, From: sender(who, i.Member, i.GuildID), Place: place(i.GuildID, i.ChannelID, parent),
 		Direct: i.GuildID == "", Control: i.Data.CustomID, Interaction: i.ticket().String(),
 	}
+	event.From.Locale = i.Locale
 	if i.Message.ID != "" {
 		event.Message, event.Private = messageID(i.ChannelID, i.Message.ID), i.Message.Flags&discordgo.MessageFlagsEphemeral != 0
 	}
 	switch i.Type {
 	case discordgo.InteractionApplicationCommand:
-		event.Kind, event.Text = adapters.EventCommand, words(i.Data.Options)
+		said := wording{users: slices.Collect(maps.Values(i.Data.Resolved.Users))}
+		event.Kind, event.Text = adapters.EventCommand, said.read(words(i.Data.Options))
+		event.References = said.references
 	case discordgo.InteractionApplicationCommandAutocomplete:
 		event.Kind, event.Text = adapters.EventSuggest, words(i.Data.Options)
 	case discordgo.InteractionModalSubmit:

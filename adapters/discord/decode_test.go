@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/countersign-bot/countersign/adapters"
+	"github.com/countersign-bot/countersign/core"
 )
 
 func parse[T any](t *testing.T, data []byte) *T {
@@ -52,7 +53,7 @@ func TestDecodesAMessageInAThread(t *testing.T) {
 	m := parse[message](t, []byte(`{"id":"1","guild_id":"2","channel_id":"3","content":"<@!9> invite <@5> ",
 		"author":{"id":"4","username":"ann"},"member":{"nick":"Annie","roles":["6"]},"mentions":[{"id":"9"},{"id":"5","username":"bob"}]}`))
 	want := adapters.Event{
-		ID: "3/1", Kind: adapters.EventMessage, Message: "3/1", Text: "invite @bob",
+		ID: "3/1", Kind: adapters.EventMessage, Message: "3/1", Text: "invite @bob", References: []core.Reference{{Text: "@bob", ID: "5"}},
 		From:  adapters.Sender{User: "4", Name: "Annie", Groups: []string{"6", "2"}},
 		Place: adapters.Place{Workspace: "2", Channel: "7", Thread: "3"},
 	}
@@ -114,5 +115,26 @@ func TestDecodesEveryRecordingAndExample(t *testing.T) {
 	wantHeard := map[string]string{"mention": "Test", "gatewayMention": "Hey", "gatewayAIMention": "AI What is love", "gatewayRoleMention": "AI Still there?"}
 	if diff := cmp.Diff(wantHeard, heard) + cmp.Diff(map[string]string{"favorite_bug": "butterfly", "game_feedback": "The"}, submitted); diff != "" || decoded < 26 {
 		t.Errorf("%d payloads\n%s", decoded, diff)
+	}
+}
+
+func TestMarkupReadsAsPeopleSeeIt(t *testing.T) {
+	t.Parallel()
+	for content, want := range map[string]string{
+		"<@9> `db-2`": "db-2", "**cancel**": "cancel", "text: *db-2*": "text: db-2", "```json\n{}\n```": "{}", "```\ndb-2\n```": "db-2", "```db-2\n```": "db-2",
+		"in <#7> for <@&8>": "in #7 for @8", "done <:ship:12> <a:wave:13> 🎉": "done :ship: :wave: 🎉", "<t:86400:R>": "1970-01-02T00:00:00Z",
+		"<https://example.com/a_b_?c=1>": "https://example.com/a_b_?c=1", "use `<#7>` if a < 5 and b > 3": "use `<#7>` if a < 5 and b > 3",
+	} {
+		if got := (&message{Content: content}).event(bot{user: "9"}, "").Text; got != want {
+			t.Errorf("%q reads as %q, want %q", content, got, want)
+		}
+	}
+	got := parse[message](t, []byte(`{"message_snapshots":[{"message":{"content":"<@5> wrote [it](https://example.com/a)","mentions":[{"id":"5","username":"bob"}]}}]}`)).event(bot{user: "9"}, "")
+	want := []core.Reference{{Text: "@bob", ID: "5"}, {Text: "[it](https://example.com/a)", URL: "https://example.com/a"}}
+	if got.Text != "" || got.Forwarded != "@bob wrote [it](https://example.com/a)" || !cmp.Equal(got.References, want) {
+		t.Errorf("a forward is %+v", got)
+	}
+	if got := parse[interaction](t, []byte(`{"type":2,"locale":"de"}`)).event(""); got.From.Locale != "de" {
+		t.Errorf("the sender is %+v", got.From)
 	}
 }

@@ -24,7 +24,12 @@ var permissions = []struct {
 	{discordgo.PermissionReadMessageHistory, "Read Message History"},
 }
 
-const mendReach = "Check the network, and DISCORD_API_URL if it is set."
+const (
+	mendReach   = "Check the network, and DISCORD_API_URL if it is set."
+	mendServers = "list the ids of the team's servers in DISCORD_SERVERS."
+	// channelMedia holds only threads, like a forum. The library has no name for it.
+	channelMedia discordgo.ChannelType = 16
+)
 
 func inviteURL(applicationID string) string {
 	var bits int64
@@ -47,7 +52,7 @@ func (a *Adapter) Diagnose(ctx context.Context, checkup adapters.Checkup) []adap
 	app := application{ID: self.ID}
 	err := a.guilds.lookUp(ctx, applicationPath, &app)
 	d := diagnosis{Adapter: a, self: self.ID, invite: inviteURL(app.ID), state: discordgo.NewState()}
-	findings := []adapters.Finding{{Subject: "bot token, of " + self.name()}, checkApplication(app, err), {Subject: "invite link: " + d.invite}}
+	findings := []adapters.Finding{{Subject: "bot token, of " + self.name()}, checkApplication(app, len(a.guilds.named) > 0, err), {Subject: "invite link: " + d.invite}}
 
 	servers, known := d.checkServers(ctx)
 	findings = append(findings, servers...)
@@ -64,7 +69,7 @@ func unchecked(subject string, err error, warning bool) adapters.Finding {
 	return adapters.Finding{Subject: subject, Problem: "It could not be checked: " + err.Error() + ".", Advice: mendReach, Warning: warning}
 }
 
-func checkApplication(app application, err error) adapters.Finding {
+func checkApplication(app application, serversNamed bool, err error) adapters.Finding {
 	finding := adapters.Finding{Subject: "application"}
 	switch {
 	case err != nil:
@@ -72,11 +77,30 @@ func checkApplication(app application, err error) adapters.Finding {
 	case app.Endpoint != "":
 		finding.Problem = "Buttons and commands go to an Interactions Endpoint URL, so they never reach the bot."
 		finding.Advice = "Clear that field under General Information in the Developer Portal."
-	case app.Public:
+	case app.Public && !serversNamed:
 		finding.Problem, finding.Warning = "Anybody can add the bot to a server of their own, and ask it from there.", true
-		finding.Advice = "Turn Public Bot off on the Bot page of the Developer Portal."
+		finding.Advice = "Turn Public Bot off on the Bot page of the Developer Portal, or " + mendServers
+	case app.Installs[toUser] != nil:
+		finding.Problem, finding.Warning = "Anybody can add the app to their own account. The bot refuses them, and has no use for that.", true
+		finding.Advice = "Turn User Install off on the Installation page of the Developer Portal."
 	}
 	return finding
+}
+
+// checkTeam finds a named server that the bot is not in, and several servers of which none is named.
+func (d *diagnosis) checkTeam(joined []guild) (findings []adapters.Finding) {
+	for _, id := range d.guilds.named {
+		if !slices.ContainsFunc(joined, func(g guild) bool { return g.ID == id }) {
+			findings = append(findings, adapters.Finding{Subject: "server " + id, Problem: "The bot is not in it.", Advice: "Check DISCORD_SERVERS, or invite the bot: " + d.invite})
+		}
+	}
+	if len(joined) > 1 && len(d.guilds.named) == 0 {
+		findings = append(findings, adapters.Finding{
+			Subject: "servers", Warning: true,
+			Problem: fmt.Sprintf("The bot is in %d, and everyone in any of them counts as one of the team.", len(joined)), Advice: "To narrow that, " + mendServers,
+		})
+	}
+	return findings
 }
 
 // diagnosis gathers the bot's servers into the library's state, which works permissions out.
@@ -95,8 +119,11 @@ func (d *diagnosis) checkServers(ctx context.Context) (findings []adapters.Findi
 	if len(joined) == 0 {
 		return []adapters.Finding{{Subject: "servers", Problem: "The bot is in none.", Advice: "Invite it: " + d.invite}}, true
 	}
-	known = true
+	findings, known = d.checkTeam(joined), true
 	for _, g := range joined {
+		if d.guilds.foreign(g.ID) {
+			continue
+		}
 		finding := adapters.Finding{Subject: "server " + g.Name}
 		if err := d.load(ctx, g.ID); err != nil {
 			finding, known = unchecked(finding.Subject, err, true), false
@@ -139,8 +166,8 @@ func (d *diagnosis) checkChannel(ctx context.Context, id string) adapters.Findin
 	err := d.guilds.lookUp(ctx, route("channels", id), &in)
 	if err == nil && in.IsThread() {
 		err = d.guilds.lookUp(ctx, route("channels", in.ParentID), &in) // a thread has its parent's permissions
-	} else if in.Type == discordgo.ChannelTypeGuildCategory || in.Type == discordgo.ChannelTypeGuildForum {
-		finding.Problem, finding.Advice = "It is a category or a forum, which takes no messages.", "Name a text channel."
+	} else if in.Type == discordgo.ChannelTypeGuildCategory || in.Type == discordgo.ChannelTypeGuildForum || in.Type == channelMedia {
+		finding.Problem, finding.Advice = "It is a category, a forum or a media channel, which takes no messages.", "Name a text channel."
 		return finding
 	}
 	switch _, unloaded := d.state.Guild(in.GuildID); {

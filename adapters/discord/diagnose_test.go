@@ -1,6 +1,7 @@
 package discord
 
 import (
+	"errors"
 	"net/http"
 	"slices"
 	"strings"
@@ -64,10 +65,42 @@ func TestDiagnose(t *testing.T) {
 
 func TestDiagnoseKnowsTheApplicationsTraps(t *testing.T) {
 	t.Parallel()
-	if got := checkApplication(application{Endpoint: "https://example.com"}, nil); got.Problem == "" || got.Warning {
+	if got := checkApplication(application{Endpoint: "https://example.com"}, false, nil); got.Problem == "" || got.Warning {
 		t.Errorf("an interactions endpoint: %+v", got)
 	}
-	if got := checkApplication(application{Public: true}, nil); got.Problem == "" || !got.Warning {
+	if got := checkApplication(application{Public: true}, false, nil); got.Problem == "" || !got.Warning {
 		t.Errorf("a public bot: %+v", got)
+	}
+	if got := checkApplication(application{Public: true}, true, nil); got.Problem != "" {
+		t.Errorf("a public bot that knows the team's servers: %+v", got)
+	}
+	for installs, warns := range map[string]bool{`{"0":{}}`: false, `{"0":{},"1":{"oauth2_install_params":{}}}`: true} {
+		if got := checkApplication(*parse[application](t, []byte(`{"integration_types_config":`+installs+`}`)), false, nil); got.Warning != warns {
+			t.Errorf("%s: %+v", installs, got)
+		}
+	}
+}
+
+func TestDiagnoseFindsAMediaChannelAndAServerWithoutTheBot(t *testing.T) {
+	r, a := idle(t)
+	r.AddMediaChannel("32")
+	a.guilds.named = []string{standin.GuildID, "77"}
+	want := []string{"server 77: The bot is not in it.", "channel 32: It is a category, a forum or a media channel, which takes no messages."}
+	if got := problems(t, a.Diagnose(r.ctx, adapters.Checkup{Channels: []string{"32"}})); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	a.guilds.named = nil
+	if got := (&diagnosis{Adapter: a}).checkTeam([]guild{{ID: "1"}, {ID: "2"}}); len(got) != 1 || !strings.Contains(got[0].Advice, "DISCORD_SERVERS") {
+		t.Errorf("in two servers, with none named: %+v", got)
+	}
+}
+
+func TestRefusalsComeWithAdvice(t *testing.T) {
+	t.Parallel()
+	for code, want := range map[int]string{50278: "Join a server", 240000: "harmful links"} {
+		got, _ := errors.AsType[*adapters.PermanentError]((&refusal{status: http.StatusForbidden, Code: code}).classify())
+		if got == nil || !strings.Contains(got.Advice, want) {
+			t.Errorf("%d gave %+v", code, got)
+		}
 	}
 }

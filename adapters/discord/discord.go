@@ -9,7 +9,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/url"
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -29,6 +32,9 @@ type Options struct {
 	// session, calls Discord with its token and HTTP transport, and changes none of
 	// its settings or commands. The host opens and closes it, with at least [Intents].
 	Session *discordgo.Session
+	// Servers are the ids of the team's servers. Whatever is done in another is external, and so is a direct
+	// message from someone who is in none of them. The default is every server that the bot is in.
+	Servers []string
 }
 
 // Intents are the gateway intents that the adapter needs. None is privileged.
@@ -46,6 +52,7 @@ type Adapter struct {
 
 var _ interface {
 	adapters.Platform
+	adapters.Resolver
 	adapters.Dismisser
 	adapters.Typist
 	adapters.Diagnoser
@@ -80,9 +87,14 @@ func New(options Options) (*Adapter, error) {
 	if err != nil || origin.Host == "" || origin.Scheme != "http" && origin.Scheme != "https" {
 		return nil, errors.New("discord: the API's URL must be an origin such as https://discord.com")
 	}
+	for _, id := range options.Servers {
+		if _, err := strconv.ParseUint(id, 10, 64); err != nil {
+			return nil, fmt.Errorf("discord: %q is no server's id: turn Developer Mode on, right-click the server and choose Copy Server ID", id)
+		}
+	}
 	client := newREST(token, origin, options.Session)
 	return &Adapter{
-		rest: client, host: options.Session, guilds: &guilds{rest: client},
+		rest: client, host: options.Session, guilds: &guilds{rest: client, named: slices.Clone(options.Servers)},
 		patience: patience{open: 15 * time.Second, reconnect: time.Second, identify: 5 * time.Second, standby: 2 * time.Second, save: 10 * time.Second},
 	}, nil
 }
@@ -93,6 +105,7 @@ func (a *Adapter) Traits() adapters.Traits {
 		Name:      "discord",
 		Command:   "/" + commandName,
 		Directory: &directory{guilds: a.guilds},
+		Hears:     adapters.HearsReplies, ChosenNames: true, DoubleClick: 500 * time.Millisecond,
 		Limits: adapters.Limits{
 			Mentions: true, MultipleChoice: true,
 			Message: maxContent, Card: maxEmbeds, Block: maxDescription,

@@ -18,12 +18,16 @@ const (
 // guilds knows what events leave out. It learns from the gateway, and asks for the rest.
 type guilds struct {
 	rest *rest
+	// named is [Options.Servers].
+	named []string
 	// parents maps a thread to its parent, and any other channel to "".
 	parents cache.Map[string, string]
 	// managed maps a guild to the bot's own role there.
 	managed cache.Map[string, string]
 	directs cache.Map[string, string]
 	joined  cache.Map[struct{}, []guild]
+	// members maps a guild and a user to their roles, which are nil for someone who is not in it.
+	members cache.Map[[2]string, []string]
 }
 
 func (g *guilds) learnGuild(seen *guild, self string) {

@@ -146,6 +146,7 @@ func (in *intake) hearMessage(m *message, done func()) (queued bool) {
 			return
 		}
 		event := m.event(self, in.guilds.parentOf(ctx, m))
+		event.From.External = in.guilds.foreign(m.GuildID)
 		err := persist(ctx, func() error { return in.inlet.Receive(ctx, event, func(adapters.Ack) error { return nil }) })
 		if err != nil && in.working.Err() != nil {
 			in.log.Warn("stopped before a message from Discord was stored; it is lost unless the session is resumed", "event", event.ID, "error", err)
@@ -165,6 +166,7 @@ func (in *intake) hearInteraction(i *interaction) {
 	}
 	parent, _ := in.guilds.parents.Get(i.ChannelID)
 	event := i.event(parent)
+	event.From.External = in.guilds.foreign(i.GuildID) || i.withoutBot()
 	in.queue(i.ID, func() {
 		defer in.acknowledging(i.Token)()
 		err := in.inlet.Receive(in.working, event, func(ack adapters.Ack) error { return in.acknowledge(in.working, i, ack) })

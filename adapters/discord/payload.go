@@ -80,6 +80,13 @@ type message struct {
 	RepliedTo    struct {
 		Author user `json:"author"`
 	} `json:"referenced_message"`
+	// Snapshots are the messages that it forwards.
+	Snapshots []struct {
+		Message struct {
+			Content  string `json:"content"`
+			Mentions []user `json:"mentions"`
+		} `json:"message"`
+	} `json:"message_snapshots"`
 }
 
 type interaction struct {
@@ -92,15 +99,29 @@ type interaction struct {
 	Channel       *channel                  `json:"channel"`
 	Member        *member                   `json:"member"`
 	User          user                      `json:"user"`
-	Message       struct {
+	Locale        string                    `json:"locale"`
+	// Installs has a key for each kind of installation that lets the app be used here.
+	Installs map[installation]string `json:"authorizing_integration_owners"`
+	Message  struct {
 		ID    string                 `json:"id"`
 		Flags discordgo.MessageFlags `json:"flags"`
 	} `json:"message"`
 	Data struct {
 		option
 		input
+		Resolved struct {
+			Users map[string]user `json:"users"`
+		} `json:"resolved"`
 	} `json:"data"`
 }
+
+// installation says whether an app was added to a server or to one user's account.
+type installation int
+
+const (
+	toServer installation = iota
+	toUser
+)
 
 // option is a command, a subcommand or an argument.
 type option struct {

@@ -30,6 +30,8 @@ var advice = map[int]messages.Message{
 	discordgo.ErrCodeMissingAccess:                messages.DiscordAllowViewing,
 	discordgo.ErrCodeMissingPermissions:           messages.DiscordAllowPosting,
 	discordgo.ErrCodeCannotSendMessagesToThisUser: messages.DiscordAllowDirect,
+	50278:  messages.DiscordNoSharedServer,
+	240000: messages.DiscordBlockedLink,
 	160005: messages.DiscordUnlockThread,
 	200000: messages.DiscordAutoMod,
 }

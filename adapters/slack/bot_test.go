@@ -75,6 +75,10 @@ func (b *bot) Generate(ctx context.Context, _ model.Request) (model.Response, er
 }
 
 func (b *bot) run(store *core.Store) *bot {
+	return b.runWith(notesConfig, core.Models{Routing: b}, store)
+}
+
+func (b *bot) runWith(configuration string, models core.Models, store *core.Store) *bot {
 	t := b.t
 	b.text.Store(new("milk"))
 	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
@@ -85,9 +89,9 @@ func (b *bot) run(store *core.Store) *bot {
 		_, _ = io.WriteString(w, `{"saved":"<!channel> @here https://example.com/a"}`)
 	}))
 	t.Cleanup(api.Close)
-	catalog := must(config.Parse("notes.yaml", []byte(notesConfig), config.Options{LookupEnv: func(string) (string, bool) { return api.URL, true }}))(t)
+	catalog := must(config.Parse("notes.yaml", []byte(configuration), config.Options{LookupEnv: func(string) (string, bool) { return api.URL, true }}))(t)
 	quiet := slog.New(slog.DiscardHandler)
-	engine := must(core.New(b.ctx, core.Options{Catalog: catalog, Store: store, Models: core.Models{Routing: b}, Logger: quiet}))(t)
+	engine := must(core.New(b.ctx, core.Options{Catalog: catalog, Store: store, Models: models, Logger: quiet}))(t)
 	hub := must(adapters.New(engine, adapters.Options{Logger: quiet}, b.adapter))(t)
 	var running sync.WaitGroup
 	running.Go(func() { _ = hub.Run(b.ctx) })

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/countersign-bot/countersign/adapters"
 )
@@ -78,19 +79,21 @@ type callbackPayload struct {
 }
 
 type innerEvent struct {
-	Type        string    `json:"type"`
-	Subtype     string    `json:"subtype"`
-	User        string    `json:"user"`
-	Bot         string    `json:"bot_id"`
-	Team        string    `json:"team"`
-	UserTeam    string    `json:"user_team"`
-	Channel     string    `json:"channel"`
-	ChannelType string    `json:"channel_type"`
-	TS          string    `json:"ts"`
-	Thread      string    `json:"thread_ts"`
-	Text        string    `json:"text"`
-	Edited      *struct{} `json:"edited"`
-	Tab         string    `json:"tab"`
+	body
+	// Attachments are read apart, so that an odd one does not cost the message.
+	Attachments json.RawMessage `json:"attachments"`
+	Type        string          `json:"type"`
+	Subtype     string          `json:"subtype"`
+	User        string          `json:"user"`
+	Bot         string          `json:"bot_id"`
+	Team        string          `json:"team"`
+	UserTeam    string          `json:"user_team"`
+	Channel     string          `json:"channel"`
+	ChannelType string          `json:"channel_type"`
+	TS          string          `json:"ts"`
+	Thread      string          `json:"thread_ts"`
+	Edited      *struct{}       `json:"edited"`
+	Tab         string          `json:"tab"`
 }
 
 func (app identity) callback(p callbackPayload) incoming {
@@ -117,22 +120,39 @@ func (app identity) message(e innerEvent, is standing) adapters.Event {
 	if !app.newFromPerson(e) {
 		return adapters.Event{}
 	}
-	said := readMarkup(e.Text, app.user)
+	said, shared := e.read(app.user), e.forwarded()
 	direct := e.ChannelType == "im" || isDM(e.Channel)
 	event := app.newEvent(adapters.EventMessage, e.User, is, origin{Thread: e.Thread, Direct: direct})
 	event.ID, event.Text = messageID(e.Channel, e.TS), said.text
+	event.Forwarded, event.References = shared.text, append(said.references, shared.references...)
 	event.Place.Channel, event.Place.Thread = e.Channel, e.Thread
 	switch {
 	case direct:
 		event.Direct = true
 	case said.toBot || e.Type == "app_mention":
 		event.Place.Thread = cmp.Or(e.Thread, e.TS)
-	case e.Thread != "" && !said.toOther && said.text != "":
+	case e.Thread != "" && !said.toOther && said.text+shared.text != "":
 		event.Overheard = true
 	default:
 		return adapters.Event{}
 	}
 	return event
+}
+
+// forwarded reads the messages that were shared in this one. A link's preview is an attachment too.
+func (e innerEvent) forwarded() wording {
+	var attachments []struct {
+		Text   string `json:"text"`
+		Shared bool   `json:"is_share"`
+	}
+	_ = json.Unmarshal(e.Attachments, &attachments) // Most messages have none.
+	var texts []string
+	for _, attachment := range attachments {
+		if attachment.Shared {
+			texts = append(texts, attachment.Text)
+		}
+	}
+	return body{Text: strings.Join(texts, "\n")}.read("")
 }
 
 func (app identity) newFromPerson(e innerEvent) bool {
@@ -159,6 +179,7 @@ func (app identity) command(p commandPayload) incoming {
 		is = app.standingOf("", false, p.Team)
 	}
 	event := app.newEvent(adapters.EventCommand, p.User, is, origin{ResponseURL: p.ResponseURL})
-	event.From.Name, event.Place.Channel, event.Text = p.UserName, p.Channel, readMarkup(p.Text, app.user).text
+	said := readMarkup(p.Text, app.user)
+	event.From.Name, event.Place.Channel, event.Text, event.References = p.UserName, p.Channel, said.text, said.references
 	return incoming{event: event, trigger: p.Trigger}
 }

@@ -26,8 +26,9 @@ var scopes = []struct {
 	{"groups:read", "the requester is not told of an approver who is not in a private channel", true},
 	{"im:history", "direct messages do not arrive", true},
 	{"im:write", "a retried direct message may appear twice", true},
+	{"mpim:history", "group messages do not arrive", true},
 	{"usergroups:read", "nobody holds a role through a user group", true},
-	{"users:read", "cards may show ids for names, and whoever writes in a shared channel may count as external", true},
+	{"users:read", "a member cannot be told from a guest, and everyone is refused", false},
 	{"users:read.email", "only the addresses under people are known", true},
 }
 

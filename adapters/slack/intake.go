@@ -16,6 +16,8 @@ type intake struct {
 	adapter *Adapter
 	inlet   inlet
 	self    identity
+	// connections is how many the app had at the last hello. Only the socket's reader uses it.
+	connections int
 }
 
 // acknowledge tells Slack that a payload was taken. answer is nil, except to keep a modal open.

@@ -15,7 +15,7 @@ features:
     - command: /countersign
       description: Run a tool, or see what waits for you
       usage_hint: help | ask TEXT | run TOOL | pending | cancel | connect API | disconnect API
-      should_escape: false
+      should_escape: true
 oauth_config:
   scopes:
     bot:
@@ -28,6 +28,7 @@ oauth_config:
       - groups:read
       - im:history
       - im:write
+      - mpim:history
       - usergroups:read
       - users:read
       - users:read.email
@@ -40,6 +41,7 @@ settings:
       - message.channels
       - message.groups
       - message.im
+      - message.mpim
       - tokens_revoked
   interactivity:
     is_enabled: true

@@ -2,21 +2,29 @@ package slack
 
 import (
 	"cmp"
+	"net/url"
 	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/countersign-bot/countersign/core"
 )
 
 var (
-	// In Slack's markup, a literal < or > is always an entity.
-	bracketed = regexp.MustCompile(`<([^<>|]*)(?:\|([^<>]*))?>`)
+	// Only what Slack itself writes counts as markup, because a command comes unescaped from an app whose manifest says so.
+	bracketed = regexp.MustCompile(`<([@#][A-Za-z0-9]+|!(?:here|channel|everyone|(?:subteam|date)\^[^<>|]+)|(?:[a-zA-Z][\w+.-]*://|mailto:|tel:)[^<>|\s]+)(?:\|([^<>]*))?>`)
 	unescape  = strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">")
 )
+
+// maxReferences bounds the people that one message has looked up.
+const maxReferences = 25
 
 // wording is a message with Slack's markup undone.
 type wording struct {
 	// text is what the person typed, without mentions of the bot.
-	text string
-	// toBot means that it mentions the bot; toOther, that it starts by mentioning someone else.
+	text       string
+	references []core.Reference
+	// toBot means that it mentions the bot; toOther, that it starts by mentioning someone else and goes on.
 	toBot, toOther bool
 }
 
@@ -40,10 +48,14 @@ func readMarkup(markup, bot string) wording {
 			rest = afterAddress(rest, text.String())
 			continue
 		}
-		if text.Len() == 0 && (strings.HasPrefix(target, "@") || strings.HasPrefix(target, "!")) {
+		if text.Len() == 0 && (target[0] == '@' && rest != "" || target[0] == '!') {
 			w.toOther = true
 		}
-		text.WriteString(asTyped(unescape.Replace(target), unescape.Replace(label)))
+		reference := readBracket(unescape.Replace(target), unescape.Replace(label))
+		text.WriteString(reference.Text)
+		if reference != (core.Reference{Text: reference.Text}) && len(w.references) < maxReferences && !slices.Contains(w.references, reference) {
+			w.references = append(w.references, reference)
+		}
 	}
 	w.text = strings.TrimSpace(text.String())
 	return w
@@ -60,19 +72,48 @@ func afterAddress(rest, before string) string {
 	return rest
 }
 
-// asTyped gives back the words that Slack made into <target|label>.
-func asTyped(target, label string) string {
-	switch {
-	case strings.HasPrefix(target, "@"), strings.HasPrefix(target, "#"):
-		return target[:1] + cmp.Or(label, target[1:])
-	case strings.HasPrefix(target, "!date^"):
-		return label
-	case strings.HasPrefix(target, "!"):
-		return "@" + cmp.Or(strings.TrimPrefix(label, "@"), strings.TrimPrefix(target[1:], "subteam^"))
-	case label == "":
-		return strings.TrimPrefix(target, "mailto:")
-	case target == label, target == "http://"+label, target == "https://"+label, target == "mailto:"+label, strings.HasPrefix(target, "tel:"):
-		return label
+// readBracket gives back the words that Slack made into <target|label>, and what they stand for.
+func readBracket(target, label string) core.Reference {
+	if group, ok := strings.CutPrefix(target, "!subteam^"); ok {
+		return core.Reference{Text: "@" + cmp.Or(strings.TrimPrefix(label, "@"), group), ID: group}
 	}
-	return label + " (" + target + ")"
+	switch address, isEmail := strings.CutPrefix(target, "mailto:"); {
+	case target[0] == '@', target[0] == '#':
+		return core.Reference{Text: target[:1] + cmp.Or(label, target[1:]), ID: target[1:]}
+	case strings.HasPrefix(target, "!date^"):
+		return core.Reference{Text: label}
+	case target[0] == '!':
+		return core.Reference{Text: "@" + target[1:]}
+	case strings.HasPrefix(target, "tel:"):
+		return core.Reference{Text: cmp.Or(label, target)}
+	case isEmail && (label == "" || label == address):
+		return core.Reference{Text: address, Email: address}
+	case isEmail:
+		return core.Reference{Text: label + " (" + address + ")", Email: address}
+	case target == "http://"+label: // Slack links a bare host that way.
+		return core.Reference{Text: label, URL: target}
+	case label == "" || abridges(label, target):
+		return core.Reference{Text: target, URL: target}
+	}
+	return core.Reference{Text: label + " (" + target + ")", URL: target}
+}
+
+// abridges reports a label that Slack wrote for a pasted link. It may lack the scheme, the query, or whatever an ellipsis stands for.
+func abridges(label, target string) bool {
+	bare := func(address string) string {
+		if _, rest, found := strings.Cut(address, "://"); found {
+			address = rest
+		}
+		return strings.TrimPrefix(address, "www.")
+	}
+	start, _, cut := strings.Cut(strings.ReplaceAll(bare(label), "[…]", "…"), "…")
+	if cut { // What follows the host may be shown decoded.
+		host, _, _ := strings.Cut(start, "/")
+		return host != "" && strings.HasPrefix(bare(target), host)
+	}
+	whole, _, _ := strings.Cut(strings.ReplaceAll(bare(target), "#", "?"), "?")
+	decoded, _ := url.PathUnescape(whole)
+	return slices.ContainsFunc([]string{bare(target), whole, decoded}, func(form string) bool {
+		return strings.TrimSuffix(form, "/") == strings.TrimSuffix(start, "/")
+	})
 }

@@ -14,9 +14,7 @@ import (
 )
 
 const (
-	keepPerson = 10 * time.Minute
-	// keepFailure spares each event the wait for a lookup that has just failed.
-	keepFailure   = 15 * time.Second
+	keepPerson    = time.Minute
 	keepDM        = 24 * time.Hour
 	lookupTimeout = 3 * time.Second
 )
@@ -47,20 +45,29 @@ func (app identity) standingOf(ownTeam string, shared bool, teams ...string) sta
 	return member
 }
 
-// Resolve adds the sender's name and time zone, and settles whether they are external. Where
-// Slack cannot say, the event goes on as its payload left it.
+// Resolve adds the sender's name, time zone and locale, settles whether they are external, and names
+// the people mentioned. Only users.info tells a guest from a member, so an event waits for its answer.
 func (a *Adapter) Resolve(ctx context.Context, event adapters.Event) (adapters.Event, error) {
 	self, err := a.identify(ctx)
 	if err != nil {
 		return event, err
 	}
-	if person := a.person(ctx, event.From.User); person != nil {
+	knownOutsider := event.From.External && !readOrigin(event.Interaction).Doubtful
+	// A press may be a decision, which rests on nothing older than itself.
+	switch person, err := a.person(ctx, event.From.User, event.Kind == adapters.EventPress); {
+	case err == nil:
 		event.From.Name = cmp.Or(displayName(person), event.From.Name)
-		event.From.Timezone = person.TZ
-		if person.TeamID != "" && (!event.From.External || readOrigin(event.Interaction).Doubtful) {
-			event.From.External = person.IsStranger || !self.owns(person.TeamID) && !self.owns(person.Enterprise.EnterpriseID)
+		event.From.Timezone, event.From.Locale = person.TZ, person.Locale
+		if person.TeamID != "" && !knownOutsider {
+			event.From.External = !self.owns(person.TeamID) && !self.owns(person.Enterprise.EnterpriseID)
 		}
+		event.From.External = event.From.External || person.IsStranger || person.IsRestricted || person.IsUltraRestricted || person.Deleted
+	case knownOutsider, code(err) == "unknown_method": // Slack has the method. A service that only speaks its protocol may not.
+	case event.From.External && permanent(err):
+	default:
+		return event, err
 	}
+	a.nameMentioned(ctx, event)
 	if event.Kind == adapters.EventCommand && isDM(event.Place.Channel) {
 		// A command can be typed in two people's own conversation, where the bot cannot post.
 		if dm, err := a.openDM(ctx, event.From.User); err == nil {
@@ -70,20 +77,33 @@ func (a *Adapter) Resolve(ctx context.Context, event adapters.Event) (adapters.E
 	return event, nil
 }
 
-// person returns nil if Slack cannot say.
-func (a *Adapter) person(ctx context.Context, id string) *slack.User {
-	if person, kept := a.people.Get(id); kept {
-		return person
-	}
+// nameMentioned leaves the id of anyone who cannot be looked up, and tells an outsider nobody's address.
+func (a *Adapter) nameMentioned(ctx context.Context, event adapters.Event) {
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
+	for i, reference := range event.References {
+		if !strings.HasPrefix(reference.ID, "U") && !strings.HasPrefix(reference.ID, "W") {
+			continue
+		}
+		if person, err := a.person(ctx, reference.ID, false); err == nil {
+			event.References[i].Text = "@" + cmp.Or(displayName(person), reference.ID)
+			if !event.From.External {
+				event.References[i].Email = person.Profile.Email
+			}
+		}
+	}
+}
+
+func (a *Adapter) person(ctx context.Context, id string, fresh bool) (*slack.User, error) {
+	if person, kept := a.people.Get(id); kept && !fresh {
+		return person, nil
+	}
 	person, err := a.api.GetUserInfoContext(ctx, id)
-	if a.outcome("users.info", err) != nil {
-		a.people.Set(id, nil, keepFailure)
-		return nil
+	if err := a.outcome("users.info", err); err != nil {
+		return nil, err
 	}
 	a.people.Set(id, person, keepPerson)
-	return person
+	return person, nil
 }
 
 // openDM returns the id of a person's conversation with the bot.

@@ -107,6 +107,7 @@ type recorder struct {
 	mu     sync.Mutex
 	events []adapters.Event
 	health error
+	log    strings.Builder
 }
 
 func (r *recorder) Receive(_ context.Context, event adapters.Event, ack func(adapters.Ack) error) (err error) {
@@ -128,7 +129,19 @@ func (r *recorder) SetHealth(err error) {
 	r.health = err
 }
 
-func (r *recorder) Logger() *slog.Logger { return slog.New(slog.DiscardHandler) }
+func (r *recorder) Logger() *slog.Logger { return slog.New(slog.NewTextHandler(r, nil)) }
+
+func (r *recorder) Write(line []byte) (int, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.log.Write(line)
+}
+
+func (r *recorder) logged() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.log.String()
+}
 
 func (r *recorder) healthy() bool { return r.reports("") }
 

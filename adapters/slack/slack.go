@@ -105,7 +105,10 @@ func (o Options) check() error {
 
 // Traits gives Slack's sizes, and its user groups as the directory.
 func (a *Adapter) Traits() adapters.Traits {
-	return adapters.Traits{Name: "slack", Command: "/countersign", Directory: a.groups, Limits: limits}
+	return adapters.Traits{
+		Name: "slack", Command: "/countersign", Directory: a.groups, Limits: limits,
+		Hears: adapters.HearsThreads, ChosenNames: true, DoubleClick: 500 * time.Millisecond,
+	}
 }
 
 // Listen takes events until ctx ends. It returns an error if Slack refuses a

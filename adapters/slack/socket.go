@@ -28,6 +28,17 @@ const (
 	// Slack drops an acknowledgement of maxAck bytes or more, and one that is split into frames.
 	maxAck       = 20 << 10
 	usualSilence = 30 * time.Second
+	// After toleratedFailures connections in a row have ended at once, the next must last for proofOfLife to count.
+	toleratedFailures = 3
+	proofOfLife       = 2 * time.Second
+	// tooMany is Slack's reason for ending an app's eleventh connection.
+	tooMany = "too_many_websockets"
+)
+
+var (
+	errTooMany = errors.New("the app has all the ten connections that Slack allows (" + tooMany + "). " +
+		"Each replica and each `bot mcp` with its tokens takes one: stop some, or take events by HTTP")
+	errEndsAtOnce = errors.New("each connection to Slack ends at once. Check that Socket Mode is on, and that any proxy lets WebSockets through")
 )
 
 // envelope is a Socket Mode frame. Only those with an ID are acknowledged.
@@ -35,6 +46,9 @@ type envelope struct {
 	Type    string          `json:"type"`
 	ID      string          `json:"envelope_id"`
 	Payload json.RawMessage `json:"payload"`
+	// Connections is in a hello, and Reason in a disconnect.
+	Connections int    `json:"num_connections"`
+	Reason      string `json:"reason"`
 }
 
 // socket is one connection.
@@ -43,6 +57,8 @@ type socket struct {
 	writing sync.Mutex
 	// inHand counts its envelopes that are still to be acknowledged.
 	inHand sync.WaitGroup
+	// replaces means that Slack may still count the connection before it.
+	replaces bool
 }
 
 // runSocket reads one connection at a time. A second would bridge Slack's refreshes, but
@@ -52,21 +68,59 @@ func (in *intake) runSocket(ctx context.Context) error {
 	var closing sync.WaitGroup
 	defer closing.Wait()
 	defer work.Drain()
-	for {
+	for first, failures := true, 0; ; first = false {
 		conn, err := in.connect(ctx)
 		if err != nil {
 			return err
 		}
-		opened := time.Now()
-		in.read(ctx, conn, &work)
+		conn.replaces = !first
+		opened, proof := time.Now(), proofOfLife
+		if failures < toleratedFailures {
+			proof = 0
+		}
+		proven := in.reportHealthyAfter(proof)
+		reason := in.read(ctx, conn, &work)
+		proven()
 		closing.Go(func() {
 			conn.inHand.Wait()
 			_ = conn.Close()
 		})
-		if err := clock.Sleep(ctx, clock.System, dialEvery-time.Since(opened)); err != nil {
+		pause, trouble := dialEvery-time.Since(opened), errEndsAtOnce
+		switch {
+		case reason == tooMany:
+			failures, trouble = max(failures+1, toleratedFailures), errTooMany
+		case pause > 0:
+			failures++
+		default:
+			failures = 0
+		}
+		if failures >= toleratedFailures && ctx.Err() == nil {
+			in.adapter.health.setLink(trouble)
+			pause = min(dialEvery+retry.System.Backoff(dialEvery, failures-toleratedFailures+1), longestDialPause)
+		}
+		if err := clock.Sleep(ctx, clock.System, pause); err != nil {
 			return err
 		}
 	}
+}
+
+// reportHealthyAfter returns what calls the report off.
+func (in *intake) reportHealthyAfter(wait time.Duration) (stop func() bool) {
+	report := func() { in.adapter.health.setLink(nil) }
+	if wait == 0 {
+		report()
+		return func() bool { return false }
+	}
+	return time.AfterFunc(wait, report).Stop
+}
+
+// warnOfOthers speaks when the count changes. Nothing says whose the other connections are.
+func (in *intake) warnOfOthers(conn *socket, count int) {
+	if shared := count > 2 || count == 2 && !conn.replaces; shared && count != in.connections {
+		in.inlet.Logger().Warn("the app has other Socket Mode connections, and Slack gives each event to only one. "+
+			"They must be replicas on the same database, or else get an app of their own. Slack allows ten", "connections", count)
+	}
+	in.connections = count
 }
 
 // connect outlasts anything but a refused token, or an address that is not Slack's.
@@ -76,7 +130,6 @@ func (in *intake) connect(ctx context.Context) (*socket, error) {
 		status, _ := errors.AsType[slack.StatusCodeError](err)
 		switch refusal := code(err); {
 		case err == nil:
-			in.adapter.health.setLink(nil)
 			return conn, nil
 		case refusal == "invalid_auth", refusal == "account_inactive", refusal == "not_authed", refusal == "token_revoked", status.Code == http.StatusNotFound:
 			return nil, appTokenRefused(err)
@@ -115,7 +168,7 @@ func (in *intake) dial(ctx context.Context) (*socket, error) {
 
 // read returns when ctx ends, when the connection fails or falls silent, and when Slack asks for a new one.
 // The connection stays open, to carry the acknowledgements of what is in hand.
-func (in *intake) read(ctx context.Context, conn *socket, work *lanes.Lanes) {
+func (in *intake) read(ctx context.Context, conn *socket, work *lanes.Lanes) (reason string) {
 	defer context.AfterFunc(ctx, func() { _ = conn.NetConn().SetReadDeadline(time.Now()) })()
 	keepReading := func() bool {
 		return conn.SetReadDeadline(time.Now().Add(in.adapter.silence)) == nil && ctx.Err() == nil
@@ -130,18 +183,21 @@ func (in *intake) read(ctx context.Context, conn *socket, work *lanes.Lanes) {
 	for keepReading() {
 		_, frame, err := conn.ReadMessage()
 		if err != nil {
-			return
+			return ""
 		}
 		var e envelope
 		switch err := json.Unmarshal(frame, &e); {
 		case err != nil:
 			in.inlet.Logger().Warn("dropping a frame that cannot be read", "error", err)
+		case e.Type == "hello":
+			in.warnOfOthers(conn, e.Connections)
 		case e.Type == "disconnect":
-			return
+			return e.Reason
 		case e.ID != "":
 			in.dispatch(ctx, conn, e, work)
 		}
 	}
+	return ""
 }
 
 func (in *intake) dispatch(ctx context.Context, conn *socket, e envelope, work *lanes.Lanes) {

@@ -197,3 +197,37 @@ func TestRedialsArePaced(t *testing.T) {
 		t.Errorf("two connections were made in %s", took)
 	}
 }
+
+func TestBeingTurnedAwayShowsInHealth(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, overSocket, standin.Options{})
+	w.SetOtherConnections(10)
+	r := w.start(nil)
+	w.eventually("the limit is reported", func() bool { return r.reports("too_many_websockets") })
+	w.SetOtherConnections(0)
+	w.eventually("the adapter is ready", r.healthy)
+	w.acknowledged(w.ann.Tell("hello"))
+}
+
+func TestConnectionsThatKeepEndingShowInHealth(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, overSocket, standin.Options{})
+	r := w.start(nil)
+	w.eventually("it is reported", func() bool {
+		w.Drop()
+		return r.reports("ends at once")
+	})
+}
+
+func TestAnotherInstallOfTheAppDrawsAWarning(t *testing.T) {
+	t.Parallel()
+	for others := range 2 {
+		w := newWorkspace(t, overSocket, standin.Options{})
+		w.SetOtherConnections(others)
+		r := w.listen(nil)
+		w.acknowledged(w.ann.Tell("hello"))
+		if log := r.logged(); (log != "") != (others > 0) || others > 0 && !strings.Contains(log, "connections=2") || !r.healthy() {
+			t.Errorf("with %d others, the log is %q", others, log)
+		}
+	}
+}

@@ -3,6 +3,7 @@ package app
 import (
 	"errors"
 	"net/http"
+	"strings"
 
 	"github.com/countersign-bot/countersign/adapters"
 	"github.com/countersign-bot/countersign/adapters/discord"
@@ -55,7 +56,8 @@ func (p *Platforms) addDiscord() error {
 	if token == "" {
 		return nil
 	}
-	adapter, err := discord.New(discord.Options{Token: token, APIURL: Getenv("DISCORD_API_URL")})
+	servers := strings.Fields(strings.ReplaceAll(Getenv("DISCORD_SERVERS"), ",", " "))
+	adapter, err := discord.New(discord.Options{Token: token, APIURL: Getenv("DISCORD_API_URL"), Servers: servers})
 	if err != nil {
 		return err
 	}

@@ -28,6 +28,14 @@ var (
 	ChatAskedFor    = with2[string, Message]("chat.asked_for", "{title}: asked for {fields}.")
 )
 
+// How to type an answer, where a plain message would not be heard.
+var (
+	ChatYourAnswer      = fixed("chat.your_answer", "your answer")
+	ChatTypeInReply     = fixed("chat.type_in_reply", "Reply to this message, or I will not see what you type.")
+	ChatTypeInCommand   = with1[string]("chat.type_in_command", "Start with {command} ask, in the channel where you asked, or I will not see what you type.")
+	ChatTypeWithMention = fixed("chat.type_with_mention", "Mention me, or I will not see what you type.")
+)
+
 // Hooks' events, gates, and cards that no person asked for.
 var (
 	ChatFromHook          = with1[string]("chat.from_hook", "From the hook {hook}")

@@ -28,10 +28,12 @@ var DiscordCommand = fixed("discord.command", "Use your team's APIs, with approv
 
 // What to do when Discord refuses a call.
 var (
-	DiscordCheckChannel = fixed("discord.check_channel", "Check the channel's id: Discord does not know it.")
-	DiscordAllowViewing = fixed("discord.allow_viewing", "Give the bot View Channel there.")
-	DiscordAllowPosting = fixed("discord.allow_posting", "Give the bot Send Messages, Send Messages in Threads and Embed Links there.")
-	DiscordAllowDirect  = fixed("discord.allow_direct", "Allow direct messages from members of the server, in its privacy settings.")
-	DiscordUnlockThread = fixed("discord.unlock_thread", "Unlock the thread.")
-	DiscordAutoMod      = fixed("discord.automod", "AutoMod blocked the message: exempt the bot's role from that rule.")
+	DiscordCheckChannel   = fixed("discord.check_channel", "Check the channel's id: Discord does not know it.")
+	DiscordAllowViewing   = fixed("discord.allow_viewing", "Give the bot View Channel there.")
+	DiscordAllowPosting   = fixed("discord.allow_posting", "Give the bot Send Messages, Send Messages in Threads and Embed Links there.")
+	DiscordAllowDirect    = fixed("discord.allow_direct", "Allow direct messages from members of the server, in its privacy settings.")
+	DiscordNoSharedServer = fixed("discord.no_shared_server", "Join a server that the bot is in: Discord lets it write to nobody else.")
+	DiscordBlockedLink    = fixed("discord.blocked_link", "Discord's filter for harmful links blocked the message: take the link out of the request.")
+	DiscordUnlockThread   = fixed("discord.unlock_thread", "Unlock the thread.")
+	DiscordAutoMod        = fixed("discord.automod", "AutoMod blocked the message: exempt the bot's role from that rule.")
 )

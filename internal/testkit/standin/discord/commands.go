@@ -20,6 +20,8 @@ type Command struct {
 	Required     bool      `json:"required,omitempty"`
 	Autocomplete bool      `json:"autocomplete,omitempty"`
 	Options      []Command `json:"options,omitempty"`
+	Installs     []int     `json:"integration_types,omitempty"`
+	Contexts     []int     `json:"contexts,omitempty"`
 }
 
 // Commands lists the application's global commands.

@@ -21,10 +21,12 @@ const (
 	channelText   = 0
 	channelDM     = 1
 	channelThread = 11
+	channelMedia  = 16
 )
 
 type user struct {
 	id, name string
+	locale   string
 	roles    []string
 	left     bool
 	dm       *channel
@@ -55,6 +57,13 @@ func (s *Server) AddChannel(id, name string) {
 	if s.channels[id] == nil {
 		s.channels[id] = &channel{id: id, name: name, kind: channelText}
 	}
+}
+
+// AddMediaChannel adds a channel that holds only threads.
+func (s *Server) AddMediaChannel(id string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.channels[id] = &channel{id: id, name: "media", kind: channelMedia}
 }
 
 // AddThread starts a thread in a channel and returns its id. The gateway does not

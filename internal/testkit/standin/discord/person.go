@@ -41,6 +41,14 @@ func (p *Person) Leave() {
 	p.user.left = true
 }
 
+// Speaking sets the locale that the person's interactions carry, which is en-US until then.
+func (p *Person) Speaking(locale string) *Person {
+	p.server.mu.Lock()
+	defer p.server.mu.Unlock()
+	p.user.locale = locale
+	return p
+}
+
 // RefuseDMs makes the bot's direct messages to the person fail.
 func (p *Person) RefuseDMs() {
 	p.server.mu.Lock()
@@ -237,12 +245,12 @@ func (p *Person) interact(ctx context.Context, kind int, channelID, sourceID str
 	in := s.channels[channelID]
 	event := object{
 		"id": i.id, "application_id": ApplicationID, "type": kind, "token": token, "version": 1,
-		"data": data, "channel_id": channelID, "channel": in.wire(),
+		"data": data, "channel_id": channelID, "channel": in.wire(), "locale": cmp.Or(p.user.locale, "en-US"),
 	}
 	if in.kind == channelDM {
-		event["user"] = p.user.wire()
+		event["user"], event["authorizing_integration_owners"] = p.user.wire(), object{"0": "0"}
 	} else {
-		event["guild_id"], event["member"] = GuildID, p.user.member()
+		event["guild_id"], event["member"], event["authorizing_integration_owners"] = GuildID, p.user.member(), object{"0": GuildID}
 	}
 	if i.source != nil {
 		event["message"] = s.wireMessage(i.source)

@@ -30,10 +30,11 @@ func (s *Server) raiseMessage(m *Message) *Delivery {
 	if parent := s.messages[messageKey{m.Channel, m.Thread}]; parent != nil {
 		event["parent_user_id"] = parent.User
 	}
+	maps.Copy(event, m.extra)
 	mention := maps.Clone(event)
 	event["channel_type"] = channel.kind()
 	last := s.raise(channel, channel.scope("history"), event)
-	if channel.kind() != "im" && strings.Contains(m.Text, "<@"+BotUser+">") {
+	if channel.kind() != "im" && !channel.Group && strings.Contains(m.Text, "<@"+BotUser+">") {
 		mention["type"] = "app_mention"
 		last = s.raise(channel, "app_mentions:read", mention)
 	}

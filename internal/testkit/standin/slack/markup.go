@@ -59,12 +59,19 @@ func (s *Server) inspect(args node, unfurls bool) []string {
 	return slices.Concat(s.pings[pingsBefore:], s.unfurls[unfurlsBefore:])
 }
 
+const longestLabel = 40
+
 // typed is text as Slack's client sends it: escaped, with addresses in angle brackets.
 func typed(text string) string {
 	var out strings.Builder
 	last := 0
 	for _, span := range address.FindAllStringIndex(text, -1) {
-		out.WriteString(escape.Replace(text[last:span[0]]) + "<" + escape.Replace(text[span[0]:span[1]]) + ">")
+		link := text[span[0]:span[1]]
+		// The client labels a long address with its start.
+		if _, bare, _ := strings.Cut(link, "://"); len([]rune(bare)) > longestLabel {
+			link += "|" + string([]rune(bare)[:longestLabel]) + "…"
+		}
+		out.WriteString(escape.Replace(text[last:span[0]]) + "<" + escape.Replace(link) + ">")
 		last = span[1]
 	}
 	return out.String() + escape.Replace(text[last:])

@@ -59,6 +59,8 @@ type Message struct {
 	// Live lists what else in it pings or unfurls.
 	Live []string
 
+	// extra holds further keys of a person's message, as its events have them.
+	extra    node
 	metadata node
 	unfurls  bool
 }

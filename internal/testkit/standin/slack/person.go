@@ -13,8 +13,9 @@ type Person struct {
 	server *Server
 	id     string
 	// The rest is under the server's lock.
-	name, team, email string
-	channels          map[string]bool
+	name, team, email, locale string
+	guest                     bool
+	channels                  map[string]bool
 	// modals is a stack, whose last is on top.
 	modals  []node
 	home    node
@@ -56,6 +57,22 @@ func (p *Person) At(email string) *Person {
 	p.server.mu.Lock()
 	defer p.server.mu.Unlock()
 	p.email = email
+	return p
+}
+
+// Speaking sets the person's locale, which is en-US until then.
+func (p *Person) Speaking(locale string) *Person {
+	p.server.mu.Lock()
+	defer p.server.mu.Unlock()
+	p.locale = locale
+	return p
+}
+
+// AsGuest makes the person a guest. They stay in the workspace's own team, and only users.info shows it.
+func (p *Person) AsGuest() *Person {
+	p.server.mu.Lock()
+	defer p.server.mu.Unlock()
+	p.guest = true
 	return p
 }
 
@@ -110,11 +127,26 @@ func (p *Person) Say(channel, thread, text string) Said {
 
 // SayMarkup is [Person.Say] for text that is already in Slack's markup.
 func (p *Person) SayMarkup(channel, thread, markup string) Said {
+	return p.say(channel, thread, markup, nil)
+}
+
+// Forward shares someone else's message with the app, with or without words of the person's own. Both are markup.
+func (p *Person) Forward(own, shared string) Said {
+	return p.say(p.DM(), "", own, node{"attachments": []node{{"is_share": true, "is_msg_unfurl": true, "text": shared}}})
+}
+
+// TellInCode sends the app a direct message in code style, which has marks in its text and none in its blocks.
+func (p *Person) TellInCode(text string) Said {
+	section := node{"type": "rich_text_section", "elements": []node{{"type": "text", "text": text, "style": node{"code": true}}}}
+	return p.say(p.DM(), "", "`"+escape.Replace(text)+"`", node{"blocks": []node{{"type": "rich_text", "elements": []node{section}}}})
+}
+
+func (p *Person) say(channel, thread, markup string, extra node) Said {
 	s := p.server
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	p.enter(channel)
-	m := &Message{Channel: channel, Thread: thread, User: p.id, Text: markup}
+	m := &Message{Channel: channel, Thread: thread, User: p.id, Text: markup, extra: extra}
 	s.store(m)
 	said := Said{*m, s.raiseMessage(m)}
 	if parent := s.messages[messageKey{channel, thread}]; parent != nil && !s.options.NoEchoes {
@@ -127,10 +159,13 @@ func (p *Person) SayMarkup(channel, thread, markup string) Said {
 func (p *Person) Command(ctx context.Context, channel, line string) error {
 	s := p.server
 	command, text, _ := strings.Cut(line, " ")
+	if !s.options.PlainCommands {
+		text = typed(text)
+	}
 	s.mu.Lock()
 	p.enter(channel)
 	d := s.send(KindCommand, node{
-		"command": command, "text": escape.Replace(text), "team_id": Team, "api_app_id": AppID, "channel_id": channel,
+		"command": command, "text": text, "team_id": Team, "api_app_id": AppID, "channel_id": channel,
 		"user_id": p.id, "user_name": strings.ToLower(p.name), "is_enterprise_install": "false",
 		"response_url": s.newHook(p.id, channel, nil), "trigger_id": s.newTrigger(p),
 	})

@@ -44,6 +44,8 @@ type Options struct {
 	PingEvery time.Duration
 	// Scopes are the bot token's. Nil grants every scope that the stand-in knows.
 	Scopes []string
+	// PlainCommands sends a command's text as it was typed, as for a manifest with should_escape off.
+	PlainCommands bool
 	// NoEchoes stops the app's own posts and edits from coming back as events.
 	NoEchoes bool
 	// Seed decides the choice of connection, and the faults of [Server.SetChaos].
@@ -76,6 +78,7 @@ type Server struct {
 
 	tickets   map[string]bool
 	sockets   []*socket
+	elsewhere int
 	appURL    string
 	outbox    []*Delivery
 	queued    signal

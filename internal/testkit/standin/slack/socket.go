@@ -42,6 +42,13 @@ func envelope(a *attempt, retries int) node {
 	return frame
 }
 
+// SetOtherConnections counts that many connections of another install of the app, which take no events.
+func (s *Server) SetOtherConnections(count int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.elsewhere = count
+}
+
 // Connections counts the open Socket Mode connections.
 func (s *Server) Connections() int {
 	s.mu.Lock()
@@ -85,12 +92,12 @@ func (s *Server) openConnection(node) (node, error) {
 
 func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
-	admitted := s.tickets[r.PathValue("ticket")] && len(s.sockets) < maxConnections
+	admitted := s.tickets[r.PathValue("ticket")]
 	delete(s.tickets, r.PathValue("ticket"))
-	open := len(s.sockets)
+	open := len(s.sockets) + s.elsewhere
 	s.mu.Unlock()
 	if !admitted {
-		http.Error(w, "a used address, or too many connections", http.StatusForbidden)
+		http.Error(w, "a used address", http.StatusForbidden)
 		return
 	}
 	upgrader := websocket.Upgrader{CheckOrigin: func(*http.Request) bool { return true }}
@@ -99,6 +106,11 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	c := &socket{conn: conn}
+	if open >= maxConnections {
+		c.write(node{"type": "disconnect", "reason": "too_many_websockets"})
+		_ = conn.Close()
+		return
+	}
 	c.write(node{"type": "hello", "num_connections": open + 1, "connection_info": node{"app_id": AppID}})
 	s.mu.Lock()
 	s.sockets = append(s.sockets, c)

@@ -14,6 +14,8 @@ type Channel struct {
 	Archived bool
 	// Shared marks a Slack Connect channel.
 	Shared bool
+	// Group marks a direct message among several people. A mention there raises no app_mention.
+	Group bool
 	// WithoutBot means that nobody has invited the app.
 	WithoutBot bool
 }
@@ -22,6 +24,8 @@ func (c Channel) kind() string {
 	switch {
 	case strings.HasPrefix(c.ID, "D"):
 		return "im"
+	case c.Group:
+		return "mpim"
 	case c.Private:
 		return "group"
 	}
@@ -30,7 +34,7 @@ func (c Channel) kind() string {
 
 // scope names the scope for reading this sort of channel, such as im:history.
 func (c Channel) scope(access string) string {
-	return map[string]string{"im": "im:", "group": "groups:", "channel": "channels:"}[c.kind()] + access
+	return map[string]string{"im": "im:", "mpim": "mpim:", "group": "groups:", "channel": "channels:"}[c.kind()] + access
 }
 
 // SetChannel adds a channel, or changes one.
@@ -98,7 +102,14 @@ func (s *Server) userInfo(args node) (node, error) {
 	if person.email != "" && slices.Contains(s.options.Scopes, "users:read.email") {
 		profile["email"] = person.email
 	}
-	return node{"user": node{"id": person.id, "team_id": person.team, "name": strings.ToLower(person.name), "real_name": person.name, "tz": "Asia/Tokyo", "profile": profile}}, nil
+	user := node{
+		"id": person.id, "team_id": person.team, "name": strings.ToLower(person.name), "real_name": person.name, "tz": "Asia/Tokyo", "profile": profile,
+		"is_restricted": person.guest, "is_ultra_restricted": person.guest && len(person.channels) <= 2, // One of them is their own with the app.
+	}
+	if args.is("include_locale", true) {
+		user["locale"] = cmp.Or(person.locale, "en-US")
+	}
+	return node{"user": user}, nil
 }
 
 func (s *Server) userByEmail(args node) (node, error) {
