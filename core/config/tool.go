@@ -217,7 +217,7 @@ func (c *compiler) next(d *draft) {
 		c.fail(f.get("tool").position, "%s has routable: false, so a person cannot be led to it", target.Name)
 	case i < 0:
 		c.fail(name.position, "%s has no lookup %q under needs%s", target.Name, name.text, c.didYouMean(name.text, slices.Values(target.scope.needs)))
-	case target.Needs[i].Tool != d.Tool:
+	case target.Needs[i].Tool.Request.API != d.Request.API:
 		c.fail(name.position, "the lookup %s of %s reads %s, so the results of %s cannot be its menu", name.text, target.Name, target.Needs[i].Tool.Name, d.Name)
 	case target.Needs[i].Choose == nil:
 		c.fail(name.position, "the lookup %s of %s has no choose, so it has no menu", name.text, target.Name)

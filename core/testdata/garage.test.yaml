@@ -145,6 +145,13 @@ conversations:
         api: [{request: "GET /jobs?q=tyre", body: [{id: 91, number: 5, title: Tyres}, {id: 92, number: 6, title: Spare tyre}]}]
         expect: {status: needs_selection}
 
+  - name: two reads of the same records share one pick
+    api: [{request: GET /overdue, body: {jobs: [{id: 91, title: Brake light}, {id: 97, title: Clutch}]}}]
+    steps:
+      - {run: overdue_jobs, expect: {status: completed, options: ["#1 Brake light", "#7 Clutch"]}}
+      - {pick: light, expect: {status: completed, reads: [GET /jobs/1]}}
+      - {run: finish_job, expect: {card: {request: POST /jobs/1/finish}}}
+
   - name: a pick is corrected in words
     steps:
       - *north

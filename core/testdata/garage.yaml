@@ -90,6 +90,11 @@ tools:
     request: {api: garage, method: GET, path: /jobs, query: {q: "${{ args.words }}"}}
     next: {tool: show_job, lookup: job}
 
+  overdue_jobs:
+    description: List the jobs that are overdue.
+    request: {api: garage, method: GET, path: /overdue}
+    next: {tool: show_job, lookup: job}
+
   show_job:
     description: Show a job.
     input: *job
