@@ -107,7 +107,7 @@ func (e *Engine) Confirmation(ctx context.Context, r ConfirmationRequest) (Resul
 	in := e.invoke("confirmation", r.Caller)
 	if r.Caller.User != "" {
 		if refused, ok := reply.OfRefusal(in.identify()); ok {
-			return render(refused), nil
+			return render(in.Language(), refused), nil
 		}
 	}
 	t, err := in.load(ctx, card.Query(r.Confirmation))
@@ -116,7 +116,7 @@ func (e *Engine) Confirmation(ctx context.Context, r ConfirmationRequest) (Resul
 	}
 	c, err := t.Named(ctx)
 	if refused, ok := reply.OfRefusal(err); ok {
-		return render(refused), nil
+		return render(in.Language(), refused), nil
 	} else if err != nil {
 		return Result{}, err
 	}

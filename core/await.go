@@ -50,7 +50,7 @@ func (e *Engine) readAwaited(ctx context.Context, r AwaitRequest) (Result, error
 	result, err := e.Confirmation(ctx, ConfirmationRequest{r.Caller, r.Confirmation})
 	if c := result.Confirmation; c != nil && r.Caller.Platform == AgentPlatform && c.Agent != r.Caller.User {
 		refused, _ := reply.OfRefusal(refusal.New(refusal.Forbidden, messages.NotTheAgentsOwn))
-		return render(refused), nil
+		return render(nil, refused), nil
 	}
 	return result, err
 }

@@ -2,6 +2,7 @@ package core
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/countersign-bot/countersign/core/internal/access"
@@ -42,6 +43,8 @@ type Caller struct {
 	Timezone string
 	// Locale is the person's, as in "de-DE". It chooses the bot's language, unless their messages or the configuration do.
 	Locale string
+	// Present, if set, is "raw", "explained" or "both", and takes the place of the tool's `response.present` in this call.
+	Present string
 
 	// Groups, if not nil, are all of the person's groups or roles on the platform
 	// at this moment, so that the [Directory] need not be asked.
@@ -131,10 +134,13 @@ func (in *invocation) identify() (err error) {
 	if caller.Platform == "" || strings.Contains(caller.Platform, ":") || caller.User == "" {
 		return refusal.New(refusal.InvalidInput, messages.CallerMissing)
 	}
-	for _, id := range []string{caller.Platform, caller.User, caller.Name, caller.Workspace, caller.Channel, caller.Thread, caller.RequestID} {
+	for _, id := range []string{caller.Platform, caller.User, caller.Name, caller.Workspace, caller.Channel, caller.Thread, caller.RequestID, caller.Locale} {
 		if len(id) > maxIDBytes || !state.Storable(id) {
 			return refusal.New(refusal.InvalidInput, messages.CallerUnfit(maxIDBytes))
 		}
+	}
+	if !slices.Contains([]catalog.Presentation{"", catalog.Raw, catalog.Explained, catalog.Both}, in.Present) {
+		return refusal.New(refusal.InvalidInput, messages.PresentUnknown)
 	}
 	if caller.Platform == AgentPlatform {
 		in.Caller.Party, err = access.AgentParty(in.Catalog, caller.User)

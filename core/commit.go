@@ -18,7 +18,7 @@ func (in *invocation) commit(ctx context.Context, t *card.Manager, change state.
 		t.Session.Save(&change)
 	}
 	for _, news := range t.News {
-		change.Jobs = append(change.Jobs, in.replyJob(news.Place, news.To, "", render(news.Reply)))
+		change.Jobs = append(change.Jobs, in.replyJob(news.Place, news.To, "", render(news.In, news.Reply)))
 	}
 	t.News = nil
 	redrawn, deliveries := t.Save(&change)

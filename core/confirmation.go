@@ -69,6 +69,8 @@ type Confirmation struct {
 	Arguments map[string]json.RawMessage `json:"arguments"`
 	// ArgumentLines are those of them that Details do not show, under their titles.
 	ArgumentLines []Detail `json:"argument_lines,omitempty"`
+	// Language is that of the card's own sentences, as in [Result].
+	Language string `json:"language,omitempty"`
 	// Notices are what an approver should know first, such as what changed since the last card.
 	Notices []string `json:"notices,omitempty"`
 	// Request is empty for a plan, which has Steps. OnFailure is then "stop", "continue" or "undo".

@@ -7,6 +7,7 @@ import (
 	"github.com/countersign-bot/countersign/core/internal/conversation"
 	"github.com/countersign-bot/countersign/core/internal/reply"
 	"github.com/countersign-bot/countersign/core/internal/session"
+	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
@@ -63,6 +64,28 @@ func (e *Engine) Back(ctx context.Context, r PromptRequest) (Result, error) {
 func (e *Engine) Prompt(ctx context.Context, r PromptRequest) (Result, error) {
 	return e.runWithoutReceipt(ctx, "prompt", r.Caller, sessionQuery(r.Caller, r.ID), entering(r.ID, func(ctx context.Context, c *conversation.Conversation) (reply.Reply, error) {
 		return c.Prompt(ctx, r.ID)
+	}))
+}
+
+// More shows the next page of the [List] that r.ID names or, with no ID, of the session's latest.
+func (e *Engine) More(ctx context.Context, r PromptRequest) (Result, error) {
+	return e.converse(ctx, callOf("more", r.Caller, r.ID), r.ID, func(ctx context.Context, c *conversation.Conversation) (reply.Reply, error) {
+		return c.More(ctx, r.ID)
+	})
+}
+
+// Export gives the whole of a list as a CSV [File]. r.ID is as for [Engine.More].
+func (e *Engine) Export(ctx context.Context, r PromptRequest) (Result, error) {
+	return e.converse(ctx, callOf("export", r.Caller, r.ID), r.ID, func(ctx context.Context, c *conversation.Conversation) (reply.Reply, error) {
+		return c.Export(ctx, r.ID)
+	})
+}
+
+// Clear forgets the history, picks, facts and unfinished requests of the caller's session. Its pending cards stay.
+func (e *Engine) Clear(ctx context.Context, caller Caller) (Result, error) {
+	return e.run(ctx, callOf("clear", caller), sessionQuery(caller, ""), entering("", func(_ context.Context, c *conversation.Conversation) (reply.Reply, error) {
+		c.Session.Clear()
+		return reply.Say(reply.Completed, messages.SessionCleared), nil
 	}))
 }
 

@@ -38,7 +38,7 @@ func TestConversationsHaveNoDeadEnds(t *testing.T) {
 
 func TestControlWordsInEveryLanguage(t *testing.T) {
 	t.Parallel()
-	dana := newFixture(t).user("dana")
+	dana := newFixture(t, assistant("{language: en}")).user("dana")
 	for _, word := range []string{"Cancel please", "bitte abbrechen!", "إلغاء", "الغاء", "أَلْغِ", "الغى من فضلك", "cancelar", "Annuler", "Отмена", "取消", "キャンセル", "취소"} {
 		dana.invoke("refund_order", `{}`).is(core.StatusNeedsInput)
 		dana.say(word).is(core.StatusCancelled)

@@ -62,7 +62,7 @@ func (e *Engine) Event(ctx context.Context, r EventRequest) (Result, error) {
 	defer span.End()
 	result, err := in.receive(ctx, r)
 	if refused, ok := reply.OfRefusal(err); ok {
-		result, err = render(refused), nil
+		result, err = render(in.Language(), refused), nil
 	}
 	in.report(ctx, span, result, err)
 	return result, err

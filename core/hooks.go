@@ -116,7 +116,7 @@ func (in *invocation) reportChange(ctx context.Context, r approval.Record, now t
 	}
 	in.Trace.Log(ctx, level, "confirmation", slog.String("confirmation", string(r.ID)), slog.String("tool", r.Tool), slog.String("state", string(r.Phase())))
 	if changed := in.engine.hooks.Changed; changed != nil {
-		changed(ctx, confirmationOf(r, approval.Actions(r, nil, now)))
+		changed(ctx, confirmationOf(in.LanguageOf(r), r, approval.Actions(r, nil, now)))
 	}
 }
 

@@ -53,7 +53,7 @@ func (e *Engine) InboxPage(ctx context.Context, r InboxRequest) (Inbox, error) {
 		if err != nil {
 			return reply.Reply{}, err
 		}
-		listed := func(r approval.Record) Confirmation { return confirmationOf(r, t.Actions(ctx, r)) }
+		listed := func(r approval.Record) Confirmation { return confirmationOf(t.LanguageOf(r), r, t.Actions(ctx, r)) }
 		inbox.Waiting, inbox.MoreWaiting = append(inbox.Waiting, convert(waiting.Records, listed)...), waiting.Next != inboxcursor.End
 		inbox.Asked, inbox.MoreAsked = append(inbox.Asked, convert(asked.Records, listed)...), asked.Next != inboxcursor.End
 		if inbox.MoreWaiting || inbox.MoreAsked {

@@ -100,7 +100,7 @@ func (in *invocation) replay(ctx context.Context, t *card.Manager) (Result, erro
 			return Result{}, err
 		case first.Call != "" && first.Call != in.digest:
 			reused, _ := reply.OfRefusal(refusal.New(refusal.InvalidInput, messages.RequestIDReused))
-			return render(reused), nil
+			return render(in.Language(), reused), nil
 		case first.GoesOn != nil:
 			return in.awaitSteps(ctx, first, nil)
 		case first.FollowUp != nil:

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -18,21 +19,38 @@ import (
 )
 
 // renderFor puts a reply into words, with the actions that the turn's caller has on its card.
+// Words beside a card are in its language, unless they refuse the caller.
 func renderFor(ctx context.Context, t *card.Manager, r reply.Reply) Result {
-	result := render(r)
-	if r.Card != nil {
-		result.Confirmation = new(confirmationOf(*r.Card, t.Actions(ctx, *r.Card)))
+	in := t.Language()
+	if r.Card != nil && r.Failure == nil {
+		in = t.LanguageOf(*r.Card)
+	} else if r.Card != nil {
+		in = t.Language(r.Card.Origin.Language)
 	}
+	result := render(in, r)
+	if result.Tool = cmp.Or(result.Tool, t.About); r.Card != nil {
+		result.Tool, result.Confirmation = r.Card.Tool, new(confirmationOf(t.LanguageOf(*r.Card), *r.Card, t.Actions(ctx, *r.Card)))
+	}
+	result.Usage = usageOf(t)
 	return result
 }
 
+func usageOf(t *card.Manager) *Usage {
+	if len(t.Trace.ModelCalls) == 0 {
+		return nil
+	}
+	return &Usage{t.Trace.Usage.Input, t.Trace.Usage.Output}
+}
+
 // render puts a reply that has no card into words.
-func render(r reply.Reply) Result {
+func render(in *messages.Language, r reply.Reply) Result {
+	fieldOf := func(f reply.Field) Field { return fieldOf(in, f) }
 	result := Result{
-		Status: Status(r.Status), Private: r.Private, Data: r.Data, Missing: convert(r.Missing, fieldOf), AskAgain: r.AskAgain, Connect: r.Connect,
+		Status: Status(r.Status), Language: tagOf(in), Private: r.Private, Data: r.Data, Missing: convert(r.Missing, fieldOf), AskAgain: r.AskAgain, Connect: r.Connect,
+		List: (*List)(r.List), File: (*File)(r.File),
 	}
 	if form := r.Form; form != nil {
-		result.Form = &Form{ID: form.ID, Tool: form.Tool.Name, Title: form.Tool.Title, Fields: append([]Field{}, convert(form.Fields, fieldOf)...)}
+		result.Tool, result.Form = form.Tool.Name, &Form{ID: form.ID, Tool: form.Tool.Name, Title: form.Tool.Title, Fields: append([]Field{}, convert(form.Fields, fieldOf)...)}
 	}
 	if menu := r.Menu; menu != nil {
 		result.Selection = &Selection{
@@ -44,39 +62,47 @@ func render(r reply.Reply) Result {
 		result.Event = new(eventOf(r.Event))
 	}
 	if failure := r.Failure; failure != nil {
-		result.Error = &Failure{Code: Code(failure.Code), Message: failure.Message.String(), Denied: failure.Denied, RetryAfter: failure.RetryAfter}
+		result.Error = &Failure{Code: Code(failure.Code), Message: in.Say(failure.Message), Denied: failure.Denied, RetryAfter: failure.RetryAfter}
 		if failure.Fields != nil {
 			result.Error.Fields = map[string]string{}
 		}
 		for name, problem := range failure.Fields {
-			result.Error.Fields[name] = problem.String()
+			result.Error.Fields[name] = in.Say(problem)
 		}
 	}
-	return result.saying(convert(r.Parts, func(part reply.Part) Part { return Part{PartKind(part.Kind), part.Message.String()} }))
+	return result.saying(convert(r.Parts, func(part reply.Part) Part { return Part{PartKind(part.Kind), in.Say(part.Message)} }))
 }
 
 func remarks(t *card.Manager) []Part {
-	return convert(t.Remarks, func(remark messages.Message) Part { return Part{PartText, remark.String()} })
+	return convert(t.Remarks, func(remark messages.Message) Part { return Part{PartText, t.Language().Say(remark)} })
 }
 
-func confirmationOf(r approval.Record, actions []approval.Action) Confirmation {
+// tagOf is empty for English, which a result is in unless it says otherwise.
+func tagOf(in *messages.Language) string {
+	if tag := in.Tag(); tag != "en" {
+		return tag
+	}
+	return ""
+}
+
+func confirmationOf(in *messages.Language, r approval.Record, actions []approval.Action) Confirmation {
 	c := Confirmation{
 		ID: string(r.ID), State: State(r.Phase()), Tool: r.Tool, Title: r.Title, Destructive: r.Destructive,
-		Summary: r.Summary, Details: detailsOf(r.Details), Notices: r.Origin.Notices,
+		Summary: r.Summary, Details: detailsOf(r.Details), Notices: convert(r.Origin.Noted(), in.Say), Language: tagOf(in),
 		Request: requestOf(request.Prepared{}), Masked: r.Masked, Editable: r.Editable, Hash: r.Hash,
 		RequestedBy: personOf(r.Requester), Agent: r.Requester.Agent, ApprovedBy: []string{},
-		Waiting: convert(r.Waiting(), messages.Message.String), VotesOn: r.VotesOn, Actions: []Action{},
-		Note: r.Note().String(), Reason: r.Reason().String(), Successor: string(r.Successor()), CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt, SendAt: r.SendAt(),
+		Waiting: convert(r.Waiting(), in.Say), VotesOn: r.VotesOn, Actions: []Action{},
+		Note: in.Say(r.Note()), Reason: in.Say(r.Reason()), Successor: string(r.Successor()), CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt, SendAt: r.SendAt(),
 	}
 	if lines := approval.Lines(r); r.Plan != nil {
-		c.Steps, c.OnFailure = convert(lines, stepOf), string(r.Plan.OnFailure)
+		c.Steps, c.OnFailure = convert(lines, func(line approval.Line) Step { return stepOf(in, line) }), string(r.Plan.OnFailure)
 	} else {
-		c.Request, c.Undo = requestOf(lines[0].Request), undoOf(lines[0].Undo)
+		c.Request, c.Undo = requestOf(lines[0].Request), undoOf(in, lines[0].Undo)
 	}
 	if c.Gate, c.Hook = r.Gate, r.Origin.Event.Hook; access.IsHook(r.Requester) {
 		c.Agent = ""
 	}
-	c.EndsAt, c.Alarm, c.Undoes = approval.EndsAt(r), approval.Alarmed(r).String(), string(r.Origin.Undoes)
+	c.EndsAt, c.Alarm, c.Undoes = approval.EndsAt(r), in.Say(approval.Alarmed(r)), string(r.Origin.Undoes)
 	by, undone := approval.UndoneBy(r)
 	c.UndoneBy, c.Undone, c.Arguments = string(by), undone, r.ArgumentValues()
 	for _, argument := range r.Arguments {
@@ -85,7 +111,7 @@ func confirmationOf(r approval.Record, actions []approval.Action) Confirmation {
 			c.ArgumentLines = append(c.ArgumentLines, line)
 		}
 	}
-	c.Needs = convert(r.Needs(), func(need approval.Need) Need { return Need{need.Who.String(), need.Why, need.Stage, need.Later} })
+	c.Needs = convert(r.Needs(), func(need approval.Need) Need { return Need{in.Say(need.Who), need.Why, need.Stage, need.Later} })
 	if vote, overridden := r.Overridden(); overridden {
 		c.Override = &Override{personOf(vote.By), vote.Override}
 	}
@@ -105,18 +131,18 @@ func detailsOf(details []approval.Detail) []Detail {
 	return convert(details, func(detail approval.Detail) Detail { return Detail(detail) })
 }
 
-func stepOf(line approval.Line) Step {
+func stepOf(in *messages.Language, line approval.Line) Step {
 	return Step{
 		Tool: line.Tool, Summary: line.Summary, Details: detailsOf(line.Details), Request: requestOf(line.Request),
-		State: State(line.Phase), Note: line.Note.String(), Unsettled: line.Unsettled, Undo: undoOf(line.Undo),
+		State: State(line.Phase), Note: in.Say(line.Note), Unsettled: line.Unsettled, Undo: undoOf(in, line.Undo),
 	}
 }
 
-func undoOf(line *approval.Line) *Undo {
+func undoOf(in *messages.Language, line *approval.Line) *Undo {
 	if line == nil {
 		return nil
 	}
-	step := stepOf(*line)
+	step := stepOf(in, *line)
 	undo := &Undo{
 		Tool: step.Tool, Summary: step.Summary, Details: step.Details, Request: step.Request,
 		State: step.State, Note: step.Note, Unsettled: step.Unsettled, At: line.At, TakenOverBy: string(line.TakenOverBy),
@@ -127,10 +153,10 @@ func undoOf(line *approval.Line) *Undo {
 	return undo
 }
 
-func fieldOf(f reply.Field) Field {
+func fieldOf(in *messages.Language, f reply.Field) Field {
 	return Field{
 		Name: f.Name, Title: f.Title, Schema: f.Schema, Description: f.Description, Kind: FieldKind(f.Kind), Required: f.Required,
-		Wants: f.Wants.String(), Choices: f.Choices, MaxLength: f.MaxLength, Sensitive: f.Sensitive, Value: f.Value,
+		Wants: in.Say(f.Wants), Choices: f.Choices, MaxLength: f.MaxLength, Sensitive: f.Sensitive, Value: f.Value,
 	}
 }
 

@@ -31,10 +31,19 @@ type Result struct {
 	// Text is for the person: all of Parts, as plain text.
 	Text  string `json:"text,omitempty"`
 	Parts []Part `json:"parts,omitempty"`
+	// Language is that of the bot's sentences, such as "de". It is empty for English.
+	Language string `json:"language,omitempty"`
+	// Tool names the one that was run, or that the form, menu or card is for.
+	Tool string `json:"tool,omitempty"`
 	// Private means that only the caller may see this result.
 	Private bool `json:"private,omitempty"`
 	// Data is the API's result, redacted.
 	Data json.RawMessage `json:"data,omitempty"`
+	// List is set beside a read's records, for [Engine.More] and [Engine.Export].
+	List *List `json:"list,omitempty"`
+	File *File `json:"file,omitempty"`
+	// Usage is set if the call used a model.
+	Usage *Usage `json:"usage,omitempty"`
 	// Missing are the fields that must still be answered. Form holds them too.
 	Missing []Field `json:"missing,omitempty"`
 	Form    *Form   `json:"form,omitempty"`
@@ -53,6 +62,26 @@ type Result struct {
 	ConnectURL string `json:"connect_url,omitempty"`
 	// Error is set when Status is [StatusFailed].
 	Error *Failure `json:"error,omitempty"`
+}
+
+// List is a session's latest list of records.
+type List struct {
+	ID string `json:"id"`
+	// More means that it has a next page.
+	More bool `json:"more,omitempty"`
+}
+
+// File is a download, of at most 4 MiB.
+type File struct {
+	Name      string `json:"name"`
+	MediaType string `json:"media_type"`
+	Content   []byte `json:"content"`
+}
+
+// Usage is the tokens that a call's models read and wrote.
+type Usage struct {
+	InputTokens  int `json:"input_tokens"`
+	OutputTokens int `json:"output_tokens"`
 }
 
 // PartKind says how to show a [Part]. Show an unknown kind as plain text.

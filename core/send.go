@@ -143,7 +143,8 @@ func (in *invocation) followUp(ctx context.Context, outcome receipt) Result {
 		case later.Card != nil:
 			result = renderFor(ctx, t, later).after(outcome.Remarks)
 		case !later.Silent():
-			result = result.then(render(later))
+			result = result.then(render(t.Language(), later))
+			result.Usage = usageOf(t)
 		}
 		change := in.changeWithAnswer(t, result, replaceReceipt)
 		if change.Receipt != nil && t.Loaded.Receipt != nil {

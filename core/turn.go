@@ -12,6 +12,7 @@ import (
 	"github.com/countersign-bot/countersign/core/internal/reply"
 	"github.com/countersign-bot/countersign/core/internal/trace"
 	"github.com/countersign-bot/countersign/core/internal/turn"
+	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/clock"
 	"github.com/countersign-bot/countersign/internal/state"
 )
@@ -42,6 +43,7 @@ func (e *Engine) invoke(name string, caller Caller) *invocation {
 	config, recorder := e.config.Load(), trace.New(name, e.log, e.services.Clock)
 	return &invocation{engine: e, caller: caller, Call: &turn.Call{
 		Services: &e.services, Config: config, Trace: recorder, HostContext: caller.Context, Timezone: caller.Timezone, Queued: caller.ReplyTo != "",
+		Locale: caller.Locale, Present: catalog.Presentation(caller.Present),
 		API: &apicall.Client{
 			Catalog: config.Catalog, Requests: config.Requests, Tokens: e.tokens, Limiter: e.services.Limiter,
 			Circuits: apicall.Circuits{Store: e.store}, Trace: recorder,
@@ -80,7 +82,7 @@ func (e *Engine) runWithoutReceipt(ctx context.Context, name string, caller Call
 // complete is the order of a turn: load, replay or work, and then commit or send.
 func (in *invocation) complete(ctx context.Context, query state.Query, do work) (Result, error) {
 	if refused, ok := reply.OfRefusal(in.identify()); ok {
-		return render(refused), nil
+		return render(in.Language(), refused), nil
 	}
 	query.Receipts = in.receipts
 	if query.Session != "" && in.Catalog.Limits.OpenConfirmations > 0 {

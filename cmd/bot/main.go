@@ -28,6 +28,7 @@ func commands() []*cobra.Command {
 		evalCommand(),
 		auditCommand(),
 		migrateCommand(), restoredCommand(),
+		messagesCommand(),
 		versionCommand(),
 	}
 }

@@ -143,7 +143,6 @@ func TestMistakesInLookups(t *testing.T) {
 		"search":               reports("a: {use: order, choose: {search: ‸words}}", `no property "words"`),
 		"remember and refresh": reports("a: {tool: ping, ‸remember: 1m, refresh_on: [‸200]}", "needs choose", "400 to 499"),
 		"next, unknown lookup": reports("a: {use: order}\n  u: {request: *get, next: {tool: t, lookup: ‸b}}", "has no lookup"),
-		"next, another read":   reports("a: {use: order}\n  u: {request: *get, next: {tool: t, lookup: ‸a}}", "reads list"),
 		"next, no menu":        reports("a: {tool: u}\n  u: {request: *get, next: {tool: t, lookup: ‸a}}", "no choose"),
 	})
 }

@@ -17,7 +17,6 @@ func (c *compiler) assistant(f fields) {
 		Instructions: f.text("instructions", ""),
 		Language:     f.text("language", ""),
 		Timezone:     time.UTC,
-		Languages:    c.languages(f),
 		History:      f.integer("history", 12, 0, 200),
 	}
 	if strings.EqualFold(assistant.Language, "auto") {
@@ -30,6 +29,7 @@ func (c *compiler) assistant(f fields) {
 		}
 	}
 	c.out.Assistant = assistant
+	c.languages(f)
 }
 
 func (c *compiler) limits(f fields) {

@@ -118,7 +118,9 @@ type Assistant struct {
 	// Language is empty for the person's own.
 	Language  string
 	Languages messages.Languages
-	Timezone  *time.Location
+	// Controls are phrases beside those of [messages.Controls], in the same form.
+	Controls map[messages.Control]string
+	Timezone *time.Location
 	// History is how many of a conversation's messages are kept for a model.
 	History int
 }

@@ -5,7 +5,7 @@ var (
 	VotesFrom  = with2[int, Message]("approval.votes_from", "{count} from {roles}")
 	WaitingFor = with1[Message]("approval.waiting_for", "Waiting for approval by {who}.")
 	BeingSent  = fixed("approval.being_sent", "Approved, and being sent.")
-	Labelled   = with2[string, Message]("approval.labelled", "{label}: {text}")
+	labelled   = with2[Message, Message]("approval.labelled", "{label}: {text}")
 )
 
 // Answers to a press that was allowed.
@@ -117,3 +117,6 @@ var (
 	PartAddress        = fixed("notice.address", "Address")
 	PartBody           = fixed("notice.body", "Body")
 )
+
+// Labelled puts a name, or a sentence that names something, before what is said of it.
+func Labelled[Label value](label Label, text Message) Message { return labelled(valueOf(label), text) }

@@ -75,3 +75,9 @@ var (
 	ModelCheckSettings   = fixed("reply.model_check_settings", "An administrator must check the model's settings and account.")
 	ModelRephrase        = fixed("reply.model_rephrase", "Try saying it more briefly, or in other words.")
 )
+
+// What a host asks of a session.
+var (
+	PresentUnknown = fixed("call.present_unknown", "present must be raw, explained or both.")
+	SessionCleared = fixed("session.cleared", "I have forgotten this conversation. Cards that are pending still wait.")
+)

@@ -29,6 +29,14 @@ func (f *Forms) UnmarshalYAML(node *yaml.Node) error {
 	return node.Decode((*map[string]string)(f))
 }
 
+// MarshalYAML is the inverse of [Forms.UnmarshalYAML].
+func (f Forms) MarshalYAML() (any, error) {
+	if len(f) == 1 {
+		return f["other"], nil
+	}
+	return map[string]string(f), nil
+}
+
 // Language is the bot's sentences in one language. Nil is English as it is built in.
 type Language struct {
 	tag language.Tag
@@ -61,6 +69,15 @@ func (l *Language) Say(m Message) string {
 	return out.String()
 }
 
+// Sentences are all that it says, by key.
+func (l *Language) Sentences() map[string]Forms {
+	all := map[string]Forms{}
+	for key := range declared {
+		all[key] = l.sayer(key).own()[key]
+	}
+	return all
+}
+
 // Lacks lists the keys that it says in another language.
 func (l *Language) Lacks() (keys []string) {
 	for _, key := range Keys() {
@@ -70,6 +87,9 @@ func (l *Language) Lacks() (keys []string) {
 	}
 	return keys
 }
+
+// Like reports whether two differ in no more than their region or script.
+func (l *Language) Like(other *Language) bool { return l.base() == other.base() }
 
 func (l *Language) base() language.Base {
 	base, _ := l.tag.Base()

@@ -15,7 +15,7 @@ var (
 	PlanEmpty       = fixed("plan.empty", "There is nothing to do: no step applies.")
 	EachIsNoList    = with1[string]("plan.each_no_list", "What the step {step} repeats for is not a list.")
 	StepIsScheduled = with1[string]("plan.step_scheduled", "{tool} would be sent at a time of its own, so it cannot be sent as part of this.")
-	StepNumbered    = with2[int, string]("plan.step", "Step {number}, {summary}")
+	stepNumbered    = with2[int, Message]("plan.step", "Step {number}, {summary}")
 	UndoOf          = with1[string]("plan.undo_of", "The undo, {summary}")
 	StepsAdded      = with2[int, Message]("plan.steps_added", "{count} step is new: {steps}", "{count} steps are new: {steps}")
 	StepsRemoved    = with2[int, Message]("plan.steps_removed", "{count} step is left out: {steps}", "{count} steps are left out: {steps}")
@@ -60,8 +60,8 @@ var (
 	CannotUndo       = fixed("undo.cannot", "It cannot be undone from here.")
 	OnlyInvolvedUndo = with1[string]("undo.only_involved", "Only {name} or an approver of this request can undo it.")
 	UndoTimerLost    = fixed("undo.timer_lost", "The bot's database was restored, so it may or may not have been sent.")
-	UndoFailed       = with1[string]("undo.failed", "NOT UNDONE: {summary}")
-	UndoUnknown      = with1[string]("undo.unknown", "MAY NOT BE UNDONE: {summary}")
+	UndoFailed       = with1[Message]("undo.failed", "NOT UNDONE: {summary}")
+	UndoUnknown      = with1[Message]("undo.unknown", "MAY NOT BE UNDONE: {summary}")
 	UndoUnjudged     = fixed("undo.unjudged", "The API answered, but the configuration no longer says how to tell from that whether it worked.")
 	KeyMissing       = with2[string, string]("undo.key_missing", "NOT SENT: a step or an undo of {tool} ({id}) is due, so access may be outlasting its time. Its key is missing from BOT_CREDENTIAL_KEYS. Have an operator put the key back.")
 	UndoKeepsTrying  = fixed("undo.keeps_trying", "I keep trying.")
@@ -85,3 +85,8 @@ var (
 	PickIDUnfit    = with1[string]("pick.id_unfit", "The pick for {lookup} must be a record's id or, where several may be picked, a list of them.")
 	NoSuchMenu     = with2[string, string]("pick.no_such_menu", "{tool} has no lookup {lookup} that offers a menu.")
 )
+
+// StepNumbered names a step by its number, from 1.
+func StepNumbered[Summary value](number int, summary Summary) Message {
+	return stepNumbered(number, valueOf(summary))
+}

@@ -128,7 +128,7 @@ func holdingRules(verdicts []policy.Verdict, tool *catalog.Tool, shown *expr.Env
 }
 
 func ruleInDoubt(rule catalog.Rule, tool *catalog.Tool, cause error) error {
-	why := messages.Labelled(policy.Name(rule, tool).String(), flow.ProblemOf(cause).Message)
+	why := messages.Labelled(policy.Name(rule, tool), flow.ProblemOf(cause).Message)
 	return refusal.New(refusal.Forbidden, messages.RuleInDoubt(tool.Title, why))
 }
 

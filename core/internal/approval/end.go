@@ -58,7 +58,7 @@ func (e Edited) apply(t *transition) error {
 		return err
 	}
 	t.status.Successor = e.Successor
-	t.audit(auditEdited, &e.By.Who, AuditDetail{Changes: english(e.Changes)})
+	t.audit(auditEdited, &e.By.Who, AuditDetail{Changes: Origin{}.Noting(e.Changes...).Notices})
 	t.endUnsent(state.Superseded, messages.ClosedByEdit, &e.By.Who, &e.By.Who)
 	return nil
 }
@@ -159,12 +159,4 @@ func (t *transition) endUnsent(phase state.Phase, note messages.Message, decided
 	t.status.Phase, t.status.Timers = phase, nil
 	t.say(note, decidedBy)
 	t.audit(string(phase), actor, AuditDetail{Note: t.status.Note, Successor: t.status.Successor})
-}
-
-func english(sentences []messages.Message) []string {
-	var texts []string
-	for _, sentence := range sentences {
-		texts = append(texts, sentence.String())
-	}
-	return texts
 }

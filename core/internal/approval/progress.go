@@ -73,7 +73,7 @@ func (r Record) sumUp() messages.Message {
 	for i, s := range r.steps[:r.writes()] {
 		counts[r.shownPhase(i)]++
 		if firstWrong.IsZero() && (s.Phase == state.Failed || s.Phase == state.Unknown) && !s.Said.IsZero() {
-			firstWrong = messages.Labelled(messages.StepNumbered(i+1, r.Steps[i].Summary).String(), s.Said)
+			firstWrong = messages.Labelled(messages.StepNumbered(i+1, r.Steps[i].Summary), s.Said)
 		}
 	}
 	tally := []messages.Message{messages.StepsDone(counts[state.Succeeded], r.writes())}

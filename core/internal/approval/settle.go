@@ -128,10 +128,10 @@ func Alarmed(r Record) messages.Message {
 	all := r.alarming()
 	var lines []messages.Message
 	for _, i := range all[:min(len(all), maxAlarmsListed)] {
-		summary := r.Step(r.position(i)).Named().String()
+		summary := r.Step(r.position(i)).Named()
 		switch said := r.steps[i].Said; {
 		case i < r.writes():
-			lines = append(lines, messages.Labelled(messages.StepNumbered(i+1, summary).String(), messages.MayHaveHappened))
+			lines = append(lines, messages.Labelled(messages.StepNumbered(i+1, summary), messages.MayHaveHappened))
 		case r.stepIn(i, state.Unknown):
 			lines = append(lines, messages.UndoUnknown(summary), said)
 		default:

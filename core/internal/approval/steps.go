@@ -119,7 +119,7 @@ func (w PreparedWrite) stepChanges(later PreparedWrite) []messages.Message {
 			own = append(own, messages.Changed(messages.PartUndo))
 		}
 		if later.Plan != nil && len(own) > 0 {
-			own = []messages.Message{messages.Labelled(messages.StepNumbered(i+1, step.Summary).String(), messages.Sentences(own...))}
+			own = []messages.Message{messages.Labelled(messages.StepNumbered(i+1, step.Summary), messages.Sentences(own...))}
 		}
 		changes = append(changes, own...)
 	}

@@ -40,7 +40,11 @@ type Origin struct {
 	Restored bool `json:"restored,omitempty"`
 	// LostGrants are those that such a try may have made, and whose timers went with it.
 	LostGrants []string `json:"lost_grants,omitempty"`
-	Notices    []string `json:"notices,omitempty"`
+	// Notices are in English, for the audit trail and for an older replica. Said has their keys.
+	Notices []string           `json:"notices,omitempty"`
+	Said    []messages.Message `json:"said,omitempty"`
+	// Language is that of every copy of the card.
+	Language string `json:"language,omitempty"`
 	// Undoes is the confirmation whose write this one reverses.
 	Undoes state.ConfirmationID `json:"undoes,omitempty"`
 	Event  EventRef             `json:"event,omitzero"`
@@ -60,9 +64,27 @@ func (o Origin) InDoubt() bool { return len(o.UnknownTries) > 0 || o.Restored }
 // AfterRestore is the origin for a request that was under way when the store was backed up.
 func (o Origin) AfterRestore() Origin {
 	if !o.Restored {
-		o.Restored, o.Notices = true, append(slices.Clone(o.Notices), messages.RestoredNotice.String())
+		o = o.Noting(messages.RestoredNotice)
+		o.Restored = true
 	}
 	return o
+}
+
+// Noting adds to what the top of the card says.
+func (o Origin) Noting(notices ...messages.Message) Origin {
+	o.Said, o.Notices = slices.Concat(o.Noted(), notices), slices.Clone(o.Notices)
+	for _, notice := range notices {
+		o.Notices = append(o.Notices, notice.String())
+	}
+	return o
+}
+
+// Noted are the notices, by key unless another release stored them.
+func (o Origin) Noted() []messages.Message {
+	if len(o.Said) == len(o.Notices) && messages.Lines(o.Said...).Known() {
+		return slices.Clip(o.Said)
+	}
+	return messages.Texts(o.Notices)
 }
 
 // Tries are those that a card in this one's place would follow: its own earlier ones, and itself if it was sent.
@@ -83,8 +105,8 @@ func (r Record) NextOrigin(notices ...messages.Message) Origin {
 		Predecessor: r.ID, Editors: slices.Clone(r.Origin.Editors),
 		Unaccepted: r.Origin.Unaccepted && !r.requesterVoted(r.status.Votes),
 		Tries:      r.Tries(), UnknownTries: slices.Clone(r.Origin.UnknownTries),
-		Notices: english(notices), Undoes: r.Origin.Undoes, Event: r.Origin.Event, LostGrants: r.lostGrants(),
-	}
+		Language: r.Origin.Language, Undoes: r.Origin.Undoes, Event: r.Origin.Event, LostGrants: r.lostGrants(),
+	}.Noting(notices...)
 	if slices.ContainsFunc(r.steps[:r.writes()], func(s stepState) bool { return s.WasUnknown && s.Phase != state.Succeeded }) {
 		next.UnknownTries = append(next.UnknownTries, r.ID)
 	}
@@ -92,7 +114,7 @@ func (r Record) NextOrigin(notices ...messages.Message) Origin {
 		return next.AfterRestore()
 	}
 	if next.InDoubt() {
-		next.Notices = append(next.Notices, messages.InDoubtNotice.String())
+		return next.Noting(messages.InDoubtNotice)
 	}
 	return next
 }
@@ -275,7 +297,7 @@ func Stranded(r Record) []messages.Message {
 	undone := func(index int) bool { return r.shownPhase(index) == state.Undone }
 	for i, step := range r.Steps[:r.writes()] {
 		if r.shownPhase(i) == state.Succeeded && slices.ContainsFunc(step.Needs, undone) {
-			steps = append(steps, messages.StepNumbered(i+1, step.Named().String()))
+			steps = append(steps, messages.StepNumbered(i+1, step.Named()))
 		}
 	}
 	return someOf(steps)

@@ -231,7 +231,7 @@ func (r Record) checkUndoable(now time.Time) error {
 
 // UndoOrigin is that of a card which undoes the record.
 func UndoOrigin(r Record, epoch state.Epoch) Origin {
-	origin := Origin{Undoes: r.ID, Notices: english([]messages.Message{messages.UndoFor(r.Summary)})}
+	origin := Origin{Undoes: r.ID}.Noting(messages.UndoFor(r.Summary))
 	if r.status.Epoch != epoch || r.status.Restored {
 		return origin.AfterRestore()
 	}

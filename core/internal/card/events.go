@@ -119,7 +119,7 @@ func (m *Manager) Post(e *hook.Event, declared *catalog.Hook) {
 	if platform, _, channel := declared.Channel.Split(); platform != hostPlatform {
 		says := reply.Say(reply.Replied, messages.Text(e.Text))
 		says.Event = new(*e)
-		m.News = append(m.News, turn.News{Place: state.Place{Platform: platform, Channel: channel}, Reply: says})
+		m.News = append(m.News, turn.News{Place: state.Place{Platform: platform, Channel: channel}, Reply: says, In: m.Language()})
 	}
 }
 
@@ -164,7 +164,7 @@ func (m *Manager) TellOfStorm(storm state.Storm) {
 		quota.Hook, quota.At, m.events.told = storm.Hook, m.Loaded.Now, &storm
 		m.SaveEvent(quota)
 		e := m.Event(digest.Of(storm.Hook, "storm", m.Random.Text()))
-		m.begin(e, declared, hook.Content{Text: messages.EventsNotShown(storm.Count, storm.Hook).String()})
+		m.begin(e, declared, hook.Content{Text: m.Language().Say(messages.EventsNotShown(storm.Count, storm.Hook))})
 		m.Post(e, declared)
 	}
 }

@@ -66,7 +66,7 @@ func (s *Set) tellApprovers(ctx context.Context, c *Card, tell approval.TellAppr
 	}
 	if own, shown := requestersCopy(c); shown && len(unreached) > 0 && !tell.Again && !tell.Urgent {
 		says := messages.Sentences(messages.NotReached(messages.And(unreached...), c.Summary), messages.NeedsChannel, messages.HowToFindIt)
-		s.News = append(s.News, turn.News{Place: own, To: c.Requester, Reply: reply.Say(reply.Replied, says).Privately()})
+		s.News = append(s.News, turn.News{Place: own, To: c.Requester, Reply: reply.Say(reply.Replied, says).Privately(), In: s.LanguageOf(c.Record)})
 	}
 	return nil
 }

@@ -51,7 +51,7 @@ type explained struct {
 // Answered applies what became of a write to c, which is its card as last loaded. The follow-up may be nil.
 func (m *Manager) Answered(ctx context.Context, c *Card, w *Write, answer request.Result) (reply.Reply, *FollowUp, error) {
 	tool := w.Call.Tool
-	projection := project(c, w, answer)
+	projection := m.project(c, w, answer)
 	var data json.RawMessage
 	if projection.Data != nil {
 		data = jsonvalue.Encode(projection.Data)
@@ -83,7 +83,7 @@ func (m *Manager) StepAnswered(ctx context.Context, c *Card, w *Write, answer re
 	tool := w.Call.Tool
 	var projection present.Projection
 	if len(c.Steps) <= maxStepsWithResults && len(tool.Response.Show) > 0 {
-		projection = project(c, w, answer)
+		projection = m.project(c, w, answer)
 	}
 	if _, err := m.apply(ctx, c, answered(c, w, answer, projection)); err != nil {
 		return err
@@ -94,7 +94,7 @@ func (m *Manager) StepAnswered(ctx context.Context, c *Card, w *Write, answer re
 	return nil
 }
 
-func project(c *Card, w *Write, answer request.Result) present.Projection {
+func (m *Manager) project(c *Card, w *Write, answer request.Result) present.Projection {
 	if !answer.Usable() {
 		return present.Projection{}
 	}
@@ -102,7 +102,7 @@ func project(c *Card, w *Write, answer request.Result) present.Projection {
 	if c.Requester.Agent != "" {
 		hidden = w.Call.Tool.Filled()
 	}
-	return present.Answer(w.Call.Tool, w.values, answer, hidden)
+	return present.Answer(w.Call.Tool, w.values, answer, hidden, m.LanguageOf(c.Record))
 }
 
 // privately is what only the requester may see of an answer. It may be silent.
@@ -160,7 +160,7 @@ func (m *Manager) forRequester(c *Card, words reply.Reply) reply.Reply {
 		return words
 	}
 	if own, shown := requestersCopy(c); shown && !words.Silent() {
-		m.News = append(m.News, turn.News{Place: own, To: c.Requester, Reply: words})
+		m.News = append(m.News, turn.News{Place: own, To: c.Requester, Reply: words, In: m.LanguageOf(c.Record)})
 	}
 	return reply.Reply{}
 }
@@ -174,7 +174,7 @@ func (m *Manager) followUp(c *Card, w *Write, answer request.Result) *FollowUp {
 	case answer.Outcome == request.Refused && !c.Origin.InDoubt() && slices.ContainsFunc(tool.Needs, refreshes):
 		return &FollowUp{Card: c.ID, RefreshOn: answer.Status}
 	case answer.Usable() && m.Explains(tool, c.Requester):
-		projection := present.Answer(tool, w.values, answer, tool.Filled())
+		projection := present.Answer(tool, w.values, answer, tool.Filled(), m.LanguageOf(c.Record))
 		return &FollowUp{Card: c.ID, Explain: &explained{projection.Text, projection.Cut}}
 	}
 	return nil

@@ -91,7 +91,7 @@ func (m *Manager) pickAgain(ctx context.Context, c *Card) (reply.Reply, error) {
 	var again reply.Reply
 	busy := m.Session.Current()
 	if offer, offered := step.(flow.Offer); offered {
-		m.Session.SaveTask(k, c.Requester, nil, session.MenuOf(offer), m.Random)
+		m.Session.SaveTask(k, c.Requester, nil, session.MenuOf(offer, m.LanguageOf(c.Record)), m.Random)
 		again = reply.OfMenu(k).After(messages.PickAnother(c.Title))
 	} else if stopped && len(stop.Fields) > 0 && c.Editable {
 		m.Session.SaveTask(k, c.Requester, nil, nil, m.Random)
@@ -109,7 +109,7 @@ func (m *Manager) pickAgain(ctx context.Context, c *Card) (reply.Reply, error) {
 		m.Session.Tasks = append(m.Session.Tasks, busy)
 	}
 	if place, shown := requestersCopy(c); shown {
-		m.News = append(m.News, turn.News{Place: place, To: c.Requester, Reply: again})
+		m.News = append(m.News, turn.News{Place: place, To: c.Requester, Reply: again, In: m.LanguageOf(c.Record)})
 	}
 	return reply.Reply{}, nil
 }

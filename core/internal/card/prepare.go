@@ -254,10 +254,10 @@ func unfitArgs(tool *catalog.Tool, ask flow.Ask) error {
 // within says of which step or undo an error is. blamed, which may be nil, names the caller's argument behind one of the call's.
 func within(what messages.Message, err error, blamed func(arg string) string) error {
 	if refused, ok := refusal.As(err); ok && !refused.Denied {
-		refused.Message = messages.Labelled(what.String(), refused.Message)
+		refused.Message = messages.Labelled(what, refused.Message)
 	}
 	if cause, unfit := flow.AsUnfit(err); unfit {
-		failed := &expr.Error{Message: messages.Labelled(what.String(), cause.Message)}
+		failed := &expr.Error{Message: messages.Labelled(what, cause.Message)}
 		if blamed != nil {
 			failed.Arg = blamed(cause.Arg)
 		}

@@ -139,7 +139,10 @@ func (m *Manager) draft(ctx context.Context, p preparation, in state.SessionID, 
 	p.listPicks()
 	tool, now, requester, op, write, origin := p.tool, m.Loaded.Now, p.requester, *p.op, p.write, p.origin
 	if at := p.earlier.At; !tool.IsPlan() && !at.IsZero() {
-		origin.Notices = append(slices.Clip(origin.Notices), messages.TakesOver(reply.Time(at)).String())
+		origin = origin.Noting(messages.TakesOver(reply.Time(at)))
+	}
+	if origin.Predecessor == "" {
+		origin.Language = m.Language().Tag()
 	}
 	secrets := sensitiveTexts(tool, values.Real.Args)
 	for _, secret := range secrets {
@@ -147,7 +150,7 @@ func (m *Manager) draft(ctx context.Context, p preparation, in state.SessionID, 
 		origin.Event.Text = strings.ReplaceAll(origin.Event.Text, secret, expr.Mask)
 	}
 	if event := origin.Event; event.Text != "" {
-		origin.Notices = append(slices.Clip(origin.Notices), messages.EventSays(event.Hook, event.Text).String())
+		origin = origin.Noting(messages.EventSays(event.Hook, event.Text))
 	}
 	op.Words = visible.Cut(op.Words, maxAuditedWords)
 	id := m.Random.OrderedID(m.Clock.Now())

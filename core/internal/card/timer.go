@@ -67,7 +67,7 @@ func (m *Manager) FireTimer(ctx context.Context) (*Card, *approval.ReadStatus, e
 	if tell, told := approval.Find[approval.TellWithoutCard](effects); told {
 		for _, place := range c.Places() {
 			if place.Channel != "" {
-				m.News = append(m.News, turn.News{Place: place, To: c.Requester, Reply: reply.Say(reply.Replied, tell.Says)})
+				m.News = append(m.News, turn.News{Place: place, To: c.Requester, Reply: reply.Say(reply.Replied, tell.Says), In: m.LanguageOf(c.Record)})
 			}
 		}
 	}

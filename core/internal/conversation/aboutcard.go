@@ -32,7 +32,7 @@ func cardForModel(c *card.Card) string {
 
 // asksAboutCard tells, with no model, a question about the pending card from one that a tool answers.
 func (c *Conversation) asksAboutCard(ctx context.Context, text string, decision route.Decision, pending *card.Card) bool {
-	if !isQuestion(text) || len(decision.Args) > 0 {
+	if !c.isQuestion(text) || len(decision.Args) > 0 {
 		return false
 	}
 	tool := decision.Tool
@@ -44,12 +44,12 @@ func (c *Conversation) asksAboutCard(ctx context.Context, text string, decision 
 	}
 	words := retrieve.Words(text)
 	for _, detail := range pending.Details {
-		if name := retrieve.Words(detail.Name); len(name) == 1 && slices.Contains(words, name[0]) && holds(text, messages.SayThat) {
+		if name := retrieve.Words(detail.Name); len(name) == 1 && slices.Contains(words, name[0]) && c.holds(text, messages.SayThat) {
 			return true
 		}
 	}
 	// A read that can answer at once is the better answer.
-	return holds(text, messages.SayThat) && (tool == nil || len(tool.Asked.Missing(tool.Asked.WithDefaults(map[string]any{}))) > 0)
+	return c.holds(text, messages.SayThat) && (tool == nil || len(tool.Asked.Missing(tool.Asked.WithDefaults(map[string]any{}))) > 0)
 }
 
 // readOut answers any question about a card with all that it says.

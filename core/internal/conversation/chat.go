@@ -45,7 +45,10 @@ func (c *Conversation) Chat(ctx context.Context, text string) (reply.Reply, erro
 // handleMessage deals with what is plain without routing, and routes the rest.
 func (c *Conversation) handleMessage(ctx context.Context, text string) (reply.Reply, error) {
 	k := c.Session.Current()
-	c.unheard = c.awaitsSecret()
+	c.unheard, c.controls = c.awaitsSecret(), controlsOf(&c.Catalog.Assistant)
+	if k == nil || c.idle(k) { // An answer or a pick may be a name in any language.
+		c.HearLanguage(text)
+	}
 	if answer, handled, err := c.runCommand(ctx, k, text); handled {
 		return answer, err
 	}
@@ -127,7 +130,7 @@ func (c *Conversation) route(ctx context.Context, text string, k *session.Task, 
 func (c *Conversation) routingInput(ctx context.Context, text string, k *session.Task, latest *card.Card) route.Input {
 	input := route.Input{
 		Message: text, Allowed: c.Access.Offers(ctx, c.asker),
-		History: c.Session.Messages(), Now: c.Loaded.Now, Zone: c.LocalNow().Location(),
+		History: c.Session.Messages(c.Catalog.Assistant.History), Now: c.Loaded.Now, Zone: c.LocalNow().Location(),
 	}
 	if c.modelRoutes() {
 		input.Model = c.Routing(limit.ModelCalls(c.Catalog))
@@ -216,13 +219,13 @@ func (c *Conversation) answerWithoutTool(ctx context.Context, text, modelsWords 
 			c.said(modelsWords)
 		}
 		answer = answer.Then(reply.Markdown(modelsWords))
-		if latest != nil && withheld(latest) && isQuestion(text) {
+		if latest != nil && withheld(latest) && c.isQuestion(text) {
 			return answer.Then(c.readOut(latest).Parts...)
 		}
 		return answer
 	case hasMenu && !k.Optional():
 		return reply.OfMenu(k).After(messages.HowToPick)
-	case says(text, messages.SayMore) || says(text, messages.SayExport):
+	case c.says(text, messages.SayMore) || c.says(text, messages.SayExport):
 		return reply.Say(reply.Replied, messages.NoListToGoOn)
 	case latest != nil:
 		return reply.Say(reply.Replied, messages.Sentences(messages.NothingMatches, c.howToCorrect(latest)))

@@ -14,19 +14,19 @@ import (
 func (c *Conversation) runCommand(ctx context.Context, k *session.Task, text string) (answer reply.Reply, handled bool, err error) {
 	asking := k != nil && len(k.Missing) > 0
 	switch {
-	case says(text, messages.SayCancel):
+	case c.says(text, messages.SayCancel):
 		answer, err = c.Cancel(ctx, "")
-	case says(text, messages.SayHelp) || bareWords(text) == "":
+	case c.says(text, messages.SayHelp) || bareWords(text) == "":
 		answer = Help(ctx, c.Turn, c.asker)
-	case says(text, messages.SayBack) && (!asking || k.CanGoBack()):
+	case c.says(text, messages.SayBack) && (!asking || k.CanGoBack()):
 		answer, err = c.Back(ctx, "")
-	case says(text, messages.SayAgain) && k != nil && !k.Asks():
+	case c.says(text, messages.SayAgain) && k != nil && !k.Asks():
 		answer, err = c.advance(ctx, k.Copy())
-	case says(text, messages.SaySkip) && asking:
+	case c.says(text, messages.SaySkip) && asking:
 		skipping := k.Copy()
 		delete(skipping.Args, k.Missing[0])
 		answer, err = c.advance(ctx, skipping)
-	case says(text, messages.SayVerdict) && !asking:
+	case c.says(text, messages.SayVerdict) && !asking:
 		pending, err := c.cards.Pending(ctx)
 		if err != nil || len(pending) == 0 {
 			return reply.Reply{}, err != nil, err
@@ -43,13 +43,13 @@ func (c *Conversation) runCommand(ctx context.Context, k *session.Task, text str
 func (c *Conversation) runAside(ctx context.Context, k *session.Task, text string) (answer reply.Reply, handled bool, err error) {
 	var run func() (reply.Reply, error)
 	switch hasList := c.Session.Result != nil; {
-	case says(text, messages.SayThanks):
+	case c.says(text, messages.SayThanks):
 		run = func() (reply.Reply, error) { return reply.Say(reply.Replied, messages.YouAreWelcome), nil }
-	case says(text, messages.SayPending):
+	case c.says(text, messages.SayPending):
 		run = func() (reply.Reply, error) { return c.listPending(ctx) }
-	case says(text, messages.SayMore) && hasList:
+	case c.says(text, messages.SayMore) && hasList:
 		run = func() (reply.Reply, error) { return c.More(ctx, "") }
-	case says(text, messages.SayExport) && hasList:
+	case c.says(text, messages.SayExport) && hasList:
 		run = func() (reply.Reply, error) { return c.Export(ctx, "") }
 	}
 	if run == nil || k != nil && c.couldAnswer(k, text) {

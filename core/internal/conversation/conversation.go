@@ -26,6 +26,8 @@ import (
 // Conversation is one turn's work in a session.
 type Conversation struct {
 	*turn.Turn
+	// controls are set for a message.
+	controls
 	cards *card.Manager
 	// asker is whose access and token its tools use. It is the caller, but for an edit of someone else's card.
 	asker access.Member

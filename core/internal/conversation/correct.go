@@ -25,10 +25,10 @@ const longestName = 4
 
 // correctPick handles a message that names another option of a pick: one of the card's, the task's or the last read's.
 func (c *Conversation) correctPick(ctx context.Context, text string, decision route.Decision, k *session.Task, latest *card.Card) (answer reply.Reply, handled bool, err error) {
-	said := readCorrection(text)
+	said := c.readCorrection(text)
 	// A model has no field to put a pick in, so all it can do is to call for a change that changes nothing.
 	amends := decision.Kind == route.Amend
-	if decision.Kind == route.Choose || !amends && !said.marked && (decision.Kind != route.NoTool || isQuestion(text)) {
+	if decision.Kind == route.Choose || !amends && !said.marked && (decision.Kind != route.NoTool || c.isQuestion(text)) {
 		return reply.Reply{}, false, nil
 	}
 	corrected := func(of *session.Task) bool {
@@ -78,7 +78,7 @@ func (c *Conversation) takeMeantOption(ctx context.Context, k *session.Task, sai
 		reopened := &session.Task{Operation: k.Reopened(pick), Origin: k.Origin}
 		step, _ := c.resolve(ctx, reopened, tool, flow.World{Context: c.Session.Context}) // A menu that cannot be had corrects nothing.
 		if offer, offered := step.(flow.Offer); offered && offer.Key == pick.Key && offer.Need.Choose.Many == 0 && !offer.Partial {
-			if i, found := said.option(offer, tool, k.Args, loosely); found && offer.Options[i].ID != pick.ID {
+			if i, found := said.option(c.controls, offer, tool, k.Args, loosely); found && offer.Options[i].ID != pick.ID {
 				meant, replaced = append(meant, offer.Options[i]), pick
 			}
 		}
@@ -92,10 +92,10 @@ func (c *Conversation) takeMeantOption(ctx context.Context, k *session.Task, sai
 }
 
 // option finds the one label that has all of a correction's words or, loosely, that is among them.
-func (c correction) option(offer flow.Offer, tool *catalog.Tool, args jsonvalue.Object, loosely bool) (index int, found bool) {
+func (c correction) option(known controls, offer flow.Offer, tool *catalog.Tool, args jsonvalue.Object, loosely bool) (index int, found bool) {
 	labels, ofTool := labelsOf(offer.Options), retrieve.Words(tool.Title+" "+flow.Noun(offer.Need))
 	all := retrieve.Words(strings.Join(c.words, " "))
-	words := retrieve.Words(strings.Join(slices.DeleteFunc(slices.Clone(c.words), isFiller), " "))
+	words := retrieve.Words(strings.Join(slices.DeleteFunc(slices.Clone(c.words), known.isFiller), " "))
 	if c.marked {
 		words = slices.DeleteFunc(words, func(word string) bool { return slices.Contains(ofTool, word) })
 	}
@@ -146,9 +146,9 @@ func (c *Conversation) newValue(k *session.Task, tool *catalog.Tool, text string
 	if len(k.Doubted) == 0 {
 		return nil
 	}
-	said := readCorrection(text)
-	value := said.value()
-	if value == "" || said.against != nil || anyText && (isQuestion(text) || says(text, messages.SayVerdict) || len(strings.Fields(value)) > longestName) {
+	said := c.readCorrection(text)
+	value := c.value(said)
+	if value == "" || said.against != nil || anyText && (c.isQuestion(text) || c.says(text, messages.SayVerdict) || len(strings.Fields(value)) > longestName) {
 		return nil
 	}
 	fitting := slices.DeleteFunc(slices.Clone(k.Doubted), func(name string) bool {

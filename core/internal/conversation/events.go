@@ -85,7 +85,7 @@ func Ask(ctx context.Context, cards *card.Manager, e *hook.Event, declared *cata
 		e.Due = c.Now().Add(askEvery)
 		return nil
 	}
-	e.Text = messages.Lines(messages.Text(e.Text), messages.EventNotAsked(e.Ask.Tool, refused.Message)).String()
+	e.Text = c.Language().Say(messages.Lines(messages.Text(e.Text), messages.EventNotAsked(e.Ask.Tool, refused.Message)))
 	e.Passed = passing // A repeat may fare better.
 	cards.Post(e, declared)
 	return nil

@@ -23,6 +23,6 @@ func (c *Conversation) said(text string) { c.remember(model.Assistant, text) }
 // remember keeps a history only where there is a model to read it.
 func (c *Conversation) remember(role model.Role, text string) {
 	if c.PresentationModel != nil && text != "" && (role != model.User || !c.unheard) {
-		c.Session.Remember(role, c.HideSensitive(text))
+		c.Session.Remember(role, c.HideSensitive(text), c.Catalog.Assistant.History)
 	}
 }

@@ -32,8 +32,8 @@ func (c *Conversation) pickAll(ctx context.Context, k *session.Task) (reply.Repl
 }
 
 // namedOptions reads a list such as "1, 3 and 5-8". It is nil if any part of that is unclear, and doubt may then say why.
-func namedOptions(text string, options []flow.Option) (picked []int, doubt messages.Message) {
-	text, positions := withoutOptionWord(text)
+func (c *Conversation) namedOptions(text string, options []flow.Option) (picked []int, doubt messages.Message) {
+	text, positions := c.withoutOptionWord(text)
 	parts := betweenPicks.Split(text, -1)
 	if onlyNumbers.MatchString(text) {
 		parts = strings.Fields(text)

@@ -132,7 +132,7 @@ func (c *Conversation) offer(k *session.Task, offer flow.Offer) reply.Reply {
 		}
 		return reply.OfMenu(held).After(nothing)
 	}
-	menu := session.MenuOf(offer)
+	menu := session.MenuOf(offer, c.Language())
 	menu.Optional = k.Optional() && k.Menu.Key == offer.Key
 	c.Session.SaveTask(k, c.asker.Party, nil, menu, c.Random)
 	c.said(fmt.Sprintf(historyMenu, k.Menu.Title))
@@ -144,7 +144,7 @@ func (c *Conversation) offer(k *session.Task, offer flow.Offer) reply.Reply {
 
 func (c *Conversation) offerTools(words string, tools []*catalog.Tool) reply.Reply {
 	c.Session.Tasks = slices.DeleteFunc(c.Session.Tasks, func(k *session.Task) bool { return k.Tool == "" })
-	offered := &session.Menu{Title: messages.WhichTool.String()}
+	offered := &session.Menu{Title: c.Language().Say(messages.WhichTool)}
 	for _, tool := range tools {
 		offered.Options = append(offered.Options, flow.Option{Pick: flow.Pick{ID: tool.Name, Label: tool.Title}})
 	}

@@ -31,19 +31,19 @@ type naming struct {
 
 // pickTyped handles a message that names options of the task's menu, and nothing else.
 func (c *Conversation) pickTyped(ctx context.Context, k *session.Task, text string) (answer reply.Reply, handled bool, err error) {
-	if k.Menu.Many > 0 && says(text, messages.SayAll) {
+	if k.Menu.Many > 0 && c.says(text, messages.SayAll) {
 		answer, err = c.pickAll(ctx, k)
 		return answer, true, err
 	}
 	one := namedOption(text, k.Menu.Options, false)
-	if rest, position := withoutOptionWord(text); position && !isLabel(k, text) {
+	if rest, position := c.withoutOptionWord(text); position && !isLabel(k, text) {
 		one = namedOption(rest, k.Menu.Options, true)
 	}
 	var picked []int
 	if one.found {
 		picked = []int{one.index}
 	} else if k.Menu.Many > 0 {
-		picked, one.doubt = namedOptions(text, k.Menu.Options)
+		picked, one.doubt = c.namedOptions(text, k.Menu.Options)
 	}
 	if picked == nil && one.doubt.IsZero() {
 		return reply.Reply{}, false, nil
@@ -57,7 +57,7 @@ func (c *Conversation) pickTyped(ctx context.Context, k *session.Task, text stri
 // pickChosen takes the option that a model chose, unless it may have taken a record's number for a position.
 func (c *Conversation) pickChosen(ctx context.Context, k *session.Task, text string, index int) (reply.Reply, error) {
 	number := strconv.Itoa(index + 1)
-	if slices.Contains(retrieve.Words(text), number) && !holds(text, messages.SayOption) {
+	if slices.Contains(retrieve.Words(text), number) && !c.holds(text, messages.SayOption) {
 		if doubt := namedOption(number, k.Menu.Options, false).doubt; !doubt.IsZero() {
 			return c.askWhich(k, doubt), nil
 		}
@@ -77,8 +77,8 @@ func isLabel(k *session.Task, text string) bool {
 	return k.Menu != nil && slices.ContainsFunc(k.Menu.Options, func(option flow.Option) bool { return bareWords(option.Label) == bareWords(text) })
 }
 
-func withoutOptionWord(text string) (rest string, had bool) {
-	if word, after, _ := strings.Cut(text, " "); means(word, messages.SayOption) {
+func (c *Conversation) withoutOptionWord(text string) (rest string, had bool) {
+	if word, after, _ := strings.Cut(text, " "); c.means(word, messages.SayOption) {
 		return after, true
 	}
 	return text, false

@@ -113,6 +113,7 @@ func (c *Conversation) advance(ctx context.Context, k *session.Task) (reply.Repl
 	if err != nil {
 		return reply.Reply{}, err
 	}
+	c.About = tool.Name
 	step, err := c.nextStep(ctx, k, tool)
 	if err != nil {
 		return reply.Reply{}, c.keepFailedTask(k, err)

@@ -27,13 +27,14 @@ type answered struct {
 	values   flow.Values
 	prepared request.Prepared
 	answer   request.Result
+	language *messages.Language
 }
 
 // key keeps the answer apart from a lookup's, which has a ttl of its own.
 func (r answered) key() string { return digest.Of("pages", flow.FactKey(r.tool, r.prepared)) }
 
 func (r answered) list(hidden []string) present.List {
-	return present.ListOf(r.tool, r.values, present.Answer(r.tool, r.values, r.answer, hidden))
+	return present.ListOf(r.tool, r.values, present.Answer(r.tool, r.values, r.answer, hidden, r.language))
 }
 
 // unread is for the end of the list.
@@ -118,6 +119,7 @@ func (c *Conversation) readAgain(ctx context.Context, id string) (read answered,
 	if err := c.Access.MayUseTool(ctx, c.asker, read.tool, access.Cached); err != nil {
 		return read, err
 	}
+	c.About, read.language = read.tool.Name, c.Language()
 	if err := c.API.CheckTokens(ctx, c.asker.Party, read.tool); err != nil {
 		return read, err
 	}

@@ -27,10 +27,10 @@ func (c *Conversation) read(ctx context.Context, k *session.Task, tool *catalog.
 	if err != nil {
 		return reply.Reply{}, err
 	}
-	projection := present.Answer(tool, values, answer, nil)
+	projection := present.Answer(tool, values, answer, nil, c.Language())
 	shown := c.present(ctx, k, tool, values, answer, projection)
 	if c.asker.Agent == "" {
-		shown = c.keepList(k, answered{tool, values, prepared, answer}, present.ListOf(tool, values, projection), shown)
+		shown = c.keepList(k, answered{tool, values, prepared, answer, c.Language()}, present.ListOf(tool, values, projection), shown)
 	}
 	c.Session.Finish(k)
 	c.Session.LastRead = nil
@@ -52,7 +52,7 @@ func (c *Conversation) read(ctx context.Context, k *session.Task, tool *catalog.
 func (c *Conversation) present(ctx context.Context, k *session.Task, tool *catalog.Tool, values flow.Values, answer request.Result, projection present.Projection) reply.Reply {
 	forModel := projection
 	if filled := tool.Filled(); len(filled) > 0 {
-		forModel = present.Answer(tool, values, answer, filled)
+		forModel = present.Answer(tool, values, answer, filled, c.Language())
 	}
 	if c.asker.Agent != "" {
 		projection = forModel
@@ -65,7 +65,7 @@ func (c *Conversation) present(ctx context.Context, k *session.Task, tool *catal
 	if c.Explains(tool, c.asker.Party) {
 		explanation = c.Explain(ctx, tool, k.Words, forModel)
 	}
-	if explanation != "" && tool.Response.Present == catalog.Both {
+	if explanation != "" && c.Presents(tool) == catalog.Both {
 		shown.Parts = append([]reply.Part{reply.Markdown(explanation)}, shown.Parts...)
 	} else if explanation != "" {
 		shown.Parts = []reply.Part{reply.Markdown(explanation), reply.Text(projection.Cut)}
@@ -102,7 +102,7 @@ func (c *Conversation) offerNext(ctx context.Context, shown reply.Reply, read *s
 		return shown
 	}
 	c.offer(k, offer)
-	k.Menu.Title, k.Menu.Optional = messages.PickToGoOn(next.Tool.Title, flow.Noun(next.Need)).String(), true
+	k.Menu.Title, k.Menu.Optional = c.Language().Say(messages.PickToGoOn(next.Tool.Title, flow.Noun(next.Need))), true
 	offering := reply.OfMenu(k)
 	shown.Menu, shown.Private = offering.Menu, shown.Private || offering.Private
 	c.tellAssumed(k, shown)

@@ -1,11 +1,13 @@
 package conversation
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/countersign-bot/countersign/core/internal/retrieve"
+	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/messages"
 )
 
@@ -13,17 +15,29 @@ import (
 const longestPhrase = 5
 
 // controls maps a phrase's bare words to all that it can mean, in any language.
-var controls = func() map[string][]messages.Control {
-	index := map[string][]messages.Control{}
-	for _, language := range messages.Controls {
+type controls map[string][]messages.Control
+
+var builtInControls = controls{}.with(slices.Collect(maps.Values(messages.Controls))...)
+
+func (known controls) with(languages ...map[messages.Control]string) controls {
+	index := maps.Clone(known)
+	for _, language := range languages {
 		for control, phrases := range language {
 			for phrase := range strings.SplitSeq(phrases, "|") {
-				index[bareWords(phrase)] = append(index[bareWords(phrase)], control)
+				index[bareWords(phrase)] = append(slices.Clip(index[bareWords(phrase)]), control)
 			}
 		}
 	}
 	return index
-}()
+}
+
+// controlsOf adds a team's own words to those that are built in.
+func controlsOf(assistant *catalog.Assistant) controls {
+	if len(assistant.Controls) == 0 {
+		return builtInControls
+	}
+	return builtInControls.with(assistant.Controls)
+}
 
 // bareWords is a message without its case, accents, punctuation and extra spaces.
 func bareWords(text string) string {
@@ -33,14 +47,14 @@ func bareWords(text string) string {
 	return strings.Join(strings.FieldsFunc(strings.ReplaceAll(retrieve.Fold(text), "’", "'"), between), " ")
 }
 
-func means(phrase string, control messages.Control) bool {
-	return slices.Contains(controls[bareWords(phrase)], control)
+func (known controls) means(phrase string, control messages.Control) bool {
+	return slices.Contains(known[bareWords(phrase)], control)
 }
 
 // leading counts the words of the longest phrase of a control that the words start with.
-func leading(words []string, control messages.Control) int {
+func (known controls) leading(words []string, control messages.Control) int {
 	for n := min(len(words), longestPhrase); n > 0; n-- {
-		if bareWords(words[n-1]) != "" && means(strings.Join(words[:n], " "), control) {
+		if bareWords(words[n-1]) != "" && known.means(strings.Join(words[:n], " "), control) {
 			return n
 		}
 	}
@@ -48,26 +62,26 @@ func leading(words []string, control messages.Control) int {
 }
 
 // says reports whether a whole message is a control, however politely.
-func says(text string, control messages.Control) bool {
+func (known controls) says(text string, control messages.Control) bool {
 	if strings.Count(text, " ") > longestCorrection {
 		return false
 	}
 	words := strings.Fields(bareWords(text))
-	words = words[leading(words, messages.SayPlease):]
+	words = words[known.leading(words, messages.SayPlease):]
 	for end := range len(words) + 1 {
-		if (end == len(words) || means(strings.Join(words[end:], " "), messages.SayPlease)) && means(strings.Join(words[:end], " "), control) {
+		if (end == len(words) || known.means(strings.Join(words[end:], " "), messages.SayPlease)) && known.means(strings.Join(words[:end], " "), control) {
 			return true
 		}
 	}
 	return false
 }
 
-func holds(text string, control messages.Control) bool {
-	return slices.ContainsFunc(strings.Fields(text), func(word string) bool { return means(word, control) })
+func (known controls) holds(text string, control messages.Control) bool {
+	return slices.ContainsFunc(strings.Fields(text), func(word string) bool { return known.means(word, control) })
 }
 
-func isQuestion(text string) bool {
-	return strings.ContainsAny(text, "?؟？") || leading(strings.Fields(text), messages.SayQuestion) > 0
+func (known controls) isQuestion(text string) bool {
+	return strings.ContainsAny(text, "?؟？") || known.leading(strings.Fields(text), messages.SayQuestion) > 0
 }
 
 // A correction is short. Past this many words, a message is not searched for one.
@@ -83,15 +97,15 @@ type correction struct {
 	against []string
 }
 
-func readCorrection(text string) (c correction) {
+func (known controls) readCorrection(text string) (c correction) {
 	words := strings.Fields(text)
 	if len(words) > longestCorrection {
 		return correction{}
 	}
 	clause, ruledOut := 0, false
 	for len(words) > 0 {
-		not, but := leading(words, messages.SayNot), leading(words, messages.SayBut)
-		instead, please := leading(words, messages.SayInstead), leading(words, messages.SayPlease)
+		not, but := known.leading(words, messages.SayNot), known.leading(words, messages.SayBut)
+		instead, please := known.leading(words, messages.SayInstead), known.leading(words, messages.SayPlease)
 		taken := max(not, but, instead, please, 1)
 		endsClause := taken == len(words) || strings.TrimRight(words[taken-1], ",;.!،") != words[taken-1]
 		switch taken {
@@ -106,7 +120,7 @@ func readCorrection(text string) (c correction) {
 		default:
 			if !ruledOut {
 				c.words = append(c.words, words[0])
-			} else if len(c.words) > clause && !isFiller(words[0]) {
+			} else if len(c.words) > clause && !known.isFiller(words[0]) {
 				c.against = append(c.against, words[0])
 			}
 		}
@@ -118,15 +132,15 @@ func readCorrection(text string) (c correction) {
 	return c
 }
 
-func isFiller(word string) bool { return means(word, messages.SayFiller) }
+func (known controls) isFiller(word string) bool { return known.means(word, messages.SayFiller) }
 
 // value is the correction without the filler around it.
-func (c correction) value() string {
+func (known controls) value(c correction) string {
 	words := c.words
-	for len(words) > 0 && isFiller(words[0]) {
+	for len(words) > 0 && known.isFiller(words[0]) {
 		words = words[1:]
 	}
-	for len(words) > 0 && isFiller(words[len(words)-1]) {
+	for len(words) > 0 && known.isFiller(words[len(words)-1]) {
 		words = words[:len(words)-1]
 	}
 	return strings.TrimRight(strings.Join(words, " "), ",;.!?؟،")

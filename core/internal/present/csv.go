@@ -63,7 +63,7 @@ func csvCell(value any) string {
 	if number, is := value.(json.Number); is {
 		return number.String()
 	}
-	text := multiline(describe(value))
+	text := multiline(describe(nil, value))
 	start := strings.TrimLeftFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
 	if start != text || strings.IndexAny(start, "=+-@＝＋－＠") == 0 {
 		return "'" + text

@@ -64,7 +64,7 @@ func brief(value any) any {
 		var items []any
 		for _, item := range value {
 			if record, ok := item.(map[string]any); ok && nameOf(record) == nil {
-				return messages.ResultItems(len(value)).String()
+				return messages.ResultItems(len(value))
 			}
 			if item = brief(item); !isEmpty(item) {
 				items = append(items, item)
@@ -126,8 +126,8 @@ func rank(path string, records []map[string]any) int {
 	if i := slices.Index(leadingKeys, strings.Join(words(path), "_")); i >= 0 {
 		return i - len(leadingKeys)
 	}
-	first := describe(records[0][path])
-	same := !slices.ContainsFunc(records, func(record map[string]any) bool { return describe(record[path]) != first })
+	first := describe(nil, records[0][path])
+	same := !slices.ContainsFunc(records, func(record map[string]any) bool { return describe(nil, record[path]) != first })
 	penalty := 0
 	for _, dull := range []bool{
 		same, same && (records[0][path] == false || first == "0"), len(first) > maxDefaultCell,
@@ -141,24 +141,26 @@ func rank(path string, records []map[string]any) int {
 }
 
 // describe words any value, with none of JSON's punctuation.
-func describe(value any) string {
+func describe(in *messages.Language, value any) string {
 	switch value := value.(type) {
+	case messages.Message:
+		return in.Say(value)
 	case bool:
 		if value {
-			return messages.ResultYes.String()
+			return in.Say(messages.ResultYes)
 		}
-		return messages.ResultNo.String()
+		return in.Say(messages.ResultNo)
 	case []any:
 		parts := make([]string, len(value))
 		for i, item := range value {
-			parts[i] = describeInner(item)
+			parts[i] = describeInner(in, item)
 		}
 		return strings.Join(parts, ", ")
 	case map[string]any:
 		var parts []string
 		for _, key := range slices.Sorted(maps.Keys(value)) {
 			if !isEmpty(value[key]) {
-				parts = append(parts, key+": "+describeInner(value[key]))
+				parts = append(parts, key+": "+describeInner(in, value[key]))
 			}
 		}
 		return strings.Join(parts, ", ")
@@ -166,12 +168,12 @@ func describe(value any) string {
 	return jsonvalue.Text(value)
 }
 
-func describeInner(value any) string {
+func describeInner(in *messages.Language, value any) string {
 	switch value.(type) {
 	case []any, map[string]any:
-		return "(" + describe(value) + ")"
+		return "(" + describe(in, value) + ")"
 	}
-	return describe(value)
+	return describe(in, value)
 }
 
 func words(key string) []string {

@@ -12,8 +12,9 @@ import (
 
 // List is all the records of a result, of which a [Projection] shows the first.
 type List struct {
-	Items []any
-	tool  *catalog.Tool
+	Items    []any
+	tool     *catalog.Tool
+	language *messages.Language
 }
 
 // ListOf finds the records in a projection's data, so that it holds nothing that the projection hides. They may be none.
@@ -25,13 +26,13 @@ func ListOf(tool *catalog.Tool, values flow.Values, projection Projection) List 
 		subject, _, _ = findSubject(&tool.Response, &env) // The projection has said that it cannot be shown.
 	}
 	items, _ := subject.([]any)
-	return List{items, tool}
+	return List{items, tool, projection.language}
 }
 
 // Page shows as many records as fit, after those that have been seen. end is where the next page starts.
 func (l List) Page(seen int) (shown Projection, end int) {
 	declared := &l.tool.Response
-	p := &page{show: declared.Show, maxItems: cmp.Or(declared.MaxItems, defaultMaxItems), room: cmp.Or(declared.MaxChars, defaultMaxChars)}
+	p := &page{language: l.language, show: declared.Show, maxItems: cmp.Or(declared.MaxItems, defaultMaxItems), room: cmp.Or(declared.MaxChars, defaultMaxChars)}
 	rest := l.Items[min(seen, len(l.Items)):]
 	if len(rest) == 0 {
 		return Projection{}, len(l.Items)

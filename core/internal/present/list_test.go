@@ -20,7 +20,7 @@ func listWith(t *testing.T, response, body string) List {
 		t.Fatal(err)
 	}
 	tool := toolWith(t, response)
-	return ListOf(tool, flow.Values{}, Answer(tool, flow.Values{}, answer, nil))
+	return ListOf(tool, flow.Values{}, Answer(tool, flow.Values{}, answer, nil, nil))
 }
 
 func cellsOf(t *testing.T, file []byte) [][]string {

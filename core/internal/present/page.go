@@ -26,6 +26,7 @@ const (
 
 // page collects the lines of a result while there is room, and notes what there was no room for.
 type page struct {
+	language *messages.Language
 	show     []string
 	maxItems int
 	// room is in characters.
@@ -42,7 +43,7 @@ func (p *page) write(subject any, beside map[string]any) {
 	case map[string]any:
 		p.record(subject)
 	default:
-		if text := strings.TrimSpace(describe(subject)); text != "" {
+		if text := strings.TrimSpace(describe(p.language, subject)); text != "" {
 			p.add(p.shorten(multiline(text), p.room))
 		}
 	}
@@ -60,7 +61,7 @@ func (p *page) record(record map[string]any) {
 	limit := max(maxRecordValue, p.room/max(len(paths), 1))
 	for i, path := range paths {
 		// The indent keeps a value's own lines from passing for fields.
-		value := strings.ReplaceAll(multiline(strings.TrimSpace(describe(fields[path]))), "\n", "\n  ")
+		value := strings.ReplaceAll(multiline(strings.TrimSpace(describe(p.language, fields[path]))), "\n", "\n  ")
 		if len(p.show) == 0 && i == maxRecordFields || !p.add(label(path)+": "+p.shorten(value, limit)) {
 			p.note(messages.ShowingFields(i, len(paths)))
 			return
@@ -70,7 +71,7 @@ func (p *page) record(record map[string]any) {
 
 func (p *page) list(items []any, beside map[string]any) {
 	if len(items) == 0 {
-		p.add(messages.NoResults.String())
+		p.add(p.language.Say(messages.NoResults))
 		return
 	}
 	heading, rows := p.layOut(items[:min(len(items), p.maxItems)])
@@ -148,7 +149,7 @@ func (p *page) cell(value any) string {
 	if len(p.show) > 0 {
 		limit = maxShownCell
 	}
-	return p.shorten(visible.Line(describe(value), math.MaxInt), limit)
+	return p.shorten(visible.Line(describe(p.language, value), math.MaxInt), limit)
 }
 
 // add reports whether there was room. The first line is shortened to fit, so that something shows.

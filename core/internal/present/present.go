@@ -30,11 +30,13 @@ type Projection struct {
 	Table bool
 	// Cut tells the person what was left out, or is empty.
 	Cut messages.Message
+	// language is that of the few words in Text which are the bot's own.
+	language *messages.Language
 }
 
 // Project applies the tool's projection to env.Body. more says that the API has further pages.
 // It never fails: a projection that cannot be evaluated says so in Cut, and shows nothing that `show` would hide.
-func Project(tool *catalog.Tool, env *expr.Env, more bool) Projection {
+func Project(tool *catalog.Tool, env *expr.Env, more bool, in *messages.Language) Projection {
 	if env.Body == nil {
 		return Projection{}
 	}
@@ -42,7 +44,7 @@ func Project(tool *catalog.Tool, env *expr.Env, more bool) Projection {
 	public := *env
 	public.Body = redact.Without(env.Body, declared.Private)
 
-	var result Projection
+	result := Projection{language: in}
 	if len(declared.Show) == 0 {
 		public.Body = redact.WithoutCredentials(public.Body, nil)
 		result.Data = public.Body
@@ -56,7 +58,7 @@ func Project(tool *catalog.Tool, env *expr.Env, more bool) Projection {
 		subject = keep(redact.WithoutCredentials(subject, declared.Show), declared.Show)
 		result.Data = subject
 	}
-	page := &page{show: declared.Show, maxItems: cmp.Or(declared.MaxItems, defaultMaxItems), room: cmp.Or(declared.MaxChars, defaultMaxChars)}
+	page := &page{language: in, show: declared.Show, maxItems: cmp.Or(declared.MaxItems, defaultMaxItems), room: cmp.Or(declared.MaxChars, defaultMaxChars)}
 	page.write(subject, beside)
 	if more {
 		page.note(messages.MorePagesUnread)
@@ -66,11 +68,11 @@ func Project(tool *catalog.Tool, env *expr.Env, more bool) Projection {
 }
 
 // Answer projects a call's answer, less the hidden fields and any echo of what its request masks.
-func Answer(tool *catalog.Tool, values flow.Values, answer request.Result, hidden []string) Projection {
+func Answer(tool *catalog.Tool, values flow.Values, answer request.Result, hidden []string, in *messages.Language) Projection {
 	env := values.Public()
 	env.Body = redact.Without(answer.Body, slices.Concat(tool.Sensitive, hidden))
 	if secrets := values.Secrets(); len(secrets) > 0 {
 		env.Body = redact.Secrets(env.Body, secrets)
 	}
-	return Project(tool, &env, answer.More)
+	return Project(tool, &env, answer.More, in)
 }

@@ -37,7 +37,7 @@ func project(t *testing.T, response, body string, more bool) Projection {
 	if err := jsonvalue.Unmarshal([]byte(body), &env.Body); err != nil {
 		t.Fatal(err)
 	}
-	return Project(toolWith(t, response), &env, more)
+	return Project(toolWith(t, response), &env, more, nil)
 }
 
 func TestProject(t *testing.T) {
@@ -135,9 +135,9 @@ func TestAnyBodyIsShownWithinBoundsAndWithoutPrivateFields(t *testing.T) {
 		for range 500 {
 			tool.Response.MaxChars = 1 + random.IntN(300)
 			env := &expr.Env{Body: randomValue(random, 3)}
-			got := Project(tool, env, false)
+			got := Project(tool, env, false, nil)
 			if utf8.RuneCountInString(got.Text) > tool.Response.MaxChars || strings.ContainsAny(got.Text, "{\u202e") ||
-				strings.Contains(got.Text+jsonvalue.Text(got.Data), "private!") || Project(tool, env, false).Text != got.Text {
+				strings.Contains(got.Text+jsonvalue.Text(got.Data), "private!") || Project(tool, env, false, nil).Text != got.Text {
 				t.Fatalf("within %d, %s gave\n%s", tool.Response.MaxChars, jsonvalue.Text(env.Body), got.Text)
 			}
 		}

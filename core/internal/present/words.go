@@ -53,7 +53,7 @@ func Explain(ctx context.Context, m model.Model, c Conversation, tool *catalog.T
 		data.LeftOut = strings.TrimSpace(data.LeftOut + " The end is missing.")
 	}
 	question := cmp.Or(visible.Cut(c.Message, maxMessageSize), "Tell me the result.")
-	return c.ask(ctx, m, explainRules, question+"\n\n"+tagged("api_result", data))
+	return c.ask(ctx, m, strings.TrimSpace(explainRules+"\n"+tool.Response.Instructions), question+"\n\n"+tagged("api_result", data))
 }
 
 const replyRules = `The person's message needs no tool, so answer it in conversation.

@@ -20,7 +20,7 @@ func OfCard(card approval.Record) Reply {
 	lines := []messages.Message{messages.Text(card.Summary)}
 	switch card.Phase() {
 	case state.Pending:
-		r.Status, lines = NeedsConfirmation, append(messages.Texts(card.Origin.Notices), lines...)
+		r.Status, lines = NeedsConfirmation, append(card.Origin.Noted(), lines...)
 		lines = append(lines, belowSummary(card))
 	case state.Scheduled:
 		r.Status, lines = Scheduled, append(lines, messages.ApprovedForLater, sendAt(card))
@@ -83,7 +83,7 @@ func OfEnding(r Reply) Reply {
 		switch undo := line.Undo; {
 		case undo == nil || undo.At.IsZero():
 		case undo.Unsettled && undo.Phase == state.Failed:
-			r.Status, r.Failure = Failed, refusal.New(refusal.APIError, messages.Lines(messages.UndoFailed(line.Summary), undo.Note))
+			r.Status, r.Failure = Failed, refusal.New(refusal.APIError, messages.Lines(messages.UndoFailed(messages.Text(line.Summary)), undo.Note))
 			return r
 		case undo.Phase == state.Unknown:
 			r.Status = Unknown
@@ -103,7 +103,7 @@ func steps(card approval.Record) messages.Message {
 	var lines []messages.Message
 	for i, step := range card.Steps {
 		if step.Undoes == nil {
-			lines = append(lines, messages.StepNumbered(i+1, step.Named().String()))
+			lines = append(lines, messages.StepNumbered(i+1, step.Named()))
 		}
 	}
 	if more := len(lines) - maxStepsInText; more > 0 {

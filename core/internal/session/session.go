@@ -17,7 +17,6 @@ import (
 )
 
 const (
-	maxHistory      = 12
 	maxHistoryChars = 1500
 	maxReferences   = 20
 	maxRecentTools  = 3
@@ -56,6 +55,8 @@ type memory struct {
 	// LastRead is the read that Back would pick again for.
 	LastRead *flow.Operation `json:"last_read,omitempty"`
 	Result   *Result         `json:"result,omitempty"`
+	// Language is the one in which its person last plainly wrote, where that was not their locale's.
+	Language string `json:"language,omitempty"`
 	// HasCards spares a session that never made a card the search for pending ones.
 	HasCards bool `json:"has_cards,omitempty"`
 }
@@ -118,19 +119,25 @@ func (s *Session) SwitchContext(next jsonvalue.Object) {
 	for _, k := range asking {
 		k.Picks, k.Reopen, k.Search = nil, "", ""
 	}
-	s.memory = memory{Party: s.Party, Context: next, Tasks: asking, HasCards: s.HasCards}
+	s.memory = memory{Party: s.Party, Context: next, Tasks: asking, Language: s.Language, HasCards: s.HasCards}
 	s.Facts.Drop()
 }
 
-// Remember adds to the history.
-func (s *Session) Remember(role model.Role, text string) {
-	s.History = last(append(s.History, message{role, visible.Cut(text, maxHistoryChars)}), maxHistory)
+// Clear forgets all that was said, picked and learned. The context stays, since pending cards depend on it.
+func (s *Session) Clear() {
+	s.memory = memory{Context: s.Context, HasCards: s.HasCards}
+	s.Facts.Drop()
+}
+
+// Remember adds to the history, which keeps the most recent messages.
+func (s *Session) Remember(role model.Role, text string, most int) {
+	s.History = last(append(s.History, message{role, visible.Cut(text, maxHistoryChars)}), most)
 }
 
 // Messages is the history as a model takes it.
-func (s *Session) Messages() []model.Message {
+func (s *Session) Messages(most int) []model.Message {
 	var history []model.Message
-	for _, m := range s.History {
+	for _, m := range last(s.History, most) {
 		// Providers want a conversation to begin with the person.
 		if len(history) > 0 || m.Role == model.User {
 			history = append(history, model.Message(m))

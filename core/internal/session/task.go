@@ -64,7 +64,7 @@ type Menu struct {
 }
 
 // MenuOf is the menu that makes an offer.
-func MenuOf(offer flow.Offer) *Menu {
+func MenuOf(offer flow.Offer, in *messages.Language) *Menu {
 	title, many := messages.PickThe(flow.Noun(offer.Need)), offer.Need.Choose.Many
 	if many > 0 {
 		title = messages.PickSome(flow.Noun(offer.Need), many)
@@ -72,7 +72,7 @@ func MenuOf(offer flow.Offer) *Menu {
 	if !offer.For.IsZero() {
 		title = messages.PickFor(title, offer.For)
 	}
-	return &Menu{Title: title.String(), Many: many, Key: offer.Key, Options: offer.Options, Partial: offer.Partial, Private: flow.Private(offer.Need.Tool)}
+	return &Menu{Title: in.Say(title), Many: many, Key: offer.Key, Options: offer.Options, Partial: offer.Partial, Private: flow.Private(offer.Need.Tool)}
 }
 
 // OffersAll reports whether all of the options may be picked at once. Part of a list must never pass for all that match.

@@ -1,6 +1,7 @@
 package turn
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 
@@ -45,7 +46,12 @@ func (c *Call) Presentation() model.Model {
 
 // Explains reports whether a model words a tool's results for someone. An agent has its own.
 func (c *Call) Explains(tool *catalog.Tool, reader state.Party) bool {
-	return tool.Response.Present != catalog.Raw && c.PresentationModel != nil && reader.Agent == ""
+	return c.Presents(tool) != catalog.Raw && c.PresentationModel != nil && reader.Agent == ""
+}
+
+// Presents is how a tool's results are shown in this call.
+func (c *Call) Presents(tool *catalog.Tool) catalog.Presentation {
+	return cmp.Or(c.Present, tool.Response.Present)
 }
 
 // Explain is empty where no explanation can be had: the result is shown either way.
@@ -61,8 +67,11 @@ func (t *Turn) Explain(ctx context.Context, tool *catalog.Tool, words string, pr
 // ForModel is what a model may know when it answers a message. That is left out of the history, if it is the latest there.
 func (t *Turn) ForModel(words string) present.Conversation {
 	c := present.Conversation{Assistant: t.Catalog.Assistant, Message: words, Now: t.Loaded.Now}
+	if words == "" { // After a form, nothing else shows the model which language to use.
+		c.Assistant.Language = cmp.Or(c.Assistant.Language, t.Language().Tag())
+	}
 	if t.Session != nil {
-		c.History = t.Session.Messages()
+		c.History = t.Session.Messages(t.Catalog.Assistant.History)
 	}
 	if last := len(c.History) - 1; last >= 0 && c.History[last] == (model.Message{Role: model.User, Text: words}) {
 		c.History = c.History[:last]

@@ -59,6 +59,9 @@ type Call struct {
 	HostContext map[string]any
 	// Timezone is the name of the caller's, if the host knows it.
 	Timezone string
+	Locale   string
+	// Present, if set, takes the place of a tool's own.
+	Present catalog.Presentation
 	// Queued means that the reply is delivered through a platform, to ReplyPlace.
 	Queued     bool
 	ReplyPlace state.Place
@@ -108,6 +111,8 @@ type Turn struct {
 	Access   *access.Checker
 	// Session is nil unless one was loaded. A commit can hold only one.
 	Session *session.Session
+	// About names the tool that the turn has worked on, if any.
+	About string
 	// Remarks come before the reply's own words.
 	Remarks []messages.Message
 	// News is queued in the commit, for people who did not make the call.
@@ -119,6 +124,8 @@ type News struct {
 	Place state.Place
 	To    state.Party
 	Reply reply.Reply
+	// In is the language of the card that it is about.
+	In *messages.Language
 }
 
 // Load starts a turn, in one round trip.
