@@ -123,7 +123,7 @@ conversations:
   - name: the button of an alert that has gone silences no other
     steps:
       - event: alerts
-        body: {alerts: [{status: firing, fingerprint: b2, startsAt: "2030-01-01T08:00:00Z", labels: {job: web}, annotations: {}}]}
+        body: {alerts: [{status: firing, fingerprint: c3, startsAt: "2030-01-01T08:00:00Z", labels: {job: web}, annotations: {}}]}
         expect: {says: An alert is firing.}
       - as: slack:user:U1
         offer: Silence
