@@ -28,13 +28,10 @@ func (w *worker) checkOverheard(ctx context.Context, j *job) (forEngine bool, er
 		return false, err
 	}
 	j.Waiting = promptKey(waiting)
-	if j.onlyMentions() && len(waiting.Missing) == 0 {
-		return false, nil
-	}
-	if j.onlyMentions() && takesReference(waiting.Missing[0]) {
-		return true, nil
-	}
-	if len(waiting.Missing) == 0 || !mentionsSomeone(j.Text) || namesField(j.Text, waiting.Form) {
+	switch alone := j.onlyMentions(); {
+	case len(waiting.Missing) == 0:
+		return !alone, nil
+	case alone && takesReference(waiting.Missing[0]), !alone && !mentionsSomeone(j.Text), namesField(j.Text, waiting.Form):
 		return true, nil
 	}
 	return false, w.say(ctx, j.saying(messages.ChatMentionsOther))

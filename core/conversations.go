@@ -14,8 +14,16 @@ import (
 // Chat handles a message: a request, an answer, a pick, a correction or a side
 // question. No message approves anything.
 func (e *Engine) Chat(ctx context.Context, r ChatRequest) (Result, error) {
-	return e.converse(ctx, callOf("chat", r.Caller, r.Text), "", func(ctx context.Context, c *conversation.Conversation) (reply.Reply, error) {
-		return c.Chat(ctx, r.Text)
+	asked := callOf("chat", r.Caller, r.Text)
+	if r.Forwarded != "" || len(r.References) > 0 { // Without them, its digest is as in stored receipts.
+		asked = callOf("chat", r.Caller, r.Text, r.Forwarded, r.References)
+	}
+	references := make([]conversation.Reference, len(r.References))
+	for i, reference := range r.References {
+		references[i] = conversation.Reference(reference)
+	}
+	return e.converse(ctx, asked, "", func(ctx context.Context, c *conversation.Conversation) (reply.Reply, error) {
+		return c.Chat(ctx, r.Text, r.Forwarded, references)
 	})
 }
 

@@ -18,7 +18,11 @@ func TestSomeoneWhoHasLeftTheServerNeitherAsksNorApproves(t *testing.T) {
 	r, _ := running(t)
 	card := r.expect(r.ann.DM("ring the bell"), standin.WithButton("Approve"))
 	r.ann.Leave()
-	r.expect(r.press(r.ann, card, "Approve").Since, standin.Saying("outside"))
+	r.press(r.ann, card, "Approve")
+	r.until(func() bool {
+		return len(r.calls()) > 0 || slices.ContainsFunc(r.Messages(card.Channel), standin.Saying("outside"))
+	})
+	r.wantCalls()
 	r.expect(r.ann.DM("show the weather"), refusedAsOutsider)
 	r.wantCalls()
 }

@@ -6,6 +6,7 @@ var (
 	ChatUnreadable    = fixed("chat.unreadable", "I could not read that message. Mention me by name, or reply with the mention on.")
 	ChatTooLong       = fixed("chat.too_long", "That is too long for me to take. Please send something shorter.")
 	ChatUnknownSender = fixed("chat.unknown_sender", "I could not check who you are, so I did nothing. Please tell whoever runs this bot.")
+	ChatForwardAlone  = fixed("chat.forward_alone", "Forward it again with a few words about what I should do with it.")
 	ChatMentionsOther = fixed("chat.mentions_other",
 		"I did not take that as your answer, because it mentions someone else. If it was for me, mention me too, or use the form.")
 )

@@ -26,14 +26,21 @@ import (
 const maxMessageChars = 16_000
 
 // Chat handles a message: a request, an answer, a pick, a correction or a side question.
-func (c *Conversation) Chat(ctx context.Context, text string) (reply.Reply, error) {
-	if utf8.RuneCountInString(text) > maxMessageChars {
+func (c *Conversation) Chat(ctx context.Context, text, forwarded string, references []Reference) (reply.Reply, error) {
+	if utf8.RuneCountInString(text)+utf8.RuneCountInString(forwarded) > maxMessageChars {
 		return reply.Reply{}, refusal.New(refusal.TooLarge, messages.MessageTooLong(maxMessageChars))
 	}
 	if err := c.CountMessage(ctx); err != nil {
 		return reply.Reply{}, err
 	}
-	answer, err := c.handleMessage(ctx, redact.Text(strings.TrimSpace(strings.ToValidUTF8(text, "\uFFFD")), c.Catalog.Secrets))
+	clean := func(text string) string {
+		return redact.Text(strings.TrimSpace(strings.ToValidUTF8(text, "\uFFFD")), c.Catalog.Secrets)
+	}
+	c.forwarded = clean(forwarded)
+	for _, r := range references {
+		c.references = append(c.references, Reference{clean(r.Text), clean(r.ID), clean(r.Email), clean(r.URL)})
+	}
+	answer, err := c.handleMessage(ctx, clean(text))
 	// In a conversation, a value that will not do is simply asked for again.
 	if asking, ok := reply.OfRefusal(err); ok && asking.Failure.Code == refusal.InvalidInput && len(asking.Missing) > 0 {
 		asking.Status, asking.Failure, asking.Private = reply.NeedsInput, nil, false
@@ -48,6 +55,9 @@ func (c *Conversation) handleMessage(ctx context.Context, text string) (reply.Re
 	c.unheard, c.controls = c.awaitsSecret(), controlsOf(&c.Catalog.Assistant)
 	if k == nil || c.idle(k) { // An answer or a pick may be a name in any language.
 		c.HearLanguage(text)
+	}
+	if c.forwarded != "" {
+		return c.handleForward(ctx, k, text)
 	}
 	if answer, handled, err := c.runCommand(ctx, k, text); handled {
 		return answer, err
@@ -72,7 +82,7 @@ func (c *Conversation) handleMessage(ctx context.Context, text string) (reply.Re
 			if err := refuseSensitive(tool, typed); err != nil {
 				return reply.Reply{}, err
 			}
-			return c.editInWords(ctx, latest, nil, typed)
+			return c.editInWords(ctx, latest, nil, c.dereferenceAll(tool, typed))
 		}
 	}
 	return c.route(ctx, c.HideSensitive(text), k, latest)
@@ -85,7 +95,8 @@ func (c *Conversation) route(ctx context.Context, text string, k *session.Task, 
 	if err != nil {
 		return reply.Reply{}, c.modelFailure(ctx, err)
 	}
-	c.heard(text)
+	c.heard(c.withForward(text))
+	decision.Args = c.forwardedValues(decision)
 	if len(decision.Skipped) > 0 {
 		c.Remark(messages.OneThingAtATime(messages.And(decision.Skipped...)))
 	}
@@ -133,7 +144,7 @@ func (c *Conversation) routingInput(ctx context.Context, text string, k *session
 		History: c.Session.Messages(c.Catalog.Assistant.History), Now: c.Loaded.Now, Zone: c.LocalNow().Location(),
 	}
 	if c.modelRoutes() {
-		input.Model = c.Routing(limit.ModelCalls(c.Catalog))
+		input.Model, input.Message = c.Routing(limit.ModelCalls(c.Catalog)), c.withForward(text)
 	}
 	if latest != nil {
 		if len(input.History) == 0 { // Providers want a conversation to begin with the person.
@@ -205,7 +216,7 @@ func (c *Conversation) start(ctx context.Context, tool *catalog.Tool, words stri
 func (c *Conversation) answerWithoutTool(ctx context.Context, text, modelsWords string, k *session.Task, latest *card.Card) reply.Reply {
 	// The routing model saw the menu, so its answer to a side question is the better informed.
 	if m := c.Presentation(); m != nil && !c.unheard && (modelsWords == "" || c.OwnPresenter && k == nil) {
-		words, err := present.Reply(ctx, m, c.ForModel(text), c.Access.OfferedTools(ctx, c.asker), cardForModel(latest))
+		words, err := present.Reply(ctx, m, c.ForModel(c.withForward(text)), c.Access.OfferedTools(ctx, c.asker), cardForModel(latest))
 		if err != nil {
 			c.Trace.Warn(ctx, "a reply could not be worded", err)
 		} else {

@@ -3,6 +3,7 @@
 // valid values are kept whatever else goes wrong. A write goes no further than package card.
 //
 //	chat.go, commands.go, typed.go  a message
+//	forward.go, references.go       someone else's message in it, and its mentions and links
 //	words.go, named.go, correct.go  what its words mean, which option they name, and which pick they correct
 //	secrets.go, aboutcard.go        what a model may not hear, and a question about a card
 //	operation.go                    a task, step by step
@@ -33,6 +34,9 @@ type Conversation struct {
 	asker access.Member
 	// unheard means that the turn's message may hold a secret, so that no model gets any of it.
 	unheard bool
+	// forwarded and references came with the turn's message.
+	forwarded  string
+	references []Reference
 	// named are the fields that the turn has given to a task.
 	named []string
 }

@@ -44,7 +44,7 @@ func (c *Conversation) takeAnswer(ctx context.Context, k *session.Task, text str
 }
 
 func (c *Conversation) supplyTyped(ctx context.Context, k *session.Task, tool *catalog.Tool, typed map[string]string) (reply.Reply, error) {
-	given, err := readValues(c.Turn, tool, nil, typed)
+	given, err := readValues(c.Turn, tool, nil, c.dereferenceAll(tool, typed))
 	if err != nil {
 		return reply.Reply{}, err
 	}
@@ -57,6 +57,7 @@ func (c *Conversation) answers(ctx context.Context, tool *catalog.Tool, name, te
 	if slices.Contains(tool.Sensitive, name) {
 		return true // It may be the secret, so it must not reach a model.
 	}
+	text = c.dereference(tool, name, text)
 	_, problem := tool.Asked.ReadTyped(name, text, c.LocalNow())
 	oneWord := !strings.ContainsFunc(text, unicode.IsSpace)
 	if c.modelRoutes() {
