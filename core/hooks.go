@@ -14,6 +14,7 @@ import (
 	"github.com/countersign-bot/countersign/core/internal/trace"
 	"github.com/countersign-bot/countersign/core/model"
 	"github.com/countersign-bot/countersign/internal/clock"
+	"github.com/countersign-bot/countersign/internal/digest"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
@@ -24,6 +25,10 @@ type Hooks struct {
 	Turn func(ctx context.Context, trace Trace)
 	// Changed is called when this process has stored a confirmation or changed one.
 	Changed func(ctx context.Context, confirmation Confirmation)
+	// Background is called, on the engine's own goroutine, after API calls for a confirmation that it made by itself:
+	// a plan's steps, a scheduled write, a timed undo or a status read. The trace has no Caller or Status.
+	// A call that waits for a plan's steps has them in its own trace too.
+	Background func(ctx context.Context, trace Trace)
 }
 
 // Trace is what happened during one call. It holds no credential or masked value.
@@ -38,9 +43,11 @@ type Trace struct {
 	Code   Code
 	// Confirmation is the id of the result's confirmation.
 	Confirmation string
-	Shortlist    []Candidate
-	ModelCalls   []ModelCall
-	APICalls     []APICall
+	// Task is the same for the calls that gather one request's values and picks. It is opaque, and may be empty.
+	Task       string
+	Shortlist  []Candidate
+	ModelCalls []ModelCall
+	APICalls   []APICall
 	// Usage is the sum over ModelCalls.
 	Usage model.Usage
 }
@@ -71,7 +78,9 @@ type APICall struct {
 	// Outcome is "done", "refused", "not_sent" or "unknown".
 	Outcome    string
 	HTTPStatus int
-	Duration   time.Duration
+	// Problem says in English why the call failed or its outcome is unknown, with the API's own message, masked.
+	Problem  string
+	Duration time.Duration
 }
 
 // report ends a call's span and log, and gives the host its trace.
@@ -103,10 +112,27 @@ func (in *invocation) report(ctx context.Context, span oteltrace.Span, result Re
 		return
 	}
 	done.ModelCalls = convert(recorded.ModelCalls, func(call trace.ModelCall) ModelCall { return ModelCall(call) })
-	done.APICalls = convert(recorded.APICalls, func(call trace.APICall) APICall {
-		return APICall{call.Purpose, call.Tool.Name, call.Tool.Request.API.Name, requestOf(call.Request), string(call.Outcome), call.HTTPStatus, call.Duration}
-	})
+	done.APICalls = convert(recorded.APICalls, apiCallOf)
+	if recorded.Task != "" {
+		done.Task = digest.Of("task", recorded.Task)
+	}
 	in.engine.hooks.Turn(ctx, done)
+}
+
+func (in *invocation) reportBackground(ctx context.Context, id state.ConfirmationID) {
+	if background, recorded := in.engine.hooks.Background, in.Trace; background != nil && len(recorded.APICalls) > 0 {
+		background(ctx, Trace{
+			Call: recorded.Call, Started: recorded.Started, Duration: clock.Since(in.Clock, recorded.Started),
+			Confirmation: string(id), APICalls: convert(recorded.APICalls, apiCallOf),
+		})
+	}
+}
+
+func apiCallOf(call trace.APICall) APICall {
+	return APICall{
+		Purpose: call.Purpose, Tool: call.Tool.Name, API: call.Tool.Request.API.Name, Request: requestOf(call.Request),
+		Outcome: string(call.Outcome), HTTPStatus: call.HTTPStatus, Problem: call.Problem.String(), Duration: call.Duration,
+	}
 }
 
 func (in *invocation) reportChange(ctx context.Context, r approval.Record, now time.Time) {

@@ -90,6 +90,7 @@ func (e *Engine) goOn(ctx context.Context, id state.ConfirmationID, vouched acce
 // sendStretch keeps the card in hand from step to step, so that a plan's cost is in line with its length.
 func (in *invocation) sendStretch(ctx context.Context, id state.ConfirmationID) (more bool, err error) {
 	defer in.API.Close(ctx)
+	defer in.reportBackground(ctx, id)
 	t, err := in.load(ctx, state.Query{Confirmation: id})
 	if err != nil {
 		return false, err

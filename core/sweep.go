@@ -97,6 +97,7 @@ func (in *invocation) handleDue(ctx context.Context, id state.ConfirmationID) er
 		return err
 	}
 	c, err := in.fireTimer(ctx, t)
+	in.reportBackground(ctx, id)
 	if c == nil || err != nil {
 		return err
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/countersign-bot/countersign/core/internal/session"
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/expr"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // statusReads takes a tool that may be nil.
@@ -117,6 +118,9 @@ func (m *Manager) readAs(ctx context.Context, c *Card, tool *catalog.Tool, args 
 	answer, err := m.API.Read(ctx, apicall.Status, c.Requester, tool, ready.Values, prepared)
 	if calls := m.Trace.APICalls; c.Masked && len(calls) > earlier {
 		calls[earlier].Request = request.Prepared{Method: prepared.Method} // It may be made of what the card masks.
+		if answer.Status != 0 {
+			calls[earlier].Problem = messages.Message{} // The API's words may repeat that.
+		}
 	}
 	return answer.Body, err
 }

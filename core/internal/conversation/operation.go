@@ -89,6 +89,7 @@ func (c *Conversation) dropReplacedTasks(tool *catalog.Tool) {
 
 // supply keeps the valid values, and goes on unless there were others.
 func (c *Conversation) supply(ctx context.Context, k *session.Task, tool *catalog.Tool, given values) (reply.Reply, error) {
+	c.Trace.Task = k.Seed
 	maps.Copy(k.Args, given.valid)
 	k.Unheard, c.named = k.Unheard || c.unheard && len(given.valid) > 0, slices.Collect(maps.Keys(given.valid))
 	if err := turn.CheckArgsSize(len(jsonvalue.Encode(k.Args))); err != nil {
@@ -109,6 +110,7 @@ func (c *Conversation) supply(ctx context.Context, k *session.Task, tool *catalo
 
 // advance takes a task as far as it can go without its person.
 func (c *Conversation) advance(ctx context.Context, k *session.Task) (reply.Reply, error) {
+	c.Trace.Task = k.Seed
 	tool, err := c.startable(ctx, k)
 	if err != nil {
 		return reply.Reply{}, err
@@ -176,6 +178,7 @@ func preference(k *session.Task, tool *catalog.Tool, labels []string) flow.Prefe
 // takeStep performs the step that needs the person, or that ends the operation.
 func (c *Conversation) takeStep(ctx context.Context, k *session.Task, tool *catalog.Tool, step flow.Step) (answer reply.Reply, err error) {
 	defer func() { c.tellAssumed(k, answer) }()
+	c.Trace.Task = k.Seed
 	switch step := step.(type) {
 	case flow.Ask:
 		return c.ask(k, tool, step)

@@ -18,6 +18,7 @@ import (
 	"github.com/countersign-bot/countersign/core/model"
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/clock"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 var spans = otel.Tracer("github.com/countersign-bot/countersign/core")
@@ -29,8 +30,10 @@ type Recorder struct {
 	Started time.Time
 	// User and RequestID go on every log line.
 	User, RequestID string
-	Shortlist       []route.Candidate
-	APICalls        []APICall
+	// Task is the seed of the operation that the call worked on. It is not for showing.
+	Task      string
+	Shortlist []route.Candidate
+	APICalls  []APICall
 
 	// mu guards these two, to which recalling tools adds from several goroutines.
 	mu         sync.Mutex
@@ -57,6 +60,7 @@ type APICall struct {
 	Request    request.Prepared
 	Outcome    request.Outcome
 	HTTPStatus int
+	Problem    messages.Message
 	Duration   time.Duration
 }
 
@@ -103,7 +107,11 @@ func (r *Recorder) API(ctx context.Context, purpose string, tool *catalog.Tool, 
 		span.SetAttributes(attribute.String("countersign.tool", tool.Name), attribute.String("countersign.api", tool.Request.API.Name),
 			attribute.String("countersign.outcome", string(answer.Outcome)), attribute.Int("http.response.status_code", answer.Status))
 	}
-	r.APICalls = append(r.APICalls, APICall{purpose, tool, shown, answer.Outcome, answer.Status, clock.Since(r.clock, started)})
+	problem := answer.Problem
+	if tool.Response.OnlyRequester && answer.Status != 0 && !problem.IsZero() {
+		problem = messages.AnsweredWithStatus(answer.Status)
+	}
+	r.APICalls = append(r.APICalls, APICall{purpose, tool, shown, answer.Outcome, answer.Status, problem, clock.Since(r.clock, started)})
 	return answer
 }
 
