@@ -41,6 +41,7 @@ func (l layout) field(index int, source core.Field, value string) (field Field, 
 		Hint:      units.Line(hint.String(), l.limits.FieldHint),
 		Kind:      source.Kind,
 		Required:  source.Required && !kept,
+		Sensitive: source.Sensitive,
 		MaxLength: l.limits.FieldValue,
 		Value:     value,
 	}

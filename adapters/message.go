@@ -138,6 +138,8 @@ type Field struct {
 	Hint     string
 	Kind     core.FieldKind
 	Required bool
+	// Sensitive asks for a box that hides what is typed, where the platform has one.
+	Sensitive bool
 	// Multiline asks for a tall box.
 	Multiline bool
 	// Choices, if any, are all the values that the field takes, and fit a [Menu].

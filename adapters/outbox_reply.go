@@ -55,6 +55,9 @@ func (o *outbox) deliverReply(ctx context.Context, delivery state.Delivery, atte
 			return err
 		}
 	}
+	if err := o.pointToSuccessor(ctx, r); err != nil {
+		return err
+	}
 	if r.origin.Call.onCard() {
 		// Undo alone may go on in the presser's conversation.
 		if err := o.refreshPressedCard(ctx, r); err != nil || r.origin.Call != callUndo {
