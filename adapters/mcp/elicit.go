@@ -25,20 +25,22 @@ func (a *agent) handler(run func(context.Context, json.RawMessage) (core.Result,
 	return func(ctx context.Context, call *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		var result core.Result
 		var err error
-		if answer, ok := call.Params.InputResponses[choiceKey].(*sdk.ElicitResult); ok && call.Params.RequestState != "" {
+		answer, _ := call.Params.InputResponses[choiceKey].(*sdk.ElicitResult)
+		if answer != nil && call.Params.RequestState != "" {
 			result, err = a.takeChoice(ctx, call.Params.RequestState, answer)
 		} else {
+			answer = nil
 			result, err = run(ctx, call.Params.Arguments)
 		}
-		for err == nil && result.Status == core.StatusNeedsSelection && canElicit(call.ClientCapabilities()) {
+		for err == nil && result.Status == core.StatusNeedsSelection && !declined(answer) && canElicit(call.ClientCapabilities()) {
 			menu := result.Selection
 			if menu.Many > 0 && call.ProtocolVersion() < multiSelectProtocol {
 				break // The options come back instead.
 			} else if call.ProtocolVersion() >= roundTripProtocol {
 				return &sdk.CallToolResult{InputRequests: sdk.InputRequestMap{choiceKey: question(menu)}, RequestState: menu.ID}, nil
 			}
-			answer, unasked := call.Session.Elicit(ctx, question(menu))
-			if unasked != nil {
+			var unasked error
+			if answer, unasked = call.Session.Elicit(ctx, question(menu)); unasked != nil {
 				break // The options come back instead.
 			}
 			result, err = a.takeChoice(ctx, menu.ID, answer)
@@ -46,9 +48,12 @@ func (a *agent) handler(run func(context.Context, json.RawMessage) (core.Result,
 		if err != nil {
 			return nil, a.unavailable(ctx, err)
 		}
-		return toolResult(result)
+		return toolResult(result, declined(answer))
 	}
 }
+
+// declined does not mean that a person said no: some clients that can elicit decline every question unseen.
+func declined(answer *sdk.ElicitResult) bool { return answer != nil && answer.Action != "accept" }
 
 func canElicit(client *sdk.ClientCapabilities) bool {
 	return client != nil && client.Elicitation != nil && (client.Elicitation.Form != nil || client.Elicitation.URL == nil)
@@ -111,8 +116,8 @@ func question(menu *core.Selection) *sdk.ElicitParams {
 }
 
 func (a *agent) takeChoice(ctx context.Context, selection string, answer *sdk.ElicitResult) (core.Result, error) {
-	if answer.Action != "accept" {
-		return a.engine.Cancel(ctx, core.CancelRequest{Caller: a.caller, Prompt: selection})
+	if declined(answer) {
+		return a.engine.Prompt(ctx, core.PromptRequest{Caller: a.caller, ID: selection})
 	}
 	chosen, _, _ := picks.Read(map[string]any{choiceKey: answer.Content[choiceKey]}) // The engine refuses an answer that names nothing.
 	return a.engine.SelectMany(ctx, core.SelectManyRequest{Caller: a.caller, Selection: selection, Options: chosen[choiceKey]})

@@ -3,6 +3,7 @@ package mcp_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"log/slog"
 	"net/http"
@@ -15,6 +16,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/countersign-bot/countersign/adapters/mcp"
@@ -190,7 +192,15 @@ func TestListsWhatTheAgentMayUse(t *testing.T) {
 		t.Errorf("tools: %q", got)
 	}
 	c.call(core.StatusFailed, "list_salaries", `{}`)
-	c.call(core.StatusFailed, "countersign-catalog", `{}`)
+	for _, unknown := range []string{"countersign-catalog", "no_such_tool"} {
+		_, err := c.session.CallTool(t.Context(), &sdk.CallToolParams{Name: unknown})
+		if refused, ok := errors.AsType[*jsonrpc.Error](err); !ok || refused.Code != -32602 {
+			t.Errorf("%s gave %v", unknown, err)
+		}
+	}
+	if list.CacheScope != "private" {
+		t.Errorf("the list's cache scope is %q", list.CacheScope)
+	}
 	if read := c.call(core.StatusCompleted, "list_orders", `{}`); !strings.Contains(string(read.Data), "9007199254740993") {
 		t.Errorf("data: %s", read.Data)
 	}
@@ -278,9 +288,10 @@ func TestChoiceGoesToThePersonWhereTheClientCanAsk(t *testing.T) {
 	for _, protocol := range []string{"2025-06-18", "2025-11-25", "2026-07-28"} {
 		r := newRig(t)
 		for _, transport := range []sdk.Transport{r.overHTTP("CODER_TOKEN"), r.overPipes()} {
-			actions := make(chan string, 2)
+			actions := make(chan string, 3)
 			actions <- "accept"
 			actions <- "decline"
+			actions <- "cancel"
 			c := r.connect(transport, protocol, &sdk.ClientOptions{ElicitationHandler: func(_ context.Context, asked *sdk.ElicitRequest) (*sdk.ElicitResult, error) {
 				var schema struct {
 					Properties struct {
@@ -295,7 +306,13 @@ func TestChoiceGoesToThePersonWhereTheClientCanAsk(t *testing.T) {
 			if card := c.call(core.StatusNeedsConfirmation, "refund_order", `{"amount":5}`).Confirmation; card.Summary != "Refund 5 for Mouse" {
 				t.Errorf("%s: %+v", protocol, card)
 			}
-			c.call(core.StatusCancelled, "refund_order", `{"amount":6}`)
+			for _, amount := range []string{"6", "7"} {
+				left := c.call(core.StatusNeedsSelection, "refund_order", `{"amount":`+amount+`}`)
+				card := c.call(core.StatusNeedsConfirmation, "countersign-select", `{"selection":"`+left.Selection.ID+`","option":"Keyboard"}`).Confirmation
+				if !strings.Contains(left.Text, "gave no choice") || card.Summary != "Refund "+amount+" for Keyboard" {
+					t.Errorf("%s: %q, and then %q", protocol, left.Text, card.Summary)
+				}
+			}
 		}
 	}
 }
@@ -309,7 +326,7 @@ func TestAgentAndPersonAreToldOfACutList(t *testing.T) {
 	r.connect(r.overPipes(), "2025-11-25", &sdk.ClientOptions{ElicitationHandler: func(_ context.Context, asked *sdk.ElicitRequest) (*sdk.ElicitResult, error) {
 		told <- asked.Params.Message
 		return &sdk.ElicitResult{Action: "decline"}, nil
-	}}).call(core.StatusCancelled, "refund_order", `{"amount":6}`)
+	}}).call(core.StatusNeedsSelection, "refund_order", `{"amount":6}`)
 	for range 2 {
 		if text := <-told; !strings.Contains(text, "there may be more") {
 			t.Errorf("told %q", text)

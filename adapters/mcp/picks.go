@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 
 	"github.com/countersign-bot/countersign/core"
-	"github.com/countersign-bot/countersign/internal/backend"
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
 )
@@ -15,7 +14,7 @@ const picksArgument = "countersign-picks"
 // inputOf adds picksArgument to the schema of a tool that has a menu.
 func (a *agent) inputOf(tool core.Tool) json.RawMessage {
 	menus := jsonvalue.Object{}
-	if declared := backend.Of(a.engine).Catalog().ToolByName[tool.Name]; declared != nil {
+	if declared := a.declared(tool.Name); declared != nil {
 		addMenus(menus, declared)
 	}
 	var schema jsonvalue.Object

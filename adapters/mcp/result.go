@@ -54,7 +54,7 @@ func confirmationOf(card *core.Confirmation) *confirmation {
 	return shown
 }
 
-func toolResult(result core.Result) (*sdk.CallToolResult, error) {
+func toolResult(result core.Result, declined bool) (*sdk.CallToolResult, error) {
 	out := answer{Status: result.Status, Text: result.Text, Data: result.Data, Missing: result.Missing, Error: result.Error}
 	if len(out.Data) > maxData {
 		out.Data = nil
@@ -73,7 +73,11 @@ func toolResult(result core.Result) (*sdk.CallToolResult, error) {
 			menu.Options, menu.Partial = menu.Options[:maxOptions], true
 		}
 		out.Selection = &menu
-		out.Text = noteIfPartial(&menu, menuText(result.Selection))
+		words := menuText(result.Selection)
+		if declined {
+			words = messages.Sentences(messages.MCPNotChosen, words)
+		}
+		out.Text = noteIfPartial(&menu, words)
 	case result.Status == core.StatusNeedsInput:
 		out.Text = missingText(result.Missing).String()
 	}

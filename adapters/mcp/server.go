@@ -8,13 +8,20 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
+	"net/http"
 	"runtime/debug"
+	"slices"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/alias"
+	"github.com/countersign-bot/countersign/internal/backend"
+	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/messages"
 )
 
@@ -46,10 +53,10 @@ type agent struct {
 }
 
 // The tools that a caller may use change with roles and reloads, so they are not
-// registered one by one: each call to one is passed to this handler, with its name in the context.
+// registered one by one: each call to one is passed to this handler, with the tool in the context.
 const catalogTool = "countersign-catalog"
 
-type toolNameKey struct{}
+type toolKey struct{}
 
 func newServer(engine *core.Engine, name string, options Options) *sdk.Server {
 	a := &agent{engine: engine, caller: core.Caller{Platform: core.AgentPlatform, User: name}, log: options.Logger}
@@ -62,6 +69,8 @@ func newServer(engine *core.Engine, name string, options Options) *sdk.Server {
 	}
 	server := sdk.NewServer(about, &sdk.ServerOptions{
 		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
+		// Each agent has a list of its own, which a shared gateway must not give to another.
+		SetCacheable: func(_ context.Context, _ sdk.Request, c *sdk.Cacheable) { c.CacheScope = "private" },
 	})
 	server.AddTool(&sdk.Tool{Name: catalogTool, InputSchema: json.RawMessage(`{"type":"object"}`)}, a.handler(a.invoke))
 	server.AddTool(statusDefinition, a.handler(a.status))
@@ -75,7 +84,11 @@ func (a *agent) offerCatalog(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
 		if call, ok := request.(*sdk.CallToolRequest); ok && call.Params != nil {
 			if name := call.Params.Name; name != statusTool && name != selectTool && name != withdrawTool {
-				ctx, call.Params.Name = context.WithValue(ctx, toolNameKey{}, name), catalogTool
+				tool := a.declared(name)
+				if tool == nil || !tool.Routable {
+					return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("unknown tool %.64q", name)}
+				}
+				ctx, call.Params.Name = context.WithValue(ctx, toolKey{}, tool), catalogTool
 			}
 		}
 		result, err := next(ctx, method, request)
@@ -100,11 +113,27 @@ func (a *agent) tools(ctx context.Context) ([]*sdk.Tool, error) {
 			description += " This only asks for the write: it is sent once people approve it."
 		}
 		tools = append(tools, &sdk.Tool{
-			Name: tool.Name, Title: tool.Title, Description: description, InputSchema: a.inputOf(tool),
-			Annotations: &sdk.ToolAnnotations{ReadOnlyHint: read, DestructiveHint: new(tool.Effect == "destructive")},
+			Name: tool.Name, Title: tool.Title, Description: description, InputSchema: alias.Schema(a.inputOf(tool)),
+			Annotations: &sdk.ToolAnnotations{ReadOnlyHint: read, DestructiveHint: destructiveHint(tool, a.declared(tool.Name))},
 		})
 	}
 	return append(tools, statusDefinition, selectDefinition, withdrawDefinition), nil
+}
+
+// declared is nil for a tool that the configuration in force lacks.
+func (a *agent) declared(name string) *catalog.Tool {
+	return backend.Of(a.engine).Catalog().ToolByName[name]
+}
+
+// destructiveHint is left out for a write that may overwrite or remove, since false promises that it only adds.
+func destructiveHint(tool core.Tool, declared *catalog.Tool) *bool {
+	changes := func(used *catalog.Tool) bool {
+		return slices.Contains([]string{http.MethodPut, http.MethodPatch, http.MethodDelete}, used.Request.Method)
+	}
+	if tool.Effect == "write" && (declared == nil || slices.ContainsFunc(append(declared.Covers(), declared), changes)) {
+		return nil
+	}
+	return new(tool.Effect == "destructive")
 }
 
 // unavailable logs a store's failure and keeps its text from the client.

@@ -8,7 +8,9 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/alias"
 	"github.com/countersign-bot/countersign/internal/backend"
+	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/picks"
@@ -81,8 +83,8 @@ func (a *agent) invoke(ctx context.Context, raw json.RawMessage) (core.Result, e
 		return failure(core.CodeInvalidInput, messages.MCPBadPicks(picksArgument)), nil
 	}
 	delete(args, picksArgument)
-	name, _ := ctx.Value(toolNameKey{}).(string)
-	return a.engine.Invoke(ctx, core.InvokeRequest{Caller: a.caller, Tool: name, Args: args, Picks: picked})
+	tool, _ := ctx.Value(toolKey{}).(*catalog.Tool)
+	return a.engine.Invoke(ctx, core.InvokeRequest{Caller: a.caller, Tool: tool.Name, Args: alias.Restore(tool.Offered.ForModel(), args), Picks: picked})
 }
 
 func (a *agent) choose(ctx context.Context, raw json.RawMessage) (core.Result, error) {
