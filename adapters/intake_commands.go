@@ -71,12 +71,19 @@ func (in *intake) planConnect(ctx context.Context, j job, word string, withToken
 		return queued(j.saying(messages.ChatNoPersonalAPIs))
 	}
 	api := chosenAPI(apis, word)
-	if j.Event.Kind == EventCommand && !withToken {
+	words := messages.ChatGiveToken
+	switch signsIn := in.engine.SignsIn(api); {
+	case signsIn && !withToken:
+		return queued(j.calling(callConnect, api))
+	case signsIn:
+		words = messages.SignInNeeded(api)
+	case api == "" && !withToken && slices.ContainsFunc(apis, in.engine.SignsIn):
+		return queued(j.saying(messages.SignInWhich(commaList(apis))))
+	case j.Event.Kind == EventCommand && !withToken:
 		next, err := in.openForm(ctx, j.calling(callConnect, api), connectForm(api, apis), messages.ButtonConnect)
 		return next, cmp.Or(err, in.notes.saveOffer(ctx, j.Event, api))
 	}
 	id, err := in.notes.saveConnectDraft(ctx, j.Event, api, apis)
-	words := messages.ChatGiveToken
 	if withToken {
 		words = messages.Sentences(messages.ChatTokenInMessage, words)
 	}

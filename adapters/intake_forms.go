@@ -33,6 +33,9 @@ func (in *intake) planReopen(ctx context.Context, j job, id control.ID) (plan, e
 	if err != nil || !problem.IsZero() {
 		return plan{job: j.saying(problem), now: true}, err
 	}
+	if d.Job.Call == callConnect && in.engine.SignsIn(d.Job.Target) { // There is nothing to fill in: each press gets a new link.
+		return queued(d.submitted(j.Event))
+	}
 	return plan{ack: Ack{Form: in.layout.formPage(id.Target, d, id.Page)}}, nil
 }
 

@@ -10,9 +10,13 @@ import (
 )
 
 // Connect stores the caller's own token for an API. If the caller's conversation
-// has an operation that was waiting for it, that goes on.
+// has an operation that was waiting for it, that goes on. With no token, for an
+// API that [Engine.SignsIn], it gives a private link that does the same.
 func (e *Engine) Connect(ctx context.Context, r CredentialRequest) (Result, error) {
 	return e.changeToken(ctx, "connect", r, func(ctx context.Context, c *conversation.Conversation) (reply.Reply, error) {
+		if r.Token == "" && e.tokens.SignsIn(c.Catalog.APIs[r.API]) {
+			return e.linkReply(ctx, c, r)
+		}
 		if err := e.tokens.Put(ctx, c.Caller.Party, r.API, r.Token); err != nil {
 			return reply.Reply{}, err
 		}

@@ -56,6 +56,9 @@ type Options struct {
 	// by commas, newest first. They are required where the catalog has personal
 	// tokens or sensitive arguments.
 	CredentialKeys string
+	// PublicURL is where browsers reach [Engine.SignInHandler], without the /oauth/. If it is
+	// empty, nobody can sign in, and an `oauth2_user` API takes tokens as a `user` one does.
+	PublicURL string
 	// Transport, if set, replaces the network for calls to APIs and subscriptions. It must not follow
 	// redirects or repeat a request, and the dial guard of restricted mode is then its own job.
 	Transport http.RoundTripper
@@ -112,6 +115,10 @@ func New(ctx context.Context, options Options) (*Engine, error) {
 	if err != nil {
 		return nil, fmt.Errorf("BOT_CREDENTIAL_KEYS: %w", err)
 	}
+	publicURL, err := readPublicURL(options.PublicURL)
+	if err != nil {
+		return nil, fmt.Errorf("BOT_PUBLIC_URL: %w", err)
+	}
 	store, hidden := options.Store.open(), backend.HiddenIn(&options.injected)
 	if hidden.ThrowAwayKey {
 		keys = keys.WithoutSigners()
@@ -119,10 +126,11 @@ func New(ctx context.Context, options Options) (*Engine, error) {
 	sources := hidden.Sources
 	sources.Clock, sources.Random = cmp.Or(sources.Clock, clock.System), cmp.Or(sources.Random, random.New())
 	e := &Engine{
-		store: store, transport: options.Transport, hooks: options.Hooks, log: cmp.Or(options.Logger, slog.Default()),
-		tokens: apicall.Tokens{Store: store, Keys: keys}, pauses: retry.Pauses(sources), throwAwayKey: hidden.ThrowAwayKey, visitor: hidden.Visitor,
+		store: guardingFacts(store), transport: options.Transport, hooks: options.Hooks, log: cmp.Or(options.Logger, slog.Default()),
+		tokens: apicall.Tokens{Store: store, Keys: keys, Clock: sources.Clock, Random: sources.Random, PublicURL: publicURL},
+		pauses: retry.Pauses(sources), throwAwayKey: hidden.ThrowAwayKey, visitor: hidden.Visitor,
 		services: turn.Services{
-			Store: store, Keys: keys, Clock: sources.Clock, Random: sources.Random,
+			Store: factGuard{store}, Keys: keys, Clock: sources.Clock, Random: sources.Random,
 			Limiter: limit.New(store, sources.Clock), Platforms: &access.Platforms{},
 		},
 	}

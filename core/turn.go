@@ -69,6 +69,9 @@ func (e *Engine) run(ctx context.Context, c call, query state.Query, do work) (R
 	defer span.End()
 	defer in.API.Close(context.WithoutCancel(ctx))
 	result, err := in.complete(ctx, query, do)
+	if err == nil {
+		result, err = in.withLink(ctx, result)
+	}
 	in.report(ctx, span, result, err)
 	return result, err
 }
@@ -81,7 +84,11 @@ func (e *Engine) runWithoutReceipt(ctx context.Context, name string, caller Call
 
 // complete is the order of a turn: load, replay or work, and then commit or send.
 func (in *invocation) complete(ctx context.Context, query state.Query, do work) (Result, error) {
-	if refused, ok := reply.OfRefusal(in.identify()); ok {
+	err := in.identify()
+	if err == nil {
+		ctx, err = in.API.Carry(ctx, in.caller.Tokens)
+	}
+	if refused, ok := reply.OfRefusal(err); ok {
 		return render(in.Language(), refused), nil
 	}
 	query.Receipts = in.receipts

@@ -47,7 +47,7 @@ func TestAgentCanOnlyAsk(t *testing.T) {
 	card := ci.call("POST /v1/invoke", release, 200, `"agent":"ci"`)
 	for _, route := range httpapi.Routes() {
 		if slices.Contains([]string{"invoke", "answer", "select", "search", "cancel"}, route[strings.LastIndex(route, "/")+1:]) {
-			for _, field := range []string{`"user":"fay"`, `"user":""`, `"name":"Fay"`, `"context":{}`} {
+			for _, field := range []string{`"user":"fay"`, `"user":""`, `"name":"Fay"`, `"context":{}`, `"tokens":{}`} {
 				ci.call(route, `{"session":"s",`+field+`}`, 400, "An agent cannot give")
 			}
 		} else {

@@ -28,6 +28,7 @@ var fields = map[string]kind{
 	"user":         aString,
 	"name":         aString,
 	"context":      anObject,
+	"tokens":       aForm,
 	"session":      aString,
 	"request_id":   aString,
 	"text":         aString,

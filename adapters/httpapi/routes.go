@@ -57,7 +57,7 @@ var routes = map[string]map[string]route{
 	"/v1/events":  post("user session", "", events, "List the messages of the hooks that post in a session"),
 	"/v1/offer":   post("user session offer", "", offer, "Press an event's button"),
 	"/v1/credentials": {
-		http.MethodPut:    takes("user api token", "", connect, "Store the user's own token"),
+		http.MethodPut:    takes("user api", "token", connect, "Store the user's own token, or get a link to sign in"),
 		http.MethodDelete: takes("user api", "token", disconnect, "Delete the user's own token"),
 	},
 }
@@ -152,6 +152,9 @@ func reveal(ctx context.Context, e *core.Engine, b body) (answer, error) {
 }
 
 func connect(ctx context.Context, e *core.Engine, b body) (answer, error) {
+	if b.text("token") == "" && !e.SignsIn(b.text("api")) {
+		return *invalid(messages.HTTPFieldMissing(`"token"`)), nil
+	}
 	return answered(e.Connect(ctx, core.CredentialRequest{Caller: b.caller(), API: b.text("api"), Token: b.text("token")}))
 }
 

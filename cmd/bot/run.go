@@ -70,6 +70,7 @@ func (s *service) routes() http.Handler {
 	mux.Handle("/v1/", api)
 	mux.Handle("/hooks/", s.telemetry.CountHooks(s.app.Engine, api))
 	mux.Handle("/mcp", mcp.Handler(s.app.Engine, mcp.Options{}))
+	mux.Handle("/oauth/", s.app.Engine.SignInHandler())
 	s.mountOperatorView(mux)
 	if s.platforms.SlackHTTP != nil {
 		mux.Handle("/slack/", s.platforms.SlackHTTP)
@@ -94,6 +95,12 @@ func (s *service) prepare(ctx context.Context) (*config.Catalog, error) {
 		return nil, err
 	}
 	app.LogWarnings(ctx, compiled)
+	if err := app.CheckPublicURL(compiled); err != nil {
+		return nil, err
+	}
+	if s.httpAddress == "" && app.SignInAPI(compiled) != "" {
+		slog.WarnContext(ctx, "sign-in links will work only if another replica serves BOT_PUBLIC_URL, because this one has no --http ADDR")
+	}
 	switch s.platforms, err = app.PlatformsFromEnv(); {
 	case err != nil:
 		return nil, err

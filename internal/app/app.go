@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"os"
 	"strings"
+	"sync"
 
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/core/config"
@@ -38,18 +39,20 @@ type App struct {
 	Store  *Store
 	// MadeUpKey means that a throw-away key is in use.
 	MadeUpKey bool
+	// servesSignIn is for a person at a terminal, who has no other server.
+	servesSignIn bool
 }
 
 // Open builds the models, opens the store and makes the engine. Call [App.Close] afterwards.
 func Open(ctx context.Context, options Options) (*App, error) {
-	engine := core.Options{Catalog: options.Catalog, Hooks: options.Hooks, CredentialKeys: Getenv("BOT_CREDENTIAL_KEYS")}
+	engine := core.Options{Catalog: options.Catalog, Hooks: options.Hooks, CredentialKeys: Getenv("BOT_CREDENTIAL_KEYS"), PublicURL: Getenv("BOT_PUBLIC_URL")}
 	var err error
 	if !options.NoModels {
 		if engine.Models, err = providers.FromCatalog(options.Catalog); err != nil {
 			return nil, err
 		}
 	}
-	a := &App{}
+	a := &App{servesSignIn: options.ThrowAwayKey && SignInAPI(options.Catalog) != ""}
 	backend.HiddenIn(&engine).Visitor = options.Storage != Durable
 	// A key seals everything, so one that is not needed would only hide this process's cards from the next.
 	if a.MadeUpKey = options.ThrowAwayKey && engine.CredentialKeys == "" && Declared(options.Catalog).WhatNeedsKeys() != ""; a.MadeUpKey {
@@ -76,14 +79,22 @@ func (a *App) WithBackground(ctx context.Context, work func(context.Context) err
 		defer stop()
 		background <- a.Engine.Run(ctx)
 	}()
+	var pages sync.WaitGroup
+	if a.servesSignIn {
+		pages.Go(func() { a.serveSignIn(ctx) })
+	}
 	err := work(ctx)
 	stop()
+	pages.Wait()
 	return cmp.Or(err, <-background)
 }
 
 // Reload compiles the source again. If that fails, the configuration in force stays.
 func (a *App) Reload(ctx context.Context, source *Source) error {
 	compiled, err := source.Load()
+	if err == nil {
+		err = CheckPublicURL(compiled)
+	}
 	if err != nil {
 		return err
 	}

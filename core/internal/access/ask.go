@@ -84,7 +84,7 @@ func (c *Checker) MayConnect(who state.Party, name string) error {
 		return refusal.New(refusal.Forbidden, messages.AgentCannotConnect)
 	case api == nil:
 		return refusal.New(refusal.NotFound, messages.NoSuchAPI)
-	case api.Auth.Type != catalog.AuthUser:
+	case !api.Auth.Personal():
 		return refusal.New(refusal.InvalidInput, messages.NoPersonalTokens(name))
 	case c.IsOutsider(who):
 		return refusal.New(refusal.Forbidden, messages.OutsiderRefused)

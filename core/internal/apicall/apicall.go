@@ -15,6 +15,7 @@ import (
 	"github.com/countersign-bot/countersign/core/internal/session"
 	"github.com/countersign-bot/countersign/core/internal/trace"
 	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/clock"
 	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/redact"
 	"github.com/countersign-bot/countersign/internal/state"
@@ -45,6 +46,8 @@ type Client struct {
 	Unlimited bool
 	// Ahead is how many requests of a plan are still to come.
 	Ahead int
+	// renewed are the tokens that this call has got by renewing, by API.
+	renewed map[string]string
 }
 
 // Call is a request that may go ahead.
@@ -57,9 +60,17 @@ type Call struct {
 
 // Authorize passes a request, which is made for owner, through all that may stop it unsent.
 func (c *Client) Authorize(ctx context.Context, owner state.Party, tool *catalog.Tool, values flow.Values, prepared request.Prepared) (Call, error) {
-	token, err := c.token(ctx, owner, tool.Request.API)
+	api, started := tool.Request.API, c.Tokens.Clock.Now()
+	before := c.renewed[api.Name]
+	token, err := c.token(ctx, owner, api)
 	if err != nil {
 		return Call{}, err
+	}
+	// A write's time is already running. It starts again with all of it, rather than end as unknown for the want of some.
+	if tool.Effect != catalog.Read && c.renewed[api.Name] != before && clock.Since(c.Tokens.Clock, started) > slowRenewal {
+		late := notRenewed(api)
+		late.Brief = true
+		return Call{}, late
 	}
 	if !c.Unlimited {
 		if err := c.Limiter.Charge(ctx, limit.APICalls(c.Catalog).For(c.Ahead)); err != nil {
@@ -120,6 +131,13 @@ func (c *Client) Read(ctx context.Context, purpose Purpose, owner state.Party, t
 	if answer.Usable() {
 		return answer, nil
 	}
+	if answer.Status == http.StatusUnauthorized {
+		if again, err := c.renewRefused(ctx, owner, tool.Request.API, call.Token); err != nil {
+			return answer, err
+		} else if again {
+			return c.Read(ctx, purpose, owner, tool, values, prepared)
+		}
+	}
 	return answer, Refusal(tool.Request.API, answer)
 }
 
@@ -147,7 +165,7 @@ func (c *Client) Resolve(ctx context.Context, owner state.Party, facts *session.
 // Refusal is how a person hears of an answer that is not usable.
 func Refusal(api *catalog.API, answer request.Result) *refusal.Error {
 	switch {
-	case api.Auth.Type == catalog.AuthUser && answer.Status == http.StatusUnauthorized:
+	case api.Auth.Personal() && answer.Status == http.StatusUnauthorized:
 		return &refusal.Error{Code: refusal.NotConnected, Message: messages.TokenRefused(api.Name), Connect: api.Name}
 	case answer.Outcome == request.NotSent:
 		return refusal.New(refusal.Unavailable, answer.Problem)
