@@ -30,6 +30,7 @@ func (c *compiler) api(p pair) *catalog.API {
 		RootCAs:           c.rootCAs(f),
 		ClientCertificate: c.clientCertificate(f),
 	}
+	findPathSecrets(api, f.get("base_url"))
 	if f.has("headers") {
 		api.Headers, api.SecretHeaders = c.fixedHeaders(f)
 	}

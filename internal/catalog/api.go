@@ -4,6 +4,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"net/url"
+	"strings"
 	"time"
 
 	"golang.org/x/oauth2/clientcredentials"
@@ -16,7 +17,10 @@ type API struct {
 	Name       string
 	// BaseURL is absolute, with no trailing slash, query, fragment or user.
 	BaseURL string
-	Auth    Auth
+	// PathSecrets are the parts of its path that may be secret, and MaskedPath is the path with masks for them.
+	PathSecrets []string
+	MaskedPath  string
+	Auth        Auth
 	// Headers go with every request, unless its tool sets the same one. Cards show them.
 	Headers map[string]string
 	// SecretHeaders are credentials, attached beside Auth's as a request leaves.
@@ -31,6 +35,13 @@ type API struct {
 	RootCAs *x509.CertPool
 	// ClientCertificate is nil without mutual TLS.
 	ClientCertificate *tls.Certificate
+}
+
+// Path is that of BaseURL, as it is written there.
+func (a *API) Path() string {
+	_, rest, _ := strings.Cut(a.BaseURL, "://")
+	host, _, _ := strings.Cut(rest, "/")
+	return rest[len(host):]
 }
 
 // TLS returns new settings for connections to the API and its token endpoint.

@@ -1,5 +1,5 @@
 // Package redact removes credentials and private fields from values.
-// It never changes what it is given. A secret of fewer than six bytes is not looked for.
+// It never changes what it is given. A secret of fewer than six bytes is looked for only by [Echoes] and [EchoesIn].
 package redact
 
 import (
@@ -16,17 +16,24 @@ const minSecretLength = 6
 
 // Text replaces each secret in text. Secrets that overlap go together, so that no part of either is left.
 func Text(text string, secrets []string) string {
+	return cover(text, secrets, func(from, to int) bool { return to-from >= minSecretLength })
+}
+
+// cover replaces the occurrences that count.
+func cover(text string, secrets []string, counts func(from, to int) bool) string {
 	var covered []bool
 	for _, secret := range secrets {
-		for from := 0; len(secret) >= minSecretLength; from++ {
+		for from := 0; len(secret) >= minEchoLength; from++ {
 			offset := strings.Index(text[from:], secret)
 			if offset < 0 {
 				break
 			}
+			if from += offset; !counts(from, from+len(secret)) {
+				continue
+			}
 			if covered == nil {
 				covered = make([]bool, len(text))
 			}
-			from += offset
 			for i := range len(secret) {
 				covered[from+i] = true
 			}

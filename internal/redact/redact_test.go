@@ -40,3 +40,16 @@ func TestValues(t *testing.T) {
 		}
 	}
 }
+
+func TestEchoesOfShortValues(t *testing.T) {
+	for text, want := range map[string]string{
+		"4821, PIN4821 and '4821'.": "[redacted], PIN[redacted] and '[redacted]'.",
+		"148210 48215":              "148210 48215",
+		"cat in a catalog":          "[redacted] in a catalog",
+		"7 xs3cretx":                "7 x[redacted]x",
+	} {
+		if got := EchoesIn(text, []string{"4821", "cat", "7", "", "s3cret"}); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

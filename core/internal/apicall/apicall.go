@@ -80,7 +80,7 @@ func (c *Client) Authorize(ctx context.Context, owner state.Party, tool *catalog
 	if err := c.Circuits.admit(ctx, tool); err != nil {
 		return Call{}, err
 	}
-	return Call{request.Call{Tool: tool, Request: prepared, Token: token, Env: &values.Real, Public: new(values.Public())}, nil, values}, nil
+	return Call{request.Call{Tool: tool, Request: prepared, Token: token, Env: &values.Real, Public: new(values.Public()), Masked: values.Secrets()}, nil, values}, nil
 }
 
 // Send makes the call. Follow it with [Client.Report].

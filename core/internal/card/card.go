@@ -222,7 +222,7 @@ func (s *Set) chain(c *Card, entry approval.Audit) {
 	if actor := entry.Actor; actor != nil {
 		event.Actor, entry.Detail.Name, entry.Detail.Agent = actor.Identity(), actor.Name, actor.Agent
 	}
-	event.Detail = jsonvalue.Encode(entry.Detail)
+	event.Detail = audit.WithoutPathSecrets(s.Catalog, jsonvalue.Encode(entry.Detail))
 	event.Hash = audit.Hash(s.Keys, c.auditHash, event)
 	c.auditSeq, c.auditHash = event.Seq, event.Hash
 	s.audit = append(s.audit, event)

@@ -123,7 +123,7 @@ func learn(c *Card, w *Write, answer request.Result) expr.Learned {
 	}
 	var public any
 	if !tool.Response.OnlyRequester {
-		public = redact.Secrets(redact.Masked(answer.Body, slices.Concat(tool.Response.Private, tool.Sensitive), expr.Mask), w.values.Secrets())
+		public = w.values.WithoutEchoes(redact.Masked(answer.Body, slices.Concat(tool.Response.Private, tool.Sensitive), expr.Mask))
 	}
 	if learned := expr.Learn(references, answer.Body, public); len(jsonvalue.Encode(learned)) <= maxKeptData {
 		return learned

@@ -8,6 +8,7 @@ import (
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/expr"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/redact"
 )
 
 // Values are what one tool's expressions see.
@@ -82,6 +83,15 @@ func (v Values) Secrets() []string {
 		return nil
 	}
 	return slices.Concat(masked(v.Real.Args, v.public.Args), masked(v.Real.Needs, v.public.Needs), v.secrets)
+}
+
+// WithoutEchoes is an answer without the masked values. Only the arguments' are looked for when short:
+// a looked-up record's short fields are too often the same as others by chance.
+func (v Values) WithoutEchoes(body any) any {
+	if !v.secret {
+		return body
+	}
+	return redact.Echoes(redact.Secrets(body, v.Secrets()), masked(v.Real.Args, v.public.Args))
 }
 
 func masked(value, public any) []string {

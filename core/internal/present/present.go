@@ -70,9 +70,6 @@ func Project(tool *catalog.Tool, env *expr.Env, more bool, in *messages.Language
 // Answer projects a call's answer, less the hidden fields and any echo of what its request masks.
 func Answer(tool *catalog.Tool, values flow.Values, answer request.Result, hidden []string, in *messages.Language) Projection {
 	env := values.Public()
-	env.Body = redact.Without(answer.Body, slices.Concat(tool.Sensitive, hidden))
-	if secrets := values.Secrets(); len(secrets) > 0 {
-		env.Body = redact.Secrets(env.Body, secrets)
-	}
+	env.Body = values.WithoutEchoes(redact.Without(answer.Body, slices.Concat(tool.Sensitive, hidden)))
 	return Project(tool, &env, answer.More, in)
 }

@@ -73,6 +73,8 @@ type Call struct {
 	Env *expr.Env
 	// Public is Env with its secrets masked, for the wording of a refusal. It may be nil.
 	Public *expr.Env
+	// Masked are the values that Public masks, which a refusal's words must not repeat.
+	Masked []string
 }
 
 // Client sends requests to a catalog's APIs. It is safe for concurrent use.

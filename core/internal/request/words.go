@@ -44,7 +44,7 @@ func (s *sender) withMessage(what messages.Message, body any, further ...string)
 		message, _ = declared.Error.Display(s.withBody(s.Public, body)) // Without words, the status stands alone.
 		message = readable(message)
 	}
-	if message = visible.Line(redact.Text(message, slices.Concat(s.secrets, s.sensitiveValues())), maxMessage); message == "" {
+	if message = visible.Line(redact.EchoesIn(redact.Text(message, s.secrets), s.sentSecrets()), maxMessage); message == "" {
 		return messages.APISilent(what)
 	}
 	return messages.APISaid(what, message)
@@ -99,13 +99,16 @@ func entriesIn(value any) (texts []string) {
 
 func joinMessages(texts []string) string { return strings.Join(slices.Compact(texts), "; ") }
 
-func (s *sender) sensitiveValues() []string {
-	if s.Env == nil {
-		return nil
+// sentSecrets went with the request besides its credential. They come in every form that an API could echo.
+func (s *sender) sentSecrets() (forms []string) {
+	secrets := slices.Concat(s.Masked, s.api.PathSecrets)
+	if s.Env != nil {
+		for _, name := range s.Tool.Sensitive {
+			secrets = append(secrets, jsonvalue.Text(s.Env.Args[name]))
+		}
 	}
-	var values []string
-	for _, name := range s.Tool.Sensitive {
-		values = append(values, jsonvalue.Text(s.Env.Args[name]))
+	for _, secret := range secrets {
+		forms = append(forms, echoes(secret)...)
 	}
-	return values
+	return forms
 }
