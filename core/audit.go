@@ -5,6 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/countersign-bot/countersign/core/internal/card"
+	"github.com/countersign-bot/countersign/internal/policy"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
@@ -32,4 +34,13 @@ func (e *Engine) applyRetention(ctx context.Context) error {
 	return e.trail.Retain(ctx, keep.Audit, func(before time.Time) error {
 		return e.store.Prune(ctx, state.Retention{Sessions: keep.Sessions, Confirmations: keep.Confirmations, AuditBefore: before})
 	})
+}
+
+// review is behind the operator view's pending rows.
+func (e *Engine) review(ctx context.Context, id state.ConfirmationID) (policy.Review, error) {
+	t, err := e.invoke("review", Caller{}).load(ctx, card.Query(string(id)))
+	if err != nil {
+		return policy.Review{}, err
+	}
+	return t.Review(ctx)
 }

@@ -137,7 +137,7 @@ func New(ctx context.Context, options Options) (*Engine, error) {
 	e.trail = audit.Keeper{Store: store, Keys: keys, Log: e.log}
 	e.publisher = &publish.Publisher{Store: store, Clock: sources.Clock, Pauses: e.pauses, Log: e.log}
 	e.handle = backend.NewHandle(backend.Parts{
-		Sources: sources, Store: store, Keys: keys, Explain: e.explain, Catalog: func() *catalog.Catalog { return e.config.Load().Catalog },
+		Sources: sources, Store: store, Keys: keys, Explain: e.explain, Review: e.review, Catalog: func() *catalog.Catalog { return e.config.Load().Catalog },
 	})
 	if err := e.Reload(ctx, options.Catalog, options.Models); err != nil {
 		return nil, err

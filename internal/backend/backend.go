@@ -22,6 +22,8 @@ type Parts struct {
 	Catalog func() *catalog.Catalog
 	// Explain says what would become of a request, and stores nothing of it.
 	Explain func(context.Context, policy.Question) (policy.Answer, error)
+	// Review says what today's rules and roles make of an unsent confirmation, and changes nothing.
+	Review func(context.Context, state.ConfirmationID) (policy.Review, error)
 }
 
 // Handle is embedded in the engine. Its only method is unexported.

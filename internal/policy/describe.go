@@ -33,6 +33,8 @@ type Tool struct {
 	Covers    []Covered         `json:"covers,omitempty"`
 	// Hooks are those whose events can start it.
 	Hooks []Hook `json:"hooks,omitempty"`
+	// Agents are those that Allow does not rule out.
+	Agents []Agent `json:"agents,omitempty"`
 }
 
 // Allow is one limit on who may ask.
@@ -73,6 +75,7 @@ func Describe(c *catalog.Catalog, tool *catalog.Tool) Tool {
 		described.Rules = append(described.Rules, DescribeRule(rule))
 	}
 	described.Covers = describeCovered(tool, described.Allow)
+	described.Agents = agentsOf(c, described)
 	if tool.Effect != catalog.Read && needsRequester(c, tool) {
 		described.RequesterAlone = !slices.ContainsFunc(described.Covers, Covered.alwaysNeedsApprovers)
 		described.RequesterToo = slices.ContainsFunc(described.Covers, func(covered Covered) bool { return len(covered.Rules) > 0 })
@@ -129,6 +132,52 @@ func DescribeAgents(c *catalog.Catalog) (agents []Agent) {
 		agents = append(agents, Agent{name, c.Agents[name].ActsFor, c.Agents[name].Approvers})
 	}
 	return agents
+}
+
+// limits are those that every request must pass: Allow, and those of the steps and undos that are always part of it.
+func (t Tool) limits() []Allow {
+	limits := slices.Clone(t.Allow)
+	for _, covered := range t.Covers {
+		for _, allow := range covered.Allow {
+			if covered.certain && !slices.ContainsFunc(limits, allow.same) {
+				limits = append(limits, allow)
+			}
+		}
+	}
+	return limits
+}
+
+func (a Allow) same(other Allow) bool { return a.Of == other.Of }
+
+func agentsOf(c *catalog.Catalog, tool Tool) []Agent {
+	return slices.DeleteFunc(DescribeAgents(c), func(agent Agent) bool {
+		return !tool.Routable || slices.ContainsFunc(tool.limits(), func(allow Allow) bool { return allow.refuses(c, c.Agents[agent.Name]) })
+	})
+}
+
+// refuses is false where only a group's members would tell.
+func (a Allow) refuses(c *catalog.Catalog, agent *catalog.Agent) bool {
+	accounts := c.People[agent.ActsFor]
+	if len(accounts) == 0 {
+		accounts = []catalog.Ref{catalog.UserRef("mcp", agent.Name)}
+	}
+	mayInclude := func(member catalog.Ref) bool {
+		_, kind, _ := member.Split()
+		return slices.ContainsFunc(accounts, func(account catalog.Ref) bool {
+			return account == member || kind != "user" && account.Platform() == member.Platform()
+		})
+	}
+	return len(a.Channels) > 0 && !slices.Contains(a.Channels, agent.Channel) ||
+		len(a.Roles) > 0 && !slices.ContainsFunc(a.Roles, func(role string) bool { return slices.ContainsFunc(c.Roles[role], mayInclude) })
+}
+
+// Review is what today's rules and roles make of a request that is not yet sent.
+type Review struct {
+	// Obstacle says why it cannot be approved or sent, if something is known to.
+	Obstacle string
+	// Lapsed are the voters who no longer count, and Waiting is who is needed without them.
+	Lapsed  []catalog.Ref
+	Waiting []string
 }
 
 // Question is a request that is only explained.

@@ -43,3 +43,20 @@ func (h Hook) line() string {
 	}
 	return words
 }
+
+// WhatHookDoes says, a line each, what a hook's events can start and whose approval that adds.
+func WhatHookDoes(hook *catalog.Hook) (lines []string) {
+	if hook.Off {
+		lines = append(lines, "off: its secret is not set")
+	}
+	if hook.Ask != nil {
+		lines = append(lines, "asks for "+hook.Ask.Tool.Name)
+	}
+	for _, offer := range hook.Offers {
+		lines = append(lines, "offers "+offer.Tool.Name)
+	}
+	if len(hook.Approvers) > 0 {
+		lines = append(lines, "needs "+Rule{Quorum: 1, Approvers: hook.Approvers}.Demand())
+	}
+	return slices.Compact(lines)
+}

@@ -3,12 +3,20 @@ package policy
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/countersign-bot/countersign/internal/catalog"
 )
 
 // These words are for whoever runs the bot, in `bot policy` and the operator view.
+
+// These are obstacles of a [Review].
+const (
+	ToolChanged     = "Its tool or its rules have changed since it was asked for, so it will not be sent. It must be asked for again."
+	OutOfReach      = "It cannot be approved with today’s roles. A new request would be told: "
+	RequesterBarred = "Its requester may no longer ask for it, so it will not be sent."
+)
 
 // Name is "rule 2", or "top-level rule 1".
 func (r Rule) Name() string {
@@ -85,14 +93,42 @@ func (t Tool) WhoMayAsk() (lines []string) {
 	case !t.Routable:
 		lines = []string{"only other tools and hooks"}
 	}
+	and := ""
 	for _, allow := range t.Allow {
-		lines = append(lines, allow.words(t.Name))
+		lines, and = append(lines, and+allow.words(t.Name)), "and "
 	}
 	if lines == nil {
 		lines = []string{"any user of the bot"}
 	}
 	for _, hook := range t.Hooks {
 		lines = append(lines, hook.line())
+	}
+	return lines
+}
+
+// WhoMayAskForAll is [Tool.WhoMayAsk] with the limits of its steps and undos too.
+func (t Tool) WhoMayAskForAll() []string {
+	t.Allow = t.limits()
+	lines := t.WhoMayAsk()
+	for _, covered := range t.Covers {
+		for _, allow := range covered.Allow {
+			line := "only " + allow.words(t.Name) + ", if the request includes that"
+			if !slices.Contains(lines, line) && !slices.ContainsFunc(t.Allow, allow.same) {
+				lines = append(lines, line)
+			}
+		}
+	}
+	return lines
+}
+
+// AgentLines give one line for each agent that may ask.
+func (t Tool) AgentLines() (lines []string) {
+	for _, agent := range t.Agents {
+		line := "the agent " + agent.Name
+		if agent.ActsFor != "" {
+			line += ", as " + agent.ActsFor
+		}
+		lines = append(lines, line)
 	}
 	return lines
 }

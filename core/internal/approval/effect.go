@@ -161,6 +161,8 @@ type AuditDetail struct {
 	Predecessor  state.ConfirmationID       `json:"predecessor,omitempty"`
 	Successor    state.ConfirmationID       `json:"successor,omitempty"`
 	Changes      []string                   `json:"changes,omitempty"`
+	// Automatic means that the bot made the Successor, and its actor had only pressed Approve.
+	Automatic bool `json:"automatic,omitempty"`
 	// Steps are a plan's, and Undo is a single write's timed undo.
 	Steps     []Line `json:"steps,omitempty"`
 	OnFailure string `json:"on_failure,omitempty"`

@@ -196,7 +196,7 @@ func (e Retried) apply(t *transition) error {
 	t.status.Successor, t.status.LaterTries, t.status.SuccessorEnded = e.Successor, []state.ConfirmationID{e.Successor}, false
 	// A late answer must not start a rollback of what the new try does.
 	t.status.Progress.Stopped, t.status.Progress.DoneLate = t.Plan != nil, false
-	t.audit(auditReplaced, &e.By, AuditDetail{Successor: e.Successor})
+	t.audit(auditReplaced, &e.By, AuditDetail{Successor: e.Successor, Automatic: e.Automatic})
 	return nil
 }
 

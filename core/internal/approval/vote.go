@@ -121,6 +121,14 @@ func (r Record) standing(votes []state.Vote, rights []Rights) (standing []state.
 	return standing, dropped
 }
 
+// Recounted is the record for showing with only the votes that would stand, given each voter's rights now.
+func Recounted(r Record, rights []Rights) (_ Record, lapsed []state.Party) {
+	standing, dropped := r.standing(r.status.Votes, rights)
+	count := r.tally(standing)
+	r.status.Votes = count.votes
+	return r, append(dropped, count.overtaken...)
+}
+
 // Voters are those of [Record.Votes].
 func (r Record) Voters() []state.Party { return voters(r.status.Votes) }
 
