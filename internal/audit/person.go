@@ -16,9 +16,10 @@ var builtInPlatforms = []string{"slack", "discord", "http", "mcp"}
 func Identities(people map[string][]catalog.Ref, person string) (all []string, known bool) {
 	isIdentity := strings.Contains(person, ":user:")
 	var refs []catalog.Ref
+	ids := []string{person}
 	for name, accounts := range people {
 		if slices.Contains(accounts, catalog.Ref(person)) || !isIdentity && strings.EqualFold(name, person) {
-			refs = append(refs, accounts...)
+			refs, ids = append(refs, accounts...), append(ids, name, strings.ToLower(name))
 		}
 	}
 	known = isIdentity || len(refs) > 0
@@ -26,7 +27,9 @@ func Identities(people map[string][]catalog.Ref, person string) (all []string, k
 		refs = append(refs, catalog.Ref(person))
 	} else {
 		for _, platform := range builtInPlatforms {
-			refs = append(refs, catalog.UserRef(platform, person))
+			for _, id := range ids {
+				refs = append(refs, catalog.UserRef(platform, id))
+			}
 		}
 	}
 	for _, ref := range refs {

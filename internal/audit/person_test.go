@@ -21,7 +21,8 @@ func TestIdentitiesOfATypedPerson(t *testing.T) {
 		{people, "slack:user:U8", "slack:user:U8", true},
 		{people, "U7", "discord:user:U7 http:user:U7 mcp:user:U7 slack:user:U7", false},
 		{people, "fay", "discord:user:fay http:user:fay mcp:user:fay slack:user:fay", true},
-		{people, "omar", "discord:user:omar http:user:omar matrix:user:@omar:example.org mcp:user:omar slack:user:U7 slack:user:omar", true},
+		{people, "Omar", "discord:user:Omar discord:user:omar http:user:Omar http:user:omar matrix:user:@omar:example.org " +
+			"mcp:user:Omar mcp:user:omar slack:user:Omar slack:user:U7 slack:user:omar", true},
 		// No identity at all would be a filter that keeps everything.
 		{nil, "", "discord:user: http:user: mcp:user: slack:user:", false},
 	} {

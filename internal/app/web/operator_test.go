@@ -190,9 +190,9 @@ func searchAndPage(t *testing.T, store *core.Store) {
 	}
 	day := func(ahead int) string { return time.Now().UTC().AddDate(0, 0, ahead).Format(time.DateOnly) }
 	for path, want := range map[string][]string{
-		"/ops/":                              all[1:],
-		"/ops/audit":                         all,
-		"/ops/audit?q=+C07%40EXAMPLE+refund": all[7:8],
+		"/ops/":                                  all[1:],
+		"/ops/audit":                             all,
+		"/ops/audit?q=+C07%40EXAMPLE.com+refund": all[7:8],
 		"/ops/audit?q=" + url.QueryEscape("قهوة"):      all,
 		"/ops/audit?person=Finn":                       all[:1],
 		"/ops/audit?person=http:user:asker03":          all[3:4],

@@ -16,7 +16,7 @@ import (
 type (
 	toolRow struct {
 		Name, Title, Description, Effect, Method, API string
-		MayAsk                                        []string
+		MayAsk, Agents                                []string
 		Rules                                         []ruleRow
 		Covers                                        []coveredRow
 		OnFailure                                     string
@@ -28,17 +28,30 @@ type (
 		Demands       []string
 	}
 	apiRow  struct{ Name, Origin, Auth string }
-	hookRow struct{ Name, Channel, Auth string }
+	hookRow struct {
+		Name, Channel, Auth string
+		Does                []string
+	}
+	memberRow struct{ Identity, Person string }
 )
 
 func (v *view) catalog(*http.Request) (page, error) {
 	c := v.Catalog()
 	data := struct {
-		Tools []toolRow
-		APIs  []apiRow
-		Hooks []hookRow
-		Roles map[string][]catalog.Ref
-	}{Roles: c.Roles}
+		Tools    []toolRow
+		APIs     []apiRow
+		Hooks    []hookRow
+		Roles    map[string][]memberRow
+		People   map[string][]catalog.Ref
+		Agents   []policy.Agent
+		External bool
+	}{Roles: map[string][]memberRow{}, People: c.People, Agents: policy.DescribeAgents(c), External: c.Allow.External}
+	for role, members := range c.Roles {
+		data.Roles[role] = nil
+		for _, member := range members {
+			data.Roles[role] = append(data.Roles[role], memberRow{string(member), c.PersonOf[member]})
+		}
+	}
 	for _, tool := range c.Tools {
 		data.Tools = append(data.Tools, rowOf(c, tool))
 	}
@@ -50,7 +63,8 @@ func (v *view) catalog(*http.Request) (page, error) {
 		data.APIs = append(data.APIs, row)
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Hooks)) {
-		data.Hooks = append(data.Hooks, hookRow{name, string(c.Hooks[name].Channel), string(c.Hooks[name].Auth.Type)})
+		hook := c.Hooks[name]
+		data.Hooks = append(data.Hooks, hookRow{name, string(hook.Channel), string(hook.Auth.Type), policy.WhatHookDoes(hook)})
 	}
 	return page{name: "catalog.html", Title: "Catalog", Tab: "catalog", Data: data}, nil
 }
@@ -60,7 +74,7 @@ func rowOf(c *catalog.Catalog, tool *catalog.Tool) toolRow {
 	row := toolRow{
 		Name: tool.Name, Title: tool.Title, Description: redact.Text(tool.Description, c.Secrets), Effect: string(described.Effect),
 		Method: tool.Request.Method, API: tool.Request.API.Name, OnFailure: string(described.OnFailure),
-		MayAsk: described.WhoMayAsk(), Fallback: described.Fallback(), Override: redact.Text(described.WhoMayOverride(), c.Secrets),
+		MayAsk: described.WhoMayAskForAll(), Agents: described.AgentLines(), Fallback: described.Fallback(), Override: redact.Text(described.WhoMayOverride(), c.Secrets),
 	}
 	for _, rule := range described.Rules {
 		row.Rules = append(row.Rules, ruleRow{redact.Text(rule.Demand(), c.Secrets), redact.Text(rule.Condition(), c.Secrets), string(rule.Channel)})

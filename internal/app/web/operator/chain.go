@@ -5,14 +5,13 @@ import (
 	"context"
 	"encoding/json"
 	"iter"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/audit"
 	"github.com/countersign-bot/countersign/internal/catalog"
-	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/policy"
 	"github.com/countersign-bot/countersign/internal/state"
 )
@@ -43,7 +42,8 @@ type detail struct {
 	Request                *core.Request
 	Changes                []string
 	SendAt                 time.Time `json:"send_at"`
-	Arguments              jsonvalue.Object
+	Arguments              map[string]json.RawMessage
+	Automatic              bool
 	Rules                  []rule
 	RequesterToo           bool `json:"requester_too"`
 	Steps                  []line
@@ -75,14 +75,8 @@ func (r rule) Demand() string {
 	return policy.Rule{Quorum: r.Quorum, Stage: r.Stage, Approvers: append(voters, r.Roles...)}.Demand()
 }
 
-// ArgumentTexts are the arguments as people read them.
-func (d detail) ArgumentTexts() map[string]string {
-	texts := map[string]string{}
-	for name, value := range d.Arguments {
-		texts[name] = jsonvalue.Text(value)
-	}
-	return texts
-}
+// ArgumentValues are the arguments as people read them.
+func (d detail) ArgumentValues() values { return argumentValues(d.Arguments) }
 
 // Who is empty for the bot's own doing.
 func (e event) Who() string {
@@ -90,7 +84,7 @@ func (e event) Who() string {
 	return cmp.Or(e.Name, parts[len(parts)-1])
 }
 
-// incidentalAfter tells an end that a check caused from an edit or a withdrawal.
+// incidentalAfter tells what the bot did on finding something from an edit, a withdrawal or a press of Try again.
 func (e event) incidentalAfter(previous event) bool {
 	switch state.Phase(e.Kind) {
 	case state.Superseded:
@@ -98,7 +92,7 @@ func (e event) incidentalAfter(previous event) bool {
 	case state.Cancelled:
 		return (previous.Kind == "approved" || previous.Kind == "overridden") && previous.Actor == e.Actor
 	default:
-		return false
+		return e.Automatic
 	}
 }
 
@@ -137,27 +131,11 @@ func (c chain) Approvers() (approvals []event) {
 	return approvals
 }
 
-// text is all that a search looks through, in lower case.
-func (c chain) text() string {
-	all := []string{string(c[0].Confirmation), c[0].Tool, c.State(), words(c.State())}
-	for _, e := range c {
-		all = append(append(all, e.Actor, e.Name, e.Agent, e.Hook, e.Channel, e.Words, e.Note), e.Changes...)
-		all = slices.AppendSeq(all, maps.Values(e.ArgumentTexts()))
-		for _, l := range append([]line{e.line()}, e.Steps...) {
-			all = l.appendText(all)
-		}
-	}
-	return strings.ToLower(strings.Join(all, "\n"))
-}
-
-// outline is what a row of a list needs. Fifty whole plans would be too much to hold.
-func (c chain) outline() (kept chain) {
-	for _, e := range c {
-		if e.Detail, e.Steps = nil, nil; e.Step == nil || kept == nil {
-			kept = append(kept, e)
-		}
-	}
-	return kept
+// uses takes in a plan's steps, and the undos that an approval covers.
+func (c chain) uses(tool string) bool {
+	return c[0].Tool == tool || slices.ContainsFunc(append([]line{c[0].line()}, c[0].Steps...), func(l line) bool {
+		return l.Tool == tool || l.Undo != nil && l.Undo.Tool == tool
+	})
 }
 
 func (c chain) with(e event) chain {
@@ -174,6 +152,7 @@ func (c chain) with(e event) chain {
 func (v *view) chains(ctx context.Context, filter state.AuditFilter) iter.Seq2[chain, error] {
 	return func(yield func(chain, error) bool) {
 		var current chain
+		c := v.Catalog()
 		for stored, err := range v.Store.Audit(ctx, filter) {
 			if err != nil {
 				yield(nil, err)
@@ -186,12 +165,14 @@ func (v *view) chains(ctx context.Context, filter state.AuditFilter) iter.Seq2[c
 				current = nil
 			}
 			e := event{AuditEvent: stored}
-			if json.Unmarshal(stored.Detail, &e.detail) != nil {
+			// An earlier release kept these secrets in the trail.
+			if json.Unmarshal(audit.WithoutPathSecrets(c, stored.Detail), &e.detail) != nil {
 				e.Note = "This event cannot be read. Check the trail with bot audit verify."
 			}
 			if name, isHook := strings.CutPrefix(e.Actor, string(catalog.UserRef(catalog.HookPlatform, ""))); isHook {
 				e.Name, e.Agent = "the hook "+name, ""
 			}
+			e.Name = cmp.Or(e.Name, c.PersonOf[catalog.Ref(e.Actor)])
 			current = current.with(e)
 		}
 		if len(current) > 0 {

@@ -2,10 +2,12 @@ package operator
 
 import (
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/duration"
+	"github.com/countersign-bot/countersign/internal/expr"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
@@ -20,20 +22,6 @@ type line struct {
 
 func (e event) line() line {
 	return line{Tool: e.StepTool, Summary: e.Summary, Fields: e.Fields, Request: e.Request, Undo: e.Undo}
-}
-
-func (l line) appendText(all []string) []string {
-	all = append(all, l.Tool, l.Summary)
-	for _, field := range l.Fields {
-		all = append(all, field.Value)
-	}
-	if l.Request != nil {
-		all = append(all, l.Request.Method, l.Request.URL, l.Request.Body)
-	}
-	if l.Undo != nil {
-		all = l.Undo.appendText(all)
-	}
-	return all
 }
 
 // write is a request or its undo. Once retention has removed the confirmation it has no State, and only the timeline tells.
@@ -88,7 +76,11 @@ func (c chain) writes() (writes []*write) {
 func (w *write) standsAs(step core.Step) {
 	w.State, w.Note = step.State, step.Note
 	if undo, now := w.Undo, step.Undo; undo != nil && now != nil {
-		undo.State, undo.Note, undo.Request, undo.At, undo.TakenOverBy = now.State, now.Note, &now.Request, now.At, now.TakenOverBy
+		undo.State, undo.Note, undo.At, undo.TakenOverBy = now.State, now.Note, now.At, now.TakenOverBy
+		// What the trail masks may be a secret of an address that is no longer configured.
+		if undo.Request == nil || !strings.Contains(undo.Request.URL, expr.Mask) {
+			undo.Request = &now.Request
+		}
 	}
 }
 
@@ -108,7 +100,7 @@ type record struct {
 	Steps  []*write
 	Single *write
 	// Now is nil once retention has removed the confirmation.
-	Now *core.Confirmation
+	Now *current
 }
 
 // confirmation is drawn from the audit trail, which outlives the confirmation itself.
@@ -121,20 +113,22 @@ func (v *view) confirmation(r *http.Request) (page, error) {
 	if len(c) == 0 {
 		return page{}, refusal{http.StatusNotFound, "The audit trail holds no such confirmation."}
 	}
-	result, err := v.engine.Confirmation(r.Context(), core.ConfirmationRequest{Confirmation: id})
+	now, err := v.current(r.Context(), state.ConfirmationID(id))
 	if err != nil {
 		return page{}, err
 	}
-	data, writes := record{Chain: c, State: c.State(), Now: result.Confirmation}, c.writes()
+	data, writes := record{Chain: c, State: c.State(), Now: now}, c.writes()
 	if data.Steps = writes; len(c[0].Steps) == 0 {
 		data.Steps, data.Single = nil, writes[0]
 	}
-	if now := data.Now; now != nil {
+	if now != nil {
+		v.review(r.Context(), now)
+		c[0].Arguments = now.Arguments // The first release did not keep them in the trail.
 		data.State = string(now.State)
 		writes[0].standsAs(core.Step{Undo: now.Undo})
 		for i, step := range now.Steps[:min(len(now.Steps), len(writes))] {
 			writes[i].standsAs(step)
 		}
 	}
-	return page{name: "confirmation.html", Title: c.First().Summary, Tab: "audit", Data: data}, nil
+	return page{name: "confirmation.html", Title: c.First().Summary, Tab: "audit", Data: data, values: c.parts()}, nil
 }

@@ -10,7 +10,9 @@ import (
 	"errors"
 	"html/template"
 	"log/slog"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,8 +34,10 @@ const (
 //go:embed pages assets
 var files embed.FS
 
+// templates are cloned for each page, which gives them its own runs.
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
-	"shown": shown, "words": words, "tone": tone, "when": when, "runs": runs, "join": strings.Join, "zoned": zoned,
+	"shown": shown, "words": words, "tone": tone, "when": when, "zoned": zoned,
+	"encoded": encodedValues, "runs": isolator(nil).runs,
 }).ParseFS(files, "pages/*.html"))
 
 // Options adjust the view.
@@ -58,6 +62,8 @@ type page struct {
 	Title, Tab string
 	Data       any
 	Zone       *time.Location
+	// values may stand in its sentences, where they must keep their own direction.
+	values values
 }
 
 // refusal is an error that has a status and a sentence for the reader.
@@ -97,6 +103,12 @@ func tokenOf(r *http.Request) string {
 
 func (v *view) zone() *time.Location { return cmp.Or(v.Catalog().Assistant.Timezone, time.UTC) }
 
+// names are those of the roles and the people.
+func (v *view) names() values {
+	c := v.Catalog()
+	return values(nil).with("Role", slices.Collect(maps.Keys(c.Roles))...).with("Person", slices.Collect(maps.Keys(c.People))...)
+}
+
 func (v *view) serve(build func(*http.Request) (page, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), pageTimeout)
@@ -116,7 +128,8 @@ func (v *view) serve(build func(*http.Request) (page, error)) http.HandlerFunc {
 		}
 		p.Zone = v.zone()
 		var html bytes.Buffer
-		if err := templates.ExecuteTemplate(&html, p.name, p); err != nil {
+		own := template.Must(templates.Clone()).Funcs(template.FuncMap{"runs": isolatorOf(v.names().and(p.values)).runs})
+		if err := own.ExecuteTemplate(&html, p.name, p); err != nil {
 			v.log.ErrorContext(ctx, "the operator view could not draw a page", "error", err)
 			http.Error(w, "This page could not be drawn. The log says why.", http.StatusInternalServerError)
 			return

@@ -2,14 +2,10 @@ package operator
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
-	"github.com/countersign-bot/countersign/internal/audit"
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/state"
 )
@@ -19,113 +15,134 @@ const mostScanned = 5000
 
 // search is the audit form, and one page of what it finds.
 type search struct {
-	Text, Tool, Person, From, To string
-	Tools                        []*catalog.Tool
-
-	Found []chain
-	// Older is the address of the next page. Partial means that it comes before this one is full.
-	Older   string
-	Partial bool
-
-	// Dates are those of a chain's first event.
-	since, until time.Time
-	// last is where the page before ended.
-	last position
+	form
+	pager
+	Tools []*catalog.Tool
+	Found []found
+	// Wider is the address of the same search for any part of a value, if that could find more.
+	Wider string
 }
 
-// position is a chain's place in the trail, which is in order of time and then of id.
-type position struct {
-	at time.Time
-	id state.ConfirmationID
+// found is a row. Fifty whole plans would be too much to hold.
+type found struct {
+	ID                   state.ConfirmationID
+	Tool, Summary, State string
+	Asker, Agent         string
+	At                   time.Time
+	Approvers            []string
+	// Matches are why it was found, and Values tell it from the others.
+	Matches []match
+	Values  values
 }
-
-func (p position) String() string { return fmt.Sprintf("%d.%s", p.at.UnixMicro(), p.id) }
 
 func (v *view) audit(r *http.Request) (page, error) {
-	s, err := readSearch(r, v.zone())
+	query := r.URL.Query()
+	f, err := readForm(query, v.Catalog(), v.zone())
 	if err != nil {
 		return page{}, err
 	}
+	s := &search{form: f}
 	s.Tools = slices.DeleteFunc(slices.Clone(v.Catalog().Tools), func(tool *catalog.Tool) bool { return tool.Effect == catalog.Read })
-	more, err := v.find(r.Context(), s)
-	if more {
-		query := r.URL.Query()
-		query.Set("before", s.last.String())
-		s.Older, s.Partial = Root+"audit?"+query.Encode(), len(s.Found) < pageSize
+	p := page{name: "audit.html", Title: "Audit trail", Tab: "audit", Data: s}
+	next, err := v.find(r.Context(), s, &p.values)
+	s.pager = pagerOf(r.URL, "before", next, len(s.Found))
+	if !s.AnyPart && s.Text+s.Person != "" {
+		query.Del("before")
+		query.Set("match", "part")
+		s.Wider = Root + "audit?" + query.Encode()
 	}
-	return page{name: "audit.html", Title: "Audit trail", Tab: "audit", Data: s}, err
+	return p, err
 }
 
-func readSearch(r *http.Request, zone *time.Location) (*search, error) {
-	query := r.URL.Query()
-	get := func(name string) string { return strings.TrimSpace(query.Get(name)) }
-	s := &search{Text: get("q"), Tool: get("tool"), Person: get("person"), From: get("from"), To: get("to")}
-	since, fromErr := time.ParseInLocation(time.DateOnly, s.From, zone)
-	lastDay, toErr := time.ParseInLocation(time.DateOnly, s.To, zone)
-	if s.From != "" && fromErr != nil || s.To != "" && toErr != nil {
-		return nil, refusal{http.StatusBadRequest, "Write a date as year, month and day, as in 2031-03-04."}
-	}
-	if s.since = since; s.To != "" {
-		s.until = lastDay.AddDate(0, 0, 1)
-	}
-	if before := get("before"); before != "" {
-		digits, id, _ := strings.Cut(before, ".")
-		micros, err := strconv.ParseUint(digits, 10, 57)
-		if err != nil {
-			return nil, refusal{http.StatusBadRequest, "That link to older requests is damaged. Search again."}
-		}
-		s.last = position{time.UnixMicro(int64(micros)), state.ConfirmationID(id)}
-		s.until = s.last.at.Add(time.Microsecond)
-	}
-	return s, nil
-}
-
-// find fills in one page, moves s.last to its end, and reports whether the trail goes on.
-func (v *view) find(ctx context.Context, s *search) (more bool, err error) {
-	filter := state.AuditFilter{Tool: s.Tool, Until: s.until, NewestFirst: true}
-	// Any other text may be part of a display name, which the store cannot look for.
-	if identities, known := audit.Identities(v.Catalog().People, s.Person); known {
-		filter.People = identities
-	}
-	scanned, start := 0, s.last
+// find fills in one page, and adds to parts what its rows are made from. It returns the next cursor, if the trail goes on.
+func (v *view) find(ctx context.Context, s *search, parts *values) (next string, err error) {
+	filter, scanned, last := s.filter(), 0, s.last
 	for c, err := range v.chains(ctx, filter) {
+		// The store leaves out the events before Since, and those after Until, which may be how this one ended.
+		if err == nil && c[0].Seq > 1 {
+			c, err = v.chain(ctx, c[0].Confirmation)
+		}
 		if err != nil {
-			return false, err
+			return "", err
 		}
-		here := position{c[0].At, c[0].Confirmation}
-		switch {
-		case c[0].Seq > 1 && !s.until.IsZero():
-			// It began after Until, and a clock that stepped back put a later event before that.
+		if len(c) == 0 || !s.last.precedes(c.position()) {
 			continue
-		case here.at.Before(s.since):
-			return false, nil
-		case here.at.Equal(start.at) && here.id >= start.id:
-			continue
-		case len(s.Found) == pageSize || scanned == mostScanned:
-			return true, nil
 		}
-		// The store leaves out the events after Until, which may be how this one ended.
-		if !s.until.IsZero() && !state.Phase(c.State()).Finished() {
-			if c, err = v.chain(ctx, here.id); err != nil {
-				return false, err
+		if len(s.Found) == pageSize || scanned == mostScanned {
+			return last.String(), nil
+		}
+		scanned, last = scanned+1, c.position()
+		if !filter.Until.IsZero() && (!state.Phase(c.State()).Finished() || c[0].Undo != nil || c[0].Steps != nil) {
+			if c, err = v.chain(ctx, last.id); err != nil {
+				return "", err
 			}
 		}
-		scanned, s.last = scanned+1, here
-		if len(c) > 0 && s.matchesText(c) && (filter.People != nil || s.matchesName(c)) {
-			s.Found = append(s.Found, c.outline())
+		if len(c) == 0 {
+			continue
+		}
+		row, matches, err := v.rowOf(ctx, &s.form, c)
+		if err != nil {
+			return "", err
+		}
+		if matches {
+			s.Found, *parts = append(s.Found, row), parts.and(argumentValues(c[0].Arguments), c[0].Fields, sentValues(c[0].Request))
 		}
 	}
-	return false, nil
+	return "", nil
 }
 
-func (s *search) matchesText(c chain) bool {
-	text := c.text()
-	return !slices.ContainsFunc(strings.Fields(strings.ToLower(s.Text)), func(word string) bool { return !strings.Contains(text, word) })
+func (c chain) position() position { return position{c[0].At, c[0].Confirmation} }
+
+// rowOf reports false for a chain that the form does not ask for.
+func (v *view) rowOf(ctx context.Context, f *form, c chain) (row found, matches bool, err error) {
+	first := &c[0]
+	row = found{ID: first.Confirmation, Tool: first.Tool, Summary: first.Summary, State: c.State(), Asker: first.Who(), Agent: first.Agent, At: first.At}
+	if f.tools != nil && !slices.ContainsFunc(f.tools, c.uses) {
+		return row, false, nil
+	}
+	if f.Person != "" && (f.identities == nil || f.AnyPart) && !slices.ContainsFunc(c, f.names) {
+		return row, false, nil
+	}
+	// The first release kept the arguments only in the confirmation.
+	if first.Arguments == nil {
+		now, err := v.current(ctx, first.Confirmation)
+		if err != nil {
+			return row, false, err
+		}
+		if now != nil {
+			first.Arguments = now.Arguments
+		}
+	}
+	var all values
+	if f.terms != nil {
+		all = c.values()
+	}
+	var said []string
+	for _, term := range f.terms {
+		m, ok := all.find(term, f.AnyPart)
+		if !ok {
+			return row, false, nil
+		}
+		if !slices.Contains(row.Matches, m) {
+			row.Matches, said = append(row.Matches, m), append(said, m.value)
+		}
+	}
+	if at := slices.IndexFunc(c, func(e event) bool { return !e.At.Before(f.since) }); at > 0 {
+		row.Matches = append(row.Matches, match{Name: c[at].label(c[0].Steps != nil), Found: when(v.zone(), c[at].At)})
+	}
+	if row.Values = argumentValues(first.Arguments).and(first.Fields); len(first.Arguments) == 0 {
+		row.Values = row.Values.and(sentValues(first.Request))
+	}
+	row.Values = row.Values.brief(said...)
+	for _, approval := range c.Approvers() {
+		row.Approvers = append(row.Approvers, approval.Who())
+	}
+	return row, true, nil
 }
 
-func (s *search) matchesName(c chain) bool {
-	name := strings.ToLower(s.Person)
-	return slices.ContainsFunc(c, func(e event) bool {
-		return strings.HasSuffix(strings.ToLower(e.Actor), ":"+name) || strings.Contains(strings.ToLower(e.Name+"\n"+e.Agent), name)
-	})
+// names reports whether Person is the name, the user id or the agent of an event's actor.
+func (f *form) names(e event) bool {
+	_, _, id := catalog.Ref(e.Actor).Split()
+	_, ok := values(nil).with("", e.Name, id, e.Agent).find(f.Person, f.AnyPart)
+	return ok || slices.Contains(f.identities, e.Actor)
 }

@@ -3,6 +3,7 @@ package operator
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,6 +17,8 @@ const stepPrefix, undoPrefix = "step_", "undo_"
 type entry struct {
 	event
 	Label, Tone string
+	// Lead and Tail stand around the actor's name.
+	Lead, Tail string
 	// Before and After are the words of the links to Predecessor and Successor.
 	Before, After string
 }
@@ -28,10 +31,24 @@ func (c chain) Timeline() (entries []entry) {
 			continue
 		}
 		links := linkWords[e.Kind]
-		entries = append(entries, entry{
-			event: e, Label: e.label(len(c[0].Steps) > 0), Tone: tone(kind),
+		next := entry{
+			event: e, Label: e.label(len(c[0].Steps) > 0), Tone: tone(kind), Lead: "by",
 			Before: cmp.Or(links.before, "The request before it"), After: cmp.Or(links.after, "The request that took its place"),
-		})
+		}
+		switch {
+		case e.Kind == "vote_dropped":
+			next.Lead, next.Tail = "by the bot: that of", " no longer counts"
+		case e.Kind == "replaced" && slices.ContainsFunc(c[:i], func(earlier event) bool { return earlier.Kind == "edited" }):
+			next.Label = "Edit finished with a new pick"
+		case e.Automatic:
+			next.Label = "New card made"
+		case e.Actor != "" && (state.Phase(kind) == state.Succeeded || state.Phase(kind) == state.Failed):
+			next.Lead = "as settled by"
+		}
+		if e.Incidental {
+			next.Lead, next.Tail = "when", " acted on it"
+		}
+		entries = append(entries, next)
 	}
 	return entries
 }

@@ -2,7 +2,6 @@ package operator
 
 import (
 	"cmp"
-	"regexp"
 	"time"
 
 	"github.com/countersign-bot/countersign/internal/visible"
@@ -12,19 +11,6 @@ import (
 const mostShown = 20000
 
 func shown(text string) string { return visible.Text(visible.Cut(text, mostShown)) }
-
-var rightToLeft = regexp.MustCompile(`[\p{Arabic}\p{Hebrew}](?:[\p{Arabic}\p{Hebrew}\pM ]*[\p{Arabic}\p{Hebrew}\pM])?`)
-
-type run struct{ Plain, Isolated string }
-
-// runs sets right-to-left words apart, so that the values around them in a body keep their order.
-func runs(text string) (all []run) {
-	text, end := shown(text), 0
-	for _, match := range rightToLeft.FindAllStringIndex(text, -1) {
-		all, end = append(all, run{text[end:match[0]], text[match[0]:match[1]]}), match[1]
-	}
-	return append(all, run{Plain: text[end:]})
-}
 
 // kinds are the states of a confirmation or a step, the other kinds of audit event, and a tool's effects.
 var kinds = map[string]struct{ words, tone string }{
