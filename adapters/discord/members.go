@@ -3,6 +3,7 @@ package discord
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"net/http"
 	"slices"
@@ -23,11 +24,21 @@ func (a *Adapter) Resolve(ctx context.Context, event adapters.Event) (adapters.E
 	}
 	// A press may be a decision, which rests on nothing older than itself.
 	member, err := a.guilds.hasMember(ctx, event.From.User, event.Kind == adapters.EventPress)
-	if refused, ok := errors.AsType[*refusal](err); ok && refused.status == http.StatusNotFound && refused.Code == 0 && len(a.guilds.named) == 0 {
-		return event, nil // Discord has these routes. A service that only speaks its protocol may not.
+	if lacksRoute(err) && len(a.guilds.named) == 0 {
+		return event, nil
 	}
 	event.From.External = event.From.External || !member
 	return event, err
+}
+
+// lacksRoute reports answers that Discord never gives, but a service that speaks only part of its protocol does:
+// a 404 with none of its codes, or an object for the list of servers.
+func lacksRoute(err error) bool {
+	if unfit, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return unfit.Value == "object" && unfit.Field == ""
+	}
+	refused, ok := errors.AsType[*refusal](err)
+	return ok && refused.status == http.StatusNotFound && refused.Code == 0
 }
 
 // foreign reports a server that is not among those named as the team's.

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/countersign-bot/countersign/adapters"
@@ -124,7 +125,7 @@ func (app identity) message(e innerEvent, is standing) adapters.Event {
 	direct := e.ChannelType == "im" || isDM(e.Channel)
 	event := app.newEvent(adapters.EventMessage, e.User, is, origin{Thread: e.Thread, Direct: direct})
 	event.ID, event.Text = messageID(e.Channel, e.TS), said.text
-	event.Forwarded, event.References = shared.text, append(said.references, shared.references...)
+	event.Forwarded, event.References = shared.text, slices.Concat(said.references, shared.references)
 	event.Place.Channel, event.Place.Thread = e.Channel, e.Thread
 	switch {
 	case direct:

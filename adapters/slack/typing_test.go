@@ -40,9 +40,9 @@ func botWithoutModel(t *testing.T, options standin.Options) *bot {
 	return b.runWith(valuesConfig, core.Models{}, memory.New(memory.Options{}))
 }
 
-func (b *bot) sees(channel, thread, text string) standin.Message {
+func (b *bot) sees(channel, thread, text string) {
 	b.t.Helper()
-	return must(b.Wait(b.ctx, channel, thread, standin.Saying(text)))(b.t)
+	must(b.Wait(b.ctx, channel, thread, standin.Saying(text)))(b.t)
 }
 
 func (b *bot) asks(channel, thread string) standin.Message {
