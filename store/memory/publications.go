@@ -29,11 +29,26 @@ func (s *store) TakePublications(ctx context.Context, subscription string, limit
 	}
 	defer s.mu.Unlock()
 	waiting, now := s.publications[subscription], s.now()
-	for i := 0; i < len(waiting) && len(taken) < limit; i++ {
-		if p := waiting[i]; !p.due.After(now) {
-			p.Body = bytes.Clone(p.Body)
-			waiting[i].due, taken = now.Add(lease), append(taken, p.Publication)
+	// Those that have failed more than once take turns, and only when no other is due.
+	var next, aside []int
+	for i := 0; i < len(waiting) && len(next) < limit; i++ {
+		switch p := waiting[i]; {
+		case p.due.After(now):
+		case p.Failures > 1:
+			aside = append(aside, i)
+		default:
+			next = append(next, i)
 		}
+	}
+	if len(next) == 0 {
+		slices.SortStableFunc(aside, func(a, b int) int { return waiting[a].due.Compare(waiting[b].due) })
+		next = aside[:min(limit, len(aside))]
+		slices.Sort(next)
+	}
+	for _, i := range next {
+		p := waiting[i].Publication
+		p.Body = bytes.Clone(p.Body)
+		waiting[i].due, taken = now.Add(lease), append(taken, p)
 	}
 	return taken, nil
 }

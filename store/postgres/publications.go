@@ -22,11 +22,15 @@ func (s *store) TakePublications(ctx context.Context, subscription string, limit
 		err = row.Scan(&p.Number, &p.ID, &p.Body, &p.Failures)
 		return p, err
 	}
+	// Those that have failed more than once take turns, and only when no other is due.
 	return collect(ctx, s, scan, `
 		WITH taken AS (
 		    UPDATE publications SET due_at = now() + $3::interval
-		    WHERE subscription = $1 AND number = ANY(ARRAY(
-		        SELECT number FROM publications WHERE subscription = $1 AND due_at <= now() ORDER BY number LIMIT $2 FOR UPDATE SKIP LOCKED))
+		    WHERE subscription = $1 AND number = ANY(coalesce(
+		        nullif(ARRAY(SELECT number FROM publications WHERE subscription = $1 AND due_at <= now() AND failures <= 1
+		                     ORDER BY number LIMIT $2 FOR UPDATE SKIP LOCKED), '{}'),
+		        ARRAY(SELECT number FROM publications WHERE subscription = $1 AND due_at <= now()
+		              ORDER BY due_at, number LIMIT $2 FOR UPDATE SKIP LOCKED)))
 		    RETURNING number, id, body, failures
 		)
 		SELECT * FROM taken ORDER BY number`, subscription, limit, lease)

@@ -132,15 +132,25 @@ func (r reader) display(template *expr.Template, most int) (string, error) {
 	return visible.Cut(visible.Text(strings.TrimSpace(redact.Text(text, r.secrets))), most), err
 }
 
+// call keeps the bot's credentials, which a sender may repeat in its body, off cards and out of the trail.
+func (r reader) call(declared catalog.Call) (flow.Call, error) {
+	call, err := flow.CallOf(declared, flow.Values{Real: r.env})
+	for _, values := range []jsonvalue.Object{call.Args, call.Picks} {
+		for name, value := range values {
+			values[name] = redact.Secrets(value, r.secrets)
+		}
+	}
+	return call, err
+}
+
 func (r reader) content() (content Content) {
 	r.env.Seed = r.itemKey()
-	values := flow.Values{Real: r.env}
 	var err error
 	if content.Text, err = r.display(r.Text, maxTextChars); err != nil {
 		return r.saying("text", err)
 	}
 	if r.Ask != nil {
-		call, err := flow.CallOf(*r.Ask, values)
+		call, err := r.call(*r.Ask)
 		if err != nil {
 			return r.saying("ask", err)
 		}
@@ -149,7 +159,7 @@ func (r reader) content() (content Content) {
 	}
 	content.Text = cmp.Or(content.Text, messages.EventUntitled(r.Name).String())
 	for _, offer := range r.Offers {
-		call, err := flow.CallOf(offer.Call, values)
+		call, err := r.call(offer.Call)
 		if err != nil { // The other buttons may still be of use.
 			content.Text = r.saying("offer", err).Text
 			continue

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -29,10 +30,13 @@ const (
 	// A batch starts no post after batchFor, so that its lease outlasts it.
 	batchSize, batchFor, lease = 100, 5 * time.Second, 20 * time.Second
 	// After a failure both the event and its subscription wait, which keeps the order through a short outage.
-	// The event comes to wait longer, so that one which the receiver never takes does not hold up the rest.
 	firstPause, longestPause, longestWait = time.Second, 30 * time.Second, time.Minute
 	longestRetryAfter                     = time.Hour
 	maxAnswerBytes                        = 64 << 10
+	// shortOutage is how many posts in a row may fail before the order is given up.
+	shortOutage = 5
+	// setAside is the Failures from which the store takes an event only when no other is due.
+	setAside = 2
 )
 
 // For is what to store beside a commit's audit events.
@@ -128,10 +132,26 @@ func (p *Publisher) try(ctx context.Context, s *catalog.Subscription, transport 
 		return true
 	}
 	l.failures++
-	event.Failures++
-	event.Wait, l.pausedUntil = backoff(event.Failures, longestWait), p.Clock.Now().Add(min(retryAfter, longestRetryAfter))
-	p.Log.WarnContext(ctx, "a subscription did not take an event, which will be posted again", "subscription", s.Name, "failures", event.Failures, "error", err)
+	// Events that the receiver never takes must not hold up the rest, however many they are.
+	if status, _ := errors.AsType[answered](err); status.refuses() || l.failures > shortOutage || event.Failures >= setAside {
+		event.Failures = max(event.Failures+1, setAside)
+	} else {
+		event.Failures = 1
+	}
+	failures := max(event.Failures-1, l.failures)
+	event.Wait, l.pausedUntil = backoff(failures, longestWait), p.Clock.Now().Add(min(retryAfter, longestRetryAfter))
+	p.Log.WarnContext(ctx, "a subscription did not take an event, which will be posted again", "subscription", s.Name, "failures", failures, "error", err)
 	return false
+}
+
+// answered is a status that is no success.
+type answered int
+
+func (a answered) Error() string { return fmt.Sprintf("the receiver answered %d", int(a)) }
+
+// refuses means that the receiver is up, and may well take another event.
+func (a answered) refuses() bool {
+	return a == http.StatusBadRequest || a == http.StatusConflict || a == http.StatusRequestEntityTooLarge || a == http.StatusUnprocessableEntity
 }
 
 // post follows no redirect, and its errors do not hold the address, which may have a secret in it.
@@ -162,7 +182,7 @@ func (p *Publisher) post(ctx context.Context, s *catalog.Subscription, transport
 	defer response.Body.Close()
 	_, _ = io.CopyN(io.Discard, response.Body, maxAnswerBytes) // Only so that the connection can be used again.
 	if response.StatusCode/100 != 2 {
-		return p.Pauses.After(response.Header), fmt.Errorf("the receiver answered %d", response.StatusCode)
+		return p.Pauses.After(response.Header), answered(response.StatusCode)
 	}
 	return 0, nil
 }
