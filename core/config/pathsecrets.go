@@ -41,5 +41,7 @@ func findPathSecrets(api *catalog.API, baseURL *node) {
 			}
 		}
 	}
-	api.MaskedPath = strings.Join(segments, "/")
+	if api.PathSecrets != nil {
+		api.MaskedPath = strings.Join(segments, "/")
+	}
 }

@@ -12,11 +12,11 @@ func TestWhatIsSecretInAPath(t *testing.T) {
 		written, address, masked string
 		secrets                  []string
 	}{
-		{"", "https://a.example/shop/v2", "/shop/v2", nil},
-		{"", "https://a.example/administration-console", "/administration-console", nil},
+		{"", "https://a.example/shop/v2", "", nil},
+		{"", "https://a.example/administration-console", "", nil},
 		{"", "https://a.example/hooks/Zk3pQ9xT7mW2aB5c", "/hooks/••••", []string{"Zk3pQ9xT7mW2aB5c"}},
 		{"${{ env.URL }}", "https://a.example", "", nil},
-		{"${{ env.URL }}", "https://a.example/api/v1", "/api/v1", nil},
+		{"${{ env.URL }}", "https://a.example/api/v1", "", nil},
 		{"${{ env.URL }}/shop", "https://a.example/k9/x/shop", "/••••/••••/shop", []string{"k9", "x"}},
 		{`${{ env.URL ?? "https://b.example/key/" }}`, "https://a.example/key", "/••••", []string{"key"}},
 		{"https://a.example/bot${{ env.KEY }}", "https://a.example/bot12:ab", "/••••", []string{"bot12:ab", "12:ab"}},

@@ -17,7 +17,7 @@ type API struct {
 	Name       string
 	// BaseURL is absolute, with no trailing slash, query, fragment or user.
 	BaseURL string
-	// PathSecrets are the parts of its path that may be secret, and MaskedPath is the path with masks for them.
+	// PathSecrets are the parts of its path that may be secret. If there are any, MaskedPath is the path with masks for them.
 	PathSecrets []string
 	MaskedPath  string
 	Auth        Auth

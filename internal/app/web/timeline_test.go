@@ -16,6 +16,7 @@ func TestTimelineSaysByOnlyForWhatAPersonChose(t *testing.T) {
 	headline, tag := regexp.MustCompile(`<p><b>.*</p>`), regexp.MustCompile(`<[^>]*>`)
 	for events, want := range map[string]string{
 		"edited:sam superseded:sam":   "Edited by sam; Superseded by sam",
+		"unknown succeeded:fay":       "Outcome unknown; Done as settled by fay",
 		"superseded:fay":              "Superseded when fay acted on it",
 		"approved:fay superseded:fay": "Approved by fay; Superseded when fay acted on it",
 		"approved:fay superseded":     "Approved by fay; Superseded",
