@@ -19,28 +19,28 @@ func (p person) in(locale string) person {
 	return p.with(func(c *core.Caller) { c.Locale = locale })
 }
 
-func (a answer) saysIn(language string, sentence messages.Message) answer {
+func (a answer) helpsIn(language string) {
 	a.t.Helper()
 	if got := a.Language; got != strings.TrimPrefix(language, "en") {
 		a.t.Fatalf("the language is %q, want %s: %s", got, language, a.Text)
 	}
-	return a.says(messages.BuiltIn().Named(language).Say(sentence))
+	a.says(messages.BuiltIn().Named(language).Say(messages.YouCanAskFor))
 }
 
 func TestLanguageFollowsTheMessageAndThenTheLocale(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	dana := f.user("dana").in("de-AT")
-	dana.say("help").saysIn("de", messages.YouCanAskFor)
-	dana.say("مساعدة").saysIn("ar", messages.YouCanAskFor)
-	dana.say("help").saysIn("ar", messages.YouCanAskFor)
-	dana.say("what can you do").saysIn("en", messages.YouCanAskFor)
+	dana.say("help").helpsIn("de")
+	dana.say("مساعدة").helpsIn("ar")
+	dana.say("help").helpsIn("ar")
+	dana.say("what can you do").helpsIn("en")
 	dana.invoke("refund_order", `{}`).is(core.StatusNeedsInput)
 	if again := dana.say("محمد بن علي").is(core.StatusNeedsInput); again.Language != "" {
 		t.Errorf("an answer changed the language: %s", again.Text)
 	}
-	f.user("eve").in("fr-FR").say("help").saysIn("en", messages.YouCanAskFor)
-	f.replica(assistant("{language: German}")).user("omar").in("ar").say("مساعدة").saysIn("de", messages.YouCanAskFor)
+	f.user("eve").in("fr-FR").say("help").helpsIn("en")
+	f.replica(assistant("{language: German}")).user("omar").in("ar").say("مساعدة").helpsIn("de")
 }
 
 func TestACardIsInOneLanguageForAllWhoReadIt(t *testing.T) {

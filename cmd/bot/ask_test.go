@@ -16,6 +16,8 @@ func TestAskExitsOneForWrongUsage(t *testing.T) {
 	stdout, _ := p.bot(1, "ask", "release", "--json")
 	contains(t, stdout, `"code":"invalid_input"`, "set BOT_URL")
 	p.env = []string{"BOT_URL=http://127.0.0.1:0", "BOT_AGENT_TOKEN=a-token"}
+	p.bot(1, "ask", "release", "version=1", "-h")
+	p.bot(0, "ask", "-h")
 	for want, args := range map[string][]string{
 		"takes TOOL":      nil,
 		"unknown flag":    {"release", "--wiat"},

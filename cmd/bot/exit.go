@@ -44,6 +44,8 @@ func execute(ctx context.Context, root *cobra.Command) int {
 	_, misused := errors.AsType[usageError](err)
 	_, miscompiled := errors.AsType[*config.Error](err)
 	switch code, own := errors.AsType[exitCode](err); {
+	case err == nil && !began && cmd.Annotations[ownExitCodes] != "" && cmd.Flags().NArg() > 0:
+		// A stray -h among a pipeline's values must not pass for an approval.
 	case err == nil || own:
 		return int(code)
 	case misused || !began:

@@ -132,7 +132,7 @@ func printPolicies(out io.Writer, c *catalog.Catalog, tools []*catalog.Tool, asJ
 		for _, rule := range described.Rules {
 			approve = append(approve, rule.Line())
 		}
-		lines = slices.Concat(lines, labelled("ask", described.WhoMayAsk()...), labelled("approve", append(approve, described.Fallback())...),
+		lines = slices.Concat(lines, labelled("ask", described.WhoMayAskForAll()...), labelled("approve", append(approve, described.Fallback())...),
 			labelled("override", described.WhoMayOverride()), coveredLines(described.Covers), labelled("on failure", string(described.OnFailure)), []string{""})
 	}
 	for _, agent := range all.Agents {

@@ -142,7 +142,7 @@ tools:
   ruled: {steps: [{id: a, tool: revoke, each: "${{ [1, 2] }}"}]}
 `)
 	out, _ := p.bot(0, "policy")
-	contains(t, out, "grant (destructive)\n  ask            any user of the bot\n  approve        the requester\n  undo           revoke, after 2h\n"+
+	contains(t, out, "grant (destructive)\n  ask            staff, for revoke\n  approve        the requester\n  undo           revoke, after 2h\n"+
 		"                   ask: staff\n                   rule 1: 1 from leads\n                   override: leads\n",
 		"  ask            staff, for revoke\n  approve        the requester, if no rule holds for a step or for the plan\n  step           note\n",
 		"revoke, when user.id == 'x'\n                   ask: staff", "on failure     continue", "staff, for revoke\n  step           revoke, for each of [1, 2]")

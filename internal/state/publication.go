@@ -8,6 +8,7 @@ import (
 // Publications are the audit events that wait for subscriptions. They are written by [Records.Commit].
 type Publications interface {
 	// TakePublications lists the oldest that are due, in order, and puts each off for lease.
+	// Those that have failed more than once come last, in turn.
 	TakePublications(ctx context.Context, subscription string, limit int, lease time.Duration) ([]Publication, error)
 	// EndPublications deletes those that are done, and stores the Failures and the Wait of the others.
 	EndPublications(ctx context.Context, done, others []Publication) error

@@ -173,7 +173,7 @@ func (m *Manager) followUp(c *Card, w *Write, answer request.Result) *FollowUp {
 		return &FollowUp{Card: c.ID, Settle: true}
 	case answer.Outcome == request.Refused && !c.Origin.InDoubt() && slices.ContainsFunc(tool.Needs, refreshes):
 		return &FollowUp{Card: c.ID, RefreshOn: answer.Status}
-	case answer.Usable() && m.Explains(tool, c.Requester):
+	case answer.Usable() && m.Explains(tool, c.Requester) && !c.Operation.Unheard:
 		projection := present.Answer(tool, w.values, answer, tool.Filled(), m.LanguageOf(c.Record))
 		return &FollowUp{Card: c.ID, Explain: &explained{projection.Text, projection.Cut}}
 	}

@@ -46,6 +46,7 @@ func (c *Conversation) Offer(ctx context.Context, id string) (reply.Reply, error
 func (c *Conversation) startFor(ctx context.Context, e *hook.Event, offer int, call flow.Call) (reply.Reply, error) {
 	k := c.newTask(call.Tool, "")
 	k.Origin.Event = approval.EventRef{ID: e.ID(), Hook: e.Hook, Offer: offer, Text: visible.Cut(approval.OneLine(e.Text), maxQuotedEventChars)}
+	k.Unheard = true // An API's answer may repeat the event's values.
 	if e.Epoch != c.Loaded.Epoch {
 		k.Epoch = e.Epoch
 	}

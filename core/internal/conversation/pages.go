@@ -72,7 +72,7 @@ func (c *Conversation) More(ctx context.Context, id string) (reply.Reply, error)
 	if kept.Shown >= len(list.Items) {
 		return shown.After(messages.Sentences(messages.NoMoreResults, read.unread())), nil
 	}
-	if forModel, _ := read.list(read.tool.Filled()).Page(kept.Shown); !shown.Private {
+	if forModel, _ := read.list(read.tool.Filled()).Page(kept.Shown); !shown.Private && !kept.Operation.Unheard {
 		c.said(forModel.Text)
 	}
 	page, end := list.Page(kept.Shown)

@@ -62,7 +62,7 @@ func (c *Conversation) present(ctx context.Context, k *session.Task, tool *catal
 		shown = shown.After(messages.AnswerEmpty)
 	}
 	explanation := ""
-	if c.Explains(tool, c.asker.Party) {
+	if c.Explains(tool, c.asker.Party) && !k.Unheard {
 		explanation = c.Explain(ctx, tool, k.Words, forModel)
 	}
 	if explanation != "" && c.Presents(tool) == catalog.Both {
@@ -73,7 +73,7 @@ func (c *Conversation) present(ctx context.Context, k *session.Task, tool *catal
 	if !answer.Warning.IsZero() {
 		shown = shown.After(answer.Warning)
 	}
-	if shown.Private {
+	if shown.Private || k.Unheard {
 		c.said(historyPrivate) // A later reply in the open must not be able to repeat it.
 	} else {
 		c.said(strings.TrimSpace(explanation + "\n\n" + forModel.Text))
@@ -84,7 +84,7 @@ func (c *Conversation) present(ctx context.Context, k *session.Task, tool *catal
 // offerNext adds the read's records as a menu that leads to another tool. Where that cannot be done, the result stands alone.
 func (c *Conversation) offerNext(ctx context.Context, shown reply.Reply, read *session.Task, next *catalog.Next, narrow func(flow.Offer) flow.Offer) reply.Reply {
 	k := c.newTask(next.Tool.Name, "")
-	k.Picks, k.Reopen = slices.Clone(read.Picks), flow.PickKey(next.Tool, next.Need)
+	k.Picks, k.Reopen, k.Unheard = slices.Clone(read.Picks), flow.PickKey(next.Tool, next.Need), read.Unheard
 	if next.Need.Args != nil {
 		for readArg, nextArg := range next.Need.Args.PlainArgs() {
 			value, given := read.Args[readArg]
