@@ -15,6 +15,7 @@ import (
 	"github.com/countersign-bot/countersign/core/model"
 	"github.com/countersign-bot/countersign/internal/clock"
 	"github.com/countersign-bot/countersign/internal/digest"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
@@ -79,7 +80,10 @@ type APICall struct {
 	Outcome    string
 	HTTPStatus int
 	// Problem says in English why the call failed or its outcome is unknown, with the API's own message, masked.
-	Problem  string
+	Problem string
+	// Answer is the body of an answer that is not a 2xx, without credentials or private fields. It is
+	// empty if the request held a masked value, or its result is for the requester alone.
+	Answer   string
 	Duration time.Duration
 }
 
@@ -131,7 +135,7 @@ func (in *invocation) reportBackground(ctx context.Context, id state.Confirmatio
 func apiCallOf(call trace.APICall) APICall {
 	return APICall{
 		Purpose: call.Purpose, Tool: call.Tool.Name, API: call.Tool.Request.API.Name, Request: requestOf(call.Request),
-		Outcome: string(call.Outcome), HTTPStatus: call.HTTPStatus, Problem: call.Problem.String(), Duration: call.Duration,
+		Outcome: string(call.Outcome), HTTPStatus: call.HTTPStatus, Problem: call.Problem.String(), Answer: jsonvalue.Text(call.Refusal), Duration: call.Duration,
 	}
 }
 

@@ -99,6 +99,10 @@ func (c *Client) Send(ctx context.Context, purpose Purpose, call Call) request.R
 		}
 		masked := func(text string) string { return redact.Text(text, secrets) }
 		answer.Problem, answer.Warning = answer.Problem.MapText(masked), answer.Warning.MapText(masked)
+		// A whole answer can repeat a secret in any form.
+		if call.values.Secret() || !shown.Equal(call.Request) {
+			answer.Refusal = nil
+		}
 		return answer
 	})
 }

@@ -119,7 +119,7 @@ func (m *Manager) readAs(ctx context.Context, c *Card, tool *catalog.Tool, args 
 	if calls := m.Trace.APICalls; c.Masked && len(calls) > earlier {
 		calls[earlier].Request = request.Prepared{Method: prepared.Method} // It may be made of what the card masks.
 		if answer.Status != 0 {
-			calls[earlier].Problem = messages.Message{} // The API's words may repeat that.
+			calls[earlier].Problem, calls[earlier].Refusal = messages.Message{}, nil // The API's words may repeat that.
 		}
 	}
 	return answer.Body, err

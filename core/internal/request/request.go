@@ -43,6 +43,8 @@ type Result struct {
 	// Body is free-form JSON, or a string for a text answer, with every known credential
 	// removed and its private fields still in. Pages are merged into one. Only Done has one.
 	Body any
+	// Refusal is the body of an answer that is not a 2xx, without credentials or private fields. It is for a trace.
+	Refusal any
 	// More means that reading stopped before the list's end.
 	More bool
 	// Warning is a reason to doubt an answer that is Done and usable, so that a list in it may be cut.

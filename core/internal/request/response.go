@@ -148,7 +148,9 @@ func (s *sender) nonSuccess(response *http.Response, data []byte) answer {
 		body, _ = decode(data, catalog.Text)
 	}
 	label := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status)))
-	a := s.failure(outcome, s.withMessage(what(label), s.withoutSecrets(body, data)), errors.New(label))
+	body = s.withoutSecrets(body, data)
+	a := s.failure(outcome, s.withMessage(what(label), body), errors.New(label))
+	a.Refusal = redact.Echoes(redact.WithoutCredentials(redact.Masked(body, s.Tool.Response.Private, expr.Mask), nil), s.sentSecrets())
 	a.temporary, a.Unhealthy = isTemporary(status), status >= http.StatusInternalServerError
 	return a
 }

@@ -61,6 +61,7 @@ type APICall struct {
 	Outcome    request.Outcome
 	HTTPStatus int
 	Problem    messages.Message
+	Refusal    any
 	Duration   time.Duration
 }
 
@@ -107,11 +108,11 @@ func (r *Recorder) API(ctx context.Context, purpose string, tool *catalog.Tool, 
 		span.SetAttributes(attribute.String("countersign.tool", tool.Name), attribute.String("countersign.api", tool.Request.API.Name),
 			attribute.String("countersign.outcome", string(answer.Outcome)), attribute.Int("http.response.status_code", answer.Status))
 	}
-	problem := answer.Problem
+	problem, refusal := answer.Problem, answer.Refusal
 	if tool.Response.OnlyRequester && answer.Status != 0 && !problem.IsZero() {
-		problem = messages.AnsweredWithStatus(answer.Status)
+		problem, refusal = messages.AnsweredWithStatus(answer.Status), nil
 	}
-	r.APICalls = append(r.APICalls, APICall{purpose, tool, shown, answer.Outcome, answer.Status, problem, clock.Since(r.clock, started)})
+	r.APICalls = append(r.APICalls, APICall{purpose, tool, shown, answer.Outcome, answer.Status, problem, refusal, clock.Since(r.clock, started)})
 	return answer
 }
 
