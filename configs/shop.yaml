@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../core/config/schema.json
 #
 # The shop behind `bot demo`. Anyone can look up orders and confirm a small
-# refund of their own; a large one waits for two people from finance.
+# refund of their own; a large one waits for two people from finance, in
+# an approvals channel too.
 # collect_returns is a plan: several writes under one approval.
 version: 1
 
@@ -130,6 +131,7 @@ tools:
           why: over 500 EUR
           approvers: [finance]
           quorum: 2
+          channel: http:channel:approvals
 
   cancel_order:
     title: Cancel an order
