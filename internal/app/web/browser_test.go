@@ -62,9 +62,9 @@ func (b *tab) expectNoMarkup() {
 }
 
 func TestTwoPeopleApproveARefundAndMarkupStaysText(t *testing.T) {
+	inParallel(t)
 	api := &markupShop{}
-	url, b := startPlayground(t, playground.Options{Catalog: shopCatalog(t, api)}), newTab(t)
-	b.do("opening", chromedp.Navigate(url))
+	b := play(t, playground.Options{Catalog: shopCatalog(t, api)})
 	b.see("#people", "Finn")
 	b.say("refund an order")
 	b.press(".message button", "Open form")
@@ -89,6 +89,7 @@ func TestTwoPeopleApproveARefundAndMarkupStaysText(t *testing.T) {
 	b.see(".card", "Still needed: 1 from finance")
 	api.expect(t)
 	b.press("#people button", "Finn")
+	b.press("#channels button", "approvals")
 	b.press(".card button", "Approve")
 	b.see(`.card[data-tone="success"]`, "Approved by Fay, Finn")
 	b.see("#steps", "Write sent")
@@ -96,6 +97,7 @@ func TestTwoPeopleApproveARefundAndMarkupStaysText(t *testing.T) {
 	if cards := evaluate[int](b, `document.querySelectorAll(".card").length`); cards != 1 {
 		t.Errorf("there are %d cards, want one that changed in place", cards)
 	}
+	b.press("#channels button", "general")
 	b.press("#tools button", "List orders")
 	b.see("dialog[open]", "Customer email")
 	b.keys("ada@example.com\r")
@@ -117,9 +119,9 @@ func (refunder) Generate(context.Context, model.Request) (model.Response, error)
 }
 
 func TestArabicRunsRightToLeftAndTheTraceShowsTheModel(t *testing.T) {
+	inParallel(t)
 	options := playground.Options{Catalog: shopCatalog(t, &markupShop{}), Models: core.Models{Routing: refunder{}}}
-	url, b := startPlayground(t, options), newTab(t)
-	b.do("opening", chromedp.Navigate(url))
+	b := play(t, options)
 	b.see("#people", "Finn")
 	b.say("استرجاع المبلغ 600 للعميل ada@example.com")
 	b.until(last(".message .line", "استرجاع") + `?.matches(":dir(rtl)")`)
@@ -212,8 +214,21 @@ func TestPictures(t *testing.T) {
 	b.press(".card button", "Approve")
 	b.see(".card", "1 from finance")
 	b.press("#people button", "Finn")
-	b.do("leaving the button", chromedp.Blur("#people [aria-current]"))
+	b.press("#channels button", "approvals")
+	b.see("#steps .standing", "1 from finance")
+	b.do("leaving the button", chromedp.Evaluate[chromedp.Void]("document.activeElement.blur()"))
 	b.look("playground")
+
+	b = play(t, playground.Options{Catalog: compiled})
+	b.say("collect returns from ada@example.com")
+	b.see(".menu", "Espresso")
+	b.do("going to the first box", chromedp.Focus(".menu input"))
+	b.keys(" ")
+	b.see(".message .line", "1 picked")
+	b.press(".message button", "Continue")
+	b.see("#steps .standing", "Add Espresso")
+	b.do("making room", chromedp.EmulateViewport(1360, 1000))
+	b.picture("plan-card", "light")
 
 	engine, err := core.New(t.Context(), core.Options{Catalog: compiled, Store: memory.New(memory.Options{}), Logger: quiet(t)})
 	must(t, err)

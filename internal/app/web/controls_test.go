@@ -49,6 +49,7 @@ tools:
 `
 
 func TestNativeControlsLongMenusAndAnApprovalsChannel(t *testing.T) {
+	inParallel(t)
 	writes := &markupShop{}
 	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodGet {
@@ -64,8 +65,7 @@ func TestNativeControlsLongMenusAndAnApprovalsChannel(t *testing.T) {
 	t.Cleanup(api.Close)
 	compiled, err := config.Parse("bot.yaml", []byte(parcels), config.Options{LookupEnv: func(string) (string, bool) { return api.URL, true }})
 	must(t, err)
-	url, b := startPlayground(t, playground.Options{Catalog: compiled, Live: true}), newTab(t)
-	b.do("opening", chromedp.Navigate(url))
+	b := play(t, playground.Options{Catalog: compiled, Live: true})
 	b.press("#tools button", "Ship parcel")
 	b.see("dialog[open] select", "fast")
 	b.keys("f\t \t\t ")

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/core/config"
 	"github.com/countersign-bot/countersign/internal/app/web/operator"
@@ -55,9 +53,9 @@ func hookedCatalog(t *testing.T, api *markupShop) *config.Catalog {
 }
 
 func TestPlaygroundPlaysAnEventAndAGate(t *testing.T) {
+	inParallel(t)
 	api := &markupShop{}
-	url, b := startPlayground(t, playground.Options{Catalog: hookedCatalog(t, api)}), newTab(t)
-	b.do("opening", chromedp.Navigate(url))
+	b := play(t, playground.Options{Catalog: hookedCatalog(t, api)})
 	b.press("#hooks button", "complaints")
 	b.keys(fmt.Sprintf(`{"id": 2, "says": %q`, markup) + "\r")
 	b.see("#problem", "one JSON value")
@@ -79,6 +77,10 @@ func TestPlaygroundPlaysAnEventAndAGate(t *testing.T) {
 		t.Error("a gate has a request in its trace, or a hook is among the people")
 	}
 	b.expectNoMarkup()
+
+	b.say(`/event fraud {"id": 7}`)
+	b.see("#steps h3", "Asked by the hook fraud")
+	b.see("#steps pre", "/orders/7/hold")
 }
 
 func TestOperatorSeesHooksAndGates(t *testing.T) {

@@ -34,13 +34,13 @@ tools:
 `
 
 func TestSeveralRecordsAreTickedAndSentUnderOneCard(t *testing.T) {
+	inParallel(t)
 	api := &markupShop{}
 	server := httptest.NewServer(api)
 	t.Cleanup(server.Close)
 	catalog, err := config.Parse("bot.yaml", fmt.Appendf(nil, holdingBot, server.URL), config.Options{})
 	must(t, err)
-	url, b := startPlayground(t, playground.Options{Catalog: catalog}), newTab(t)
-	b.do("opening", chromedp.Navigate(url))
+	b := play(t, playground.Options{Catalog: catalog})
 	b.press("#tools button", "Hold orders")
 	b.see(".message button", "All 2 that match")
 
@@ -65,5 +65,8 @@ func TestSeveralRecordsAreTickedAndSentUnderOneCard(t *testing.T) {
 	b.press(".card button", "Approve")
 	b.see(`.card[data-tone="success"]`, "2 of 2 steps done")
 	api.expect(t, "POST /orders/9007199254740993/hold ", "POST /orders/2/hold ")
+	b.until(`document.querySelectorAll('.standing .parts [data-tone="success"]').length === 2`)
+	b.until(last("#steps > li", "The bot went on") + `?.textContent.match(/Write sent.*993.hold.*Write sent.*orders.2.hold/s)`)
+	b.look("plan-done")
 	b.expectNoMarkup()
 }

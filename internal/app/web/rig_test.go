@@ -74,25 +74,69 @@ type tab struct {
 	ctx context.Context
 }
 
-func newTab(t *testing.T) *tab {
+// browser is one Chromium, which runs for as long as any test holds it.
+var browser struct {
+	sync.Mutex
+	holders int
+	ctx     context.Context
+	stop    func()
+}
+
+func holdBrowser(t *testing.T) context.Context {
 	path, err := exec.LookPath("chromium")
 	if err != nil && os.Getenv("CI") == "" {
 		t.Skip("chromium is not on PATH")
 	}
 	must(t, err)
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.WSURLReadTimeout(patience))
-	if os.Geteuid() == 0 {
-		options = append(options, chromedp.NoSandbox)
+	browser.Lock()
+	defer browser.Unlock()
+	if browser.holders++; browser.holders == 1 {
+		options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
+			chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.WSURLReadTimeout(patience))
+		if os.Geteuid() == 0 {
+			options = append(options, chromedp.NoSandbox)
+		}
+		browser.ctx, browser.stop = chromedp.NewExecAllocator(context.Background(), options...)
+		browser.ctx, _ = chromedp.NewContext(browser.ctx)
 	}
-	ctx, stopBrowser := chromedp.NewExecAllocator(context.Background(), options...)
-	ctx, closeTab := chromedp.NewContext(ctx, chromedp.WithListener(complaintsOf(t)))
 	t.Cleanup(func() {
-		closeTab()
-		stopBrowser()
+		browser.Lock()
+		defer browser.Unlock()
+		if browser.holders--; browser.holders == 0 {
+			browser.stop()
+		}
 	})
-	must(t, chromedp.Do(ctx, chromedp.EmulateViewport(1360, 808)))
+	must(t, chromedp.Do(browser.ctx))
+	return browser.ctx
+}
+
+// inParallel holds the browser while the test waits for its turn, so that all such tests share one.
+func inParallel(t *testing.T) {
+	holdBrowser(t)
+	t.Parallel()
+}
+
+func newTab(t *testing.T) *tab {
+	ctx, closeTab := chromedp.NewContext(holdBrowser(t), chromedp.WithNewWindow(true), chromedp.WithListener(complaintsOf(t)))
+	t.Cleanup(closeTab)
+	must(t, chromedp.Do(ctx, chromedp.EmulateViewport(1360, 808),
+		command(emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})))
 	return &tab{t, ctx}
+}
+
+func command[P, R any](c cdp.Command[P, R], params P) chromedp.Action[chromedp.Void] {
+	return chromedp.Func(func(ctx context.Context, t *chromedp.Target) error {
+		_, err := cdp.Call(ctx, t, c, params)
+		return err
+	})
+}
+
+// play opens a playground.
+func play(t *testing.T, options playground.Options) *tab {
+	url, b := startPlayground(t, options), newTab(t)
+	b.do("opening", chromedp.Navigate(url))
+	b.see("#people [aria-current]", "")
+	return b
 }
 
 func (b *tab) do(what string, steps ...chromedp.Action[chromedp.Void]) {
@@ -148,6 +192,21 @@ func (b *tab) say(text string) {
 	b.keys(text + "\r")
 }
 
+// fill types into the form that opens, and sends it.
+func (b *tab) fill(keys string) {
+	b.t.Helper()
+	b.see("dialog[open]", "")
+	b.keys(keys + "\r")
+	b.until(`!document.querySelector("dialog[open]")`)
+}
+
+func (b *tab) expectNone(selector, text string) {
+	b.t.Helper()
+	if evaluate[bool](b, "Boolean("+last(selector, text)+")") {
+		b.t.Errorf("%s has %q:\n%s", selector, text, evaluate[string](b, last(selector, text)+".innerText"))
+	}
+}
+
 // look checks that the page fits a phone and, with -screenshots, pictures it four ways.
 func (b *tab) look(name string) {
 	b.t.Helper()
@@ -167,11 +226,8 @@ func (b *tab) look(name string) {
 }
 
 func (b *tab) picture(name, scheme string) {
-	b.do("setting the colours", chromedp.Func(func(ctx context.Context, t *chromedp.Target) error {
-		_, err := cdp.Call(ctx, t, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
-			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
-		})
-		return err
+	b.do("setting the colours", command(emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
 	}))
 	b.do("waiting for a frame", chromedp.Evaluate[chromedp.Void]("new Promise(requestAnimationFrame)", chromedp.EvalAwaitPromise))
 	png, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())

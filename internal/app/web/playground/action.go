@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
-	"strings"
 
 	"github.com/countersign-bot/countersign/adapters"
 	"github.com/countersign-bot/countersign/internal/visible"
@@ -41,8 +40,12 @@ func (s *site) serveAct(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "That could not be read. Reload the page and try again.", http.StatusBadRequest)
 		return
 	}
-	if words := strings.Fields(a.Text); len(words) > 0 && words[0] == eventCommand && len(s.setting.Hooks) > 0 {
-		s.playEvent(w, r, strings.TrimSpace(a.Text)[len(eventCommand):])
+	switch command, rest := commandOf(a.Text); {
+	case command == eventCommand && len(s.setting.Hooks) > 0:
+		s.playEvent(w, r, rest)
+		return
+	case command != "" && command != slashCommand:
+		http.Error(w, notACommand(command), http.StatusBadRequest)
 		return
 	}
 	event, named, found := s.eventOf(a, who)
@@ -50,8 +53,8 @@ func (s *site) serveAct(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "That message is no longer here.", http.StatusNotFound)
 		return
 	}
-	named.Words = visible.Text(visible.Cut(named.Words, mostLabel))
-	s.room.begin(&act{ID: event.ID, Who: who.ID, label: named, control: a.Control})
+	named.Words = brief(named.Words)
+	s.room.begin(&act{ID: event.ID, Who: who.ID, label: named, channel: a.Channel, control: a.Control})
 	if event.Kind == adapters.EventMessage {
 		s.room.add(spoken(event, who))
 	}
@@ -59,6 +62,9 @@ func (s *site) serveAct(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		http.Error(w, notTaken, http.StatusServiceUnavailable)
 		return
+	}
+	if ack.Form != nil {
+		s.room.noteForm(event.ID, ack.Form.ID)
 	}
 	answer(w, ack)
 }
@@ -70,7 +76,7 @@ func (s *site) eventOf(a action, who person) (event adapters.Event, named label,
 		ID: id, Interaction: id, From: adapters.Sender{User: who.user, Name: who.Name},
 		Place: adapters.Place{Channel: who.place(a.Channel)}, Direct: a.Channel == directChannel,
 	}
-	switch word, rest, _ := strings.Cut(a.Text, " "); {
+	switch command, rest := commandOf(a.Text); {
 	case a.Values != nil:
 		event.Kind, event.Control, event.Values = adapters.EventSubmit, a.Control, a.Values
 		return event, label{Did: "Sent the form"}, true
@@ -79,18 +85,21 @@ func (s *site) eventOf(a action, who person) (event adapters.Event, named label,
 		event.Kind, event.Control, event.Option, event.Options = adapters.EventPress, a.Control, a.Option, a.Options
 		event.Message, event.Private = on.ID, on.Private
 		return event, pressLabel(on.Content, a), found && on.Channel == a.Channel
-	case word == slashCommand:
+	case command == slashCommand:
 		event.Kind, event.Text = adapters.EventCommand, rest
 		return event, label{Did: "Ran a command"}, true
 	}
 	event.Kind, event.Text, event.Message = adapters.EventMessage, a.Text, id
+	if s.setting.takesSecrets { // No pattern can tell one from other words.
+		return event, label{Did: "Sent a message"}, true
+	}
 	return event, label{"Said", a.Text}, true
 }
 
 func pressLabel(on adapters.Message, a action) label {
 	for _, button := range on.Buttons {
 		if button.ID == a.Control {
-			return label{Did: "Pressed " + button.Label}
+			return label{"Pressed", button.Label}
 		}
 	}
 	if on.Menu != nil && on.Menu.Most > 0 {

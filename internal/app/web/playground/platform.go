@@ -75,8 +75,9 @@ func (p *platform) Post(_ context.Context, post adapters.Post) (string, error) {
 		m.act = post.Interaction
 	case post.User != "":
 		m.act = p.room.latestAct(string(catalog.UserRef(p.name, post.User)))
-	case len(post.Message.Buttons) > 0:
-		m.cardControl = post.Message.Buttons[0].ID
+	}
+	if len(post.Message.Buttons) > 0 {
+		m.control = post.Message.Buttons[0].ID
 	}
 	p.room.add(m)
 	return m.ID, nil

@@ -5,6 +5,7 @@
 package playground
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -13,6 +14,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -48,6 +50,8 @@ type Playground struct {
 	engine   *core.Engine
 	store    *core.Store
 	hub      *adapters.Hub
+	// reading lets one change at a time be read and noted.
+	reading sync.Mutex
 }
 
 // Listen takes the address. Call [Playground.Run] next, which releases it.
@@ -60,7 +64,7 @@ func Listen(ctx context.Context, options Options) (*Playground, error) {
 	p.site = newSite(newSetting(catalog.Unseal((*catalog.Sealed)(options.Catalog)), options))
 	p.engine, err = core.New(ctx, core.Options{
 		Catalog: options.Catalog, Models: options.Models, Store: p.store, CredentialKeys: keyring.Generate(),
-		Hooks: core.Hooks{Turn: p.noteTurn}, Logger: options.Logger,
+		Hooks: core.Hooks{Turn: p.noteTurn, Changed: p.noteChange, Background: p.noteBackground}, Logger: options.Logger,
 	})
 	if err != nil {
 		return nil, err
@@ -130,7 +134,19 @@ func (p *Playground) noteTurn(ctx context.Context, trace core.Trace) {
 			prepared = requestsOf(result.Confirmation)
 		}
 	}
-	p.site.room.noteTrace(trace, prepared)
+	p.site.room.noteTrace(withoutSensitive(trace, p.site.setting.sensitive), prepared)
+}
+
+// noteChange reads the card afresh, since two changes can be reported out of order.
+func (p *Playground) noteChange(ctx context.Context, changed core.Confirmation) {
+	p.reading.Lock()
+	defer p.reading.Unlock()
+	result, _ := p.engine.Confirmation(context.WithoutCancel(ctx), core.ConfirmationRequest{Confirmation: changed.ID})
+	p.site.room.noteCard(cmp.Or(result.Confirmation, &changed))
+}
+
+func (p *Playground) noteBackground(_ context.Context, trace core.Trace) {
+	p.site.room.noteBackground(trace)
 }
 
 func newID() string { return strings.ToLower(rand.Text()) }

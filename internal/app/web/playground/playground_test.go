@@ -78,7 +78,7 @@ func TestASlackOnlyConfigurationCanBeTried(t *testing.T) {
 	for _, p := range d.site.setting.People {
 		people = append(people, fmt.Sprint(p.Platform, " ", p.Name, " ", p.Roles))
 	}
-	want := []string{"slack You []", "slack Dana [release]", "slack Oncall 1 [oncall]", "slack Oncall 2 [oncall]", "discord You []", "discord Dana [release]"}
+	want := []string{"slack Guest []", "slack Dana [release]", "slack Oncall 1 [oncall]", "slack Oncall 2 [oncall]", "discord Guest []", "discord Dana [release]"}
 	if !slices.Equal(people, want) {
 		t.Fatalf("the people are %q, want %q", people, want)
 	}
@@ -156,7 +156,7 @@ func TestMessagesSentInABurstKeepTheirOwnTraces(t *testing.T) {
 		r.noteTrace(core.Trace{Call: "chat", Caller: caller, Started: time.Now(), Shortlist: []core.Candidate{{Tool: text}}}, nil)
 	}
 	for _, text := range texts {
-		if story := r.story(text); len(story) != 1 || len(story[0].Shortlist) != 1 || story[0].Shortlist[0].Tool != text {
+		if story := r.story(text).Steps; len(story) != 1 || len(story[0].Shortlist) != 1 || story[0].Shortlist[0].Tool != text {
 			t.Errorf("the %s message has the story %+v", text, story)
 		}
 	}

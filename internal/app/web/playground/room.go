@@ -8,10 +8,11 @@ import (
 	"github.com/countersign-bot/countersign/adapters"
 )
 
-// The oldest messages and acts make way past these counts.
+// The oldest messages, acts and cards make way past these counts.
 const (
 	mostMessages = 200
 	mostActs     = 200
+	mostCards    = 200
 )
 
 // room holds the messages of every channel, and the traces behind them.
@@ -19,7 +20,9 @@ type room struct {
 	mu       sync.Mutex
 	messages []message
 	acts     []*act
-	version  int
+	// cards are the confirmations, oldest first.
+	cards   []card
+	version int
 	// changed is closed, and replaced, with each new version.
 	changed chan struct{}
 }
@@ -34,18 +37,24 @@ type message struct {
 	Content adapters.Message `json:"content"`
 	// Trace is the act to show beside it, if that has a trace. It is set in a view.
 	Trace string `json:"trace"`
+	// Card is the confirmation that it is about, if any. It is set in a view.
+	Card string `json:"card"`
 
 	platform string
 	// onlyFor is the one user who can see it, if not all can.
 	onlyFor string
-	// act is the one that it is or answers. A card has the ID of a button instead.
-	act, cardControl string
+	// act is the one that it is or answers.
+	act string
+	// control is the ID of the first button that it was posted with. About a card, that holds the confirmation's.
+	control string
 }
 
 // view is what one person can see.
 type view struct {
 	Version  int       `json:"version"`
 	Messages []message `json:"messages"`
+	// Timed are the cards that are scheduled, or grant access now.
+	Timed []card `json:"timed"`
 }
 
 func newRoom() *room { return &room{version: 1, changed: make(chan struct{})} }
@@ -109,9 +118,15 @@ func (r *room) find(id string, viewer person) (message, bool) {
 func (r *room) view(viewer person) (view, <-chan struct{}) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	v := view{Version: r.version, Messages: []message{}}
+	v := view{Version: r.version, Messages: []message{}, Timed: []card{}}
+	for _, c := range r.cards {
+		if c.timed() {
+			v.Timed = append(v.Timed, c)
+		}
+	}
 	for _, m := range r.messages {
 		if m.visibleTo(viewer) {
+			m.Card = r.cardIn(m.control)
 			m.Trace = r.traceOf(m)
 			v.Messages = append(v.Messages, m)
 		}

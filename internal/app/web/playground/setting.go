@@ -16,6 +16,8 @@ import (
 const (
 	// ownPlatform is for a configuration that names none.
 	ownPlatform = "web"
+	// visitor is the terminal's first person too. Called You, they would be mistaken for whoever is being played.
+	visitor, visitorName = "you", "Guest"
 	// directChannel is each person's own conversation with the bot.
 	directChannel   = "@direct"
 	mostStandIns    = 20
@@ -35,6 +37,10 @@ type setting struct {
 	Tools       []tool   `json:"tools"`
 	Hooks       []hook   `json:"hooks"`
 	Suggestions []string `json:"suggestions"`
+	// sensitive are the names of all sensitive arguments.
+	sensitive []string
+	// takesSecrets means that a message may hold a sensitive value or a token.
+	takesSecrets bool
 }
 
 type person struct {
@@ -80,7 +86,7 @@ func newSetting(c *catalog.Catalog, options Options) *setting {
 	}
 	members := slices.Concat(inKeyOrder(c.People), inKeyOrder(c.Roles))
 	for _, platform := range platformsOf(c.Allow.Channels, slices.Concat(members, open, approvals)) {
-		s.addPerson(c, person{Platform: platform, user: "you"})
+		s.addPerson(c, person{Platform: platform, user: visitor})
 		for _, member := range members {
 			if member.Platform() == platform {
 				s.addMember(c, member)
@@ -96,7 +102,7 @@ func newSetting(c *catalog.Catalog, options Options) *setting {
 	admitted := func(p person) bool { return overlap(p.Roles, c.Allow.Roles) }
 	s.First = s.People[max(slices.IndexFunc(s.People, admitted), 0)].ID
 	for _, t := range c.Tools {
-		if !t.Routable {
+		if s.sensitive = append(s.sensitive, t.Sensitive...); !t.Routable {
 			continue
 		}
 		s.Tools = append(s.Tools, tool{t.Name, t.Title, t.Description})
@@ -104,6 +110,7 @@ func newSetting(c *catalog.Catalog, options Options) *setting {
 			s.Suggestions = append(s.Suggestions, slices.Concat(t.Hints, []string{t.Title})[0])
 		}
 	}
+	s.takesSecrets = len(s.sensitive)+len(c.PersonalAPIs()) > 0
 	return s
 }
 
@@ -197,6 +204,9 @@ func (s *setting) addPerson(c *catalog.Catalog, p person) {
 		return
 	}
 	name := cmp.Or(p.Name, c.PersonOf[identity], p.user)
+	if name == visitor {
+		name = visitorName
+	}
 	initial, size := utf8.DecodeRuneInString(name)
 	p.ID, p.Name = string(identity), string(unicode.ToUpper(initial))+name[size:]
 	if !p.StandIn {

@@ -7,33 +7,14 @@ import (
 
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/core/model"
-	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/expr"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
+	"github.com/countersign-bot/countersign/internal/redact"
 	"github.com/countersign-bot/countersign/internal/visible"
 )
 
 // mostTraceText bounds each prompt, reply and body that a trace keeps, in characters.
 const mostTraceText = 20000
-
-// act is one thing that a person did, and what the engine did about it.
-type act struct {
-	ID  string `json:"id"`
-	Who string `json:"who"`
-	label
-	*turn
-
-	// story is shared by the acts of one request, from its first words to its last approval.
-	story string
-	// started is zero while it waits in the queue.
-	started time.Time
-	// control is the button that was pressed. On a card it holds the confirmation's id.
-	control string
-}
-
-// label recalls an act, as in Picked and the option's words.
-type label struct {
-	Did   string `json:"did"`
-	Words string `json:"words"`
-}
 
 // turn is a [core.Trace] as the page shows it. It never changes.
 type turn struct {
@@ -48,7 +29,7 @@ type turn struct {
 	Unlisted int         `json:"unlisted"`
 	Usage    model.Usage `json:"usage"`
 
-	confirmation string
+	confirmation, task string
 }
 
 type modelCall struct {
@@ -67,98 +48,9 @@ type apiCall struct {
 	Request core.Request `json:"request"`
 	Outcome string       `json:"outcome"`
 	Status  int          `json:"status"`
+	Problem string       `json:"problem"`
+	Answer  string       `json:"answer"`
 	Millis  float64      `json:"ms"`
-}
-
-func (r *room) begin(a *act) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.acts = newest(append(r.acts, a), mostActs)
-}
-
-// start keeps the acts in the order in which the engine takes them.
-func (r *room) start(id string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if at := slices.IndexFunc(r.acts, func(a *act) bool { return a.ID == id }); at >= 0 {
-		a := r.acts[at]
-		a.started, r.acts = time.Now(), append(slices.Delete(r.acts, at, at+1), a)
-	}
-}
-
-func (r *room) lastAct(fits func(*act) bool) *act {
-	for _, a := range slices.Backward(r.acts) {
-		if fits(a) {
-			return a
-		}
-	}
-	return nil
-}
-
-func (r *room) latestAct(who string) string {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if a := r.lastAct(func(a *act) bool { return a.Who == who && !a.started.IsZero() }); a != nil {
-		return a.ID
-	}
-	return ""
-}
-
-// looks are the calls that the hub makes on the way to the one that an act is for.
-var looks = []string{"check_form", "edit_form", "start_form", "prompt", "inbox", "tools", "reveal"}
-
-// noteTrace gives a trace to the last of its caller's acts that started before it.
-func (r *room) noteTrace(trace core.Trace, prepared []core.Request) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	who := string(catalog.UserRef(trace.Caller.Platform, trace.Caller.User))
-	a := r.lastAct(func(a *act) bool {
-		return a.Who == who && a.turn == nil && !a.started.IsZero() && !a.started.After(trace.Started)
-	})
-	if a == nil || slices.Contains(looks, trace.Call) {
-		return
-	}
-	a.story = a.ID
-	sameCard := r.lastAct(func(b *act) bool {
-		return b.turn != nil && b.confirmation != "" && (b.confirmation == trace.Confirmation || strings.Contains(a.control, b.confirmation))
-	})
-	before := r.lastAct(func(b *act) bool { return b.turn != nil && b.Who == a.Who })
-	switch {
-	case sameCard != nil:
-		a.story = sameCard.story
-		if sameCard.confirmation == trace.Confirmation {
-			prepared = nil
-		}
-	case before != nil && (before.Status == core.StatusNeedsInput || before.Status == core.StatusNeedsSelection):
-		a.story = before.story
-	}
-	a.turn = turnOf(trace, prepared)
-	r.announce()
-}
-
-// traceOf gives a card the last act on its confirmation, whose id the card's buttons hold.
-func (r *room) traceOf(m message) string {
-	a := r.lastAct(func(a *act) bool {
-		return a.turn != nil && (a.ID == m.act || a.confirmation != "" && strings.Contains(m.cardControl, a.confirmation))
-	})
-	if a == nil {
-		return ""
-	}
-	return a.ID
-}
-
-// story lists, in order, the acts of the request that an act is part of.
-func (r *room) story(id string) []act {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	acts := []act{}
-	chosen := r.lastAct(func(a *act) bool { return a.ID == id })
-	for _, a := range r.acts {
-		if chosen != nil && a.turn != nil && a.story == chosen.story {
-			acts = append(acts, *a)
-		}
-	}
-	return acts
 }
 
 // mostPrepared bounds what a trace keeps of a plan. Its card has all of it.
@@ -177,7 +69,7 @@ func requestsOf(card *core.Confirmation) (requests []core.Request) {
 func turnOf(trace core.Trace, prepared []core.Request) *turn {
 	t := &turn{
 		Status: trace.Status, Code: trace.Code, Millis: millis(trace.Duration), Shortlist: trace.Shortlist,
-		Usage: trace.Usage, confirmation: trace.Confirmation,
+		Usage: trace.Usage, confirmation: trace.Confirmation, task: trace.Task,
 	}
 	for _, request := range prepared[:min(len(prepared), mostPrepared)] {
 		t.Prepared = append(t.Prepared, keptRequest(request))
@@ -187,7 +79,7 @@ func turnOf(trace core.Trace, prepared []core.Request) *turn {
 		t.Models = append(t.Models, modelCallOf(call))
 	}
 	for _, call := range trace.APICalls {
-		t.APIs = append(t.APIs, apiCall{call.Purpose, call.Tool, keptRequest(call.Request), call.Outcome, call.HTTPStatus, millis(call.Duration)})
+		t.APIs = append(t.APIs, apiCall{call.Purpose, call.Tool, keptRequest(call.Request), call.Outcome, call.HTTPStatus, kept(call.Problem), kept(call.Answer), millis(call.Duration)})
 	}
 	return t
 }
@@ -222,3 +114,19 @@ func keptRequest(request core.Request) core.Request {
 func kept(text string) string { return visible.Text(visible.Cut(text, mostTraceText)) }
 
 func millis(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
+
+// withoutSensitive masks any sensitive argument that a model read in a message and proposed. The engine drops those.
+func withoutSensitive(trace core.Trace, names []string) core.Trace {
+	trace.ModelCalls = slices.Clone(trace.ModelCalls)
+	for i := range trace.ModelCalls {
+		calls := slices.Clone(trace.ModelCalls[i].Response.Calls)
+		for j := range calls {
+			var args any
+			if len(names) > 0 && jsonvalue.Unmarshal(calls[j].Args, &args) == nil {
+				calls[j].Args = jsonvalue.Encode(redact.Masked(args, names, expr.Mask))
+			}
+		}
+		trace.ModelCalls[i].Response.Calls = calls
+	}
+	return trace
+}

@@ -1,8 +1,10 @@
 import * as api from "./api.js";
-import { avatar, byId, el, fill } from "./dom.js";
+import { whole } from "./bidi.js";
+import { avatar, byId, el, fill, timeOf } from "./dom.js";
 import { openForm } from "./form.js";
 import { messageParts } from "./message.js";
-import { showSteps } from "./trace.js";
+import "./press.js";
+import { showStory } from "./trace.js";
 
 const direct = "@direct";
 const setting = await api.getSetting();
@@ -16,19 +18,25 @@ function initialsOf(name) {
   return words.length === 1 && shared ? words[0].slice(0, 2).join("") : words.map(([letter]) => letter).join("");
 }
 
-let me, channel, watching;
+// A tab remembers who you are, where, and what you have read. The address changes with each start.
+const remembered = JSON.parse(sessionStorage.getItem(location.pathname)) ?? {};
+
+let me, watching;
+let { channel } = remembered;
 let messages = [];
+let timed = [];
 let pinned = null; // The card last pressed, or the message whose trace was asked for. Otherwise the trace follows the newest.
 let shownTrace = null;
+let traceRequests = 0;
 let atEnd = true;
-const read = new Set();
+const read = new Set(remembered.read);
 const drawn = new Map(); // Message id to its element and the JSON that it shows.
 const ticks = new Map(); // A multiple choice's id to what this person has ticked in it.
 let sending = Promise.resolve(); // Presses leave in order, so that Continue cannot overtake a tick.
 
 const myChannels = () => [...(setting.channels ?? []).filter((c) => c.platform === me.platform), { id: direct }];
 const nameOf = (id) => (id === direct ? setting.assistant : id);
-const report = (error) => (byId("problem").textContent = error?.message ?? "");
+const report = (error) => (byId("problem").textContent = error?.message || "");
 const toEnd = () => byId("scroller").scrollTo(0, byId("scroller").scrollHeight);
 
 async function send(action, where = { as: me.id, channel }) {
@@ -49,19 +57,53 @@ function press(action) {
   sending = sending.then(() => send(action, where));
 }
 
+// The terminal's /as needs no bot.
+function type(text) {
+  const [, name] = text.match(/^\/as(?:\s+|$)(.*)$/is) ?? [];
+  if (name === undefined) return send({ text });
+  const named = [...people.values()].filter(({ id, name: own }) =>
+    [id, id.split(":user:")[1], own].some((known) => known.toLowerCase() === name.toLowerCase()));
+  const person = named.find(({ platform }) => platform === me.platform) ?? named[0];
+  if (person) actAs(person);
+  report(!person && new Error(`After /as, write one of: ${[...new Set(setting.people.map((known) => known.name))].join(", ")}.`));
+  return Boolean(person);
+}
+
+function drawTimed(id, when, time) {
+  const cards = timed.filter((card) => card[time]);
+  byId(id).hidden = cards.length === 0;
+  fill(byId(id).querySelector("ul"), cards.map((card) =>
+    el("li", {}, el("button", { "data-key": card.id, title: card.summary, click: () => showCard(card.id) },
+      el("span.name", {}, whole(card.summary), el("small", {}, card.alarm ? "Has an alarm" : [when, timeOf(card[time], "short")]))))));
+}
+
+function showCard(id) {
+  const copies = messages.filter(({ card, content }) => card === id && content.Tone);
+  const copy = copies.find((message) => message.channel === channel) ?? copies[0];
+  report(!copy && new Error(`${me.name} has no copy of that card here. Its requester and approvers find it with /pending.`));
+  if (!copy) return;
+  pinned = copy.id;
+  enter(copy.channel);
+  atEnd = false;
+  drawn.get(copy.id).node.scrollIntoView({ block: "start" });
+  drawn.get(copy.id).node.focus();
+}
+
 function drawSide() {
+  drawTimed("granted", "until ", "endsAt");
+  drawTimed("scheduled", "for ", "sendAt");
   const item = (key, current, click, ...children) =>
     el("li", {}, el("button", { "data-key": key, "aria-current": current, click }, ...children));
   fill(byId("people"), [...people.values()].map((person) => {
     const about = [person.roles.join(", ") || "no role", person.standIn && "stand-in", severalPlatforms && person.platform];
     return item(person.id, person === me, () => actAs(person), avatar(person),
-      el("span.name", {}, el("bdi", {}, person.name), el("small", {}, about.filter(Boolean).join(" · "))));
+      el("span.name", {}, whole(person.name), el("small", {}, about.filter(Boolean).join(" · "))));
   }));
   fill(byId("channels"), myChannels().map(({ id, approvals }) => {
     const unread = messages.filter((message) => message.channel === id && !read.has(message.id)).length;
     return item(id, id === channel, () => enter(id),
       el("span.sign", { "aria-hidden": true }, id === direct ? "@" : "#"),
-      el("span.name", {}, el("bdi", {}, nameOf(id)), approvals && id !== "approvals" && el("small", {}, "approvals")),
+      el("span.name", {}, whole(nameOf(id)), approvals && id !== "approvals" && el("small", {}, "approvals")),
       unread && el("span.unread", {}, `${unread}`, el("span.unseen", {}, " unread")));
   }));
 }
@@ -87,7 +129,9 @@ function drawMessages(here) {
     if (entry.shows === JSON.stringify(message)) continue;
     entry.shows = JSON.stringify(message);
     const { dataset: before, scrollTop } = entry.node.querySelector(".menu") ?? {};
-    fill(entry.node, messageParts(message, people.get(message.from), setting.assistant, {
+    fill(entry.node, messageParts(message, people.get(message.from), {
+      botName: setting.assistant,
+      reader: me,
       press: (action) => press({ message: message.id, ...action }),
       showTrace: () => openTrace(message.id),
       ticks,
@@ -101,10 +145,12 @@ async function drawTrace(here) {
   const chosen = here.find(({ id }) => id === pinned) ?? here.findLast(({ trace }) => trace);
   for (const [id, { node }] of drawn) node.classList.toggle("chosen", id === chosen?.id);
   const act = chosen?.trace ?? "";
-  if (act === shownTrace) return;
-  shownTrace = act;
-  const steps = act ? await api.getTrace(act) : [];
-  if (act === shownTrace) showSteps(steps, act, people, setting.hasModel);
+  const request = ++traceRequests;
+  const story = act ? await api.getTrace(act) : { steps: [] };
+  const shows = JSON.stringify([act, story]);
+  if (request !== traceRequests || shows === shownTrace) return;
+  shownTrace = shows;
+  showStory(story, act, people, setting.hasModel);
 }
 
 function draw() {
@@ -115,6 +161,7 @@ function draw() {
   drawSide();
   drawTrace(here).catch(report);
   if (arrived || atEnd) toEnd();
+  sessionStorage.setItem(location.pathname, JSON.stringify({ me: me.id, channel, read: [...read].slice(-1000) }));
 }
 
 function enter(id) {
@@ -122,7 +169,7 @@ function enter(id) {
   channel = id;
   byId("title").textContent = id === direct ? nameOf(id) : `# ${id}`;
   byId("topic").textContent = id === direct ? "A direct conversation" : approvals ? "Cards that a rule sends here for approval" : `With ${setting.assistant}`;
-  byId("text").placeholder = `Message as ${me.name}`;
+  byId("text").placeholder = `Message as \u2068${me.name}\u2069`;
   draw();
 }
 
@@ -132,7 +179,7 @@ async function watch(signal) {
       const view = await api.getMessages(me.id, version, signal);
       if (signal.aborted) return;
       if (version === 0) report();
-      ({ version, messages } = view);
+      ({ version, messages, timed } = view);
       draw();
     } catch (error) {
       if (signal.aborted) return;
@@ -185,7 +232,7 @@ byId("composer").addEventListener("submit", async (event) => {
   const box = byId("text");
   const text = box.value.trim();
   box.value = "";
-  if (text && !(await send({ text }))) box.value ||= text;
+  if (text && !(await type(text))) box.value ||= text;
 });
 // A phone's keyboard names no keys, so Enter is known by the line break that it would make.
 let shift = false;
@@ -207,4 +254,4 @@ byId("hook-list").hidden = setting.hooks.length === 0;
 fill(byId("hooks"), setting.hooks.map((hook) =>
   el("li", {}, el("button", { title: "Type or paste its JSON", click: () => startEvent(hook) },
     el("span.sign", { "aria-hidden": true }, "!"), el("bdi.name", {}, hook.name)))));
-actAs(people.get(setting.first));
+actAs(people.get(remembered.me) ?? people.get(setting.first));

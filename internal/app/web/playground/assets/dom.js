@@ -24,11 +24,14 @@ export function fill(parent, children) {
   (twin ?? parent).focus({ preventScroll: true });
 }
 
-const rightToLeft = /([\p{sc=Arabic}\p{sc=Hebrew}](?:[\p{sc=Arabic}\p{sc=Hebrew}\p{M} ]*[\p{sc=Arabic}\p{sc=Hebrew}\p{M}])?)/u;
+const day = { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" };
+const formats = {
+  short: new Intl.DateTimeFormat(undefined, day),
+  full: new Intl.DateTimeFormat(undefined, { ...day, year: "numeric", timeZoneName: "short" }),
+};
 
-/** Fixed-width text. Right-to-left words are isolated, so that the values around them keep their order. */
-export const pre = (text, attributes) =>
-  el("pre", attributes, text.split(rightToLeft).map((run, i) => (i % 2 ? el("bdi", {}, run) : run)));
+/** A moment, in the reader's own zone. */
+export const timeOf = (datetime, format = "full") => el("time", { datetime, dir: "auto" }, formats[format].format(new Date(datetime)));
 
 export function avatar(person) {
   if (!person) return el("img.avatar", { src: "assets/icon.svg", alt: "" });

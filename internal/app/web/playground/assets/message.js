@@ -1,38 +1,59 @@
-import { avatar, el, pre } from "./dom.js";
+import { directionOf, mainDirectionOf, pre, sentence, whole } from "./bidi.js";
+import { avatar, el, timeOf } from "./dom.js";
 
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
-const moment = new Intl.DateTimeFormat(undefined, {
-  year: "numeric", month: "short", day: "numeric", hour: "numeric", minute: "2-digit", timeZoneName: "short",
-});
+const textOf = (spans) => spans.map((span) => span.Text).join("");
+const isLabel = (span) => Boolean(span?.Bold) && span.Text.endsWith(":");
 
-function linesOf(block) {
+// A value is what follows a label, with its indented lines, or is set off in a sentence.
+function linesOf({ Spans: spans }) {
   const lines = [[]];
-  for (const span of block.Spans) {
-    span.Text.split("\n").forEach((text, i) => {
-      if (i > 0) lines.push([]);
-      if (text) lines.at(-1).push({ ...span, Text: text });
-    });
-  }
+  spans.forEach((span, at) => span.Text.split("\n").forEach((text, i) => {
+    if (i > 0) lines.push([]);
+    const labelled = isLabel(spans[at - 1]) && (i === 0 || text.startsWith("    "));
+    if (text) lines.at(-1).push({ ...span, Text: text, isValue: labelled || span.Code || (span.Bold && lines.at(-1).length > 0) });
+  }));
   return lines;
 }
 
-function styled(span, isolate) {
-  const time = new Date(span.Time);
-  if (time.getUTCFullYear() > 1) return el("time", { datetime: span.Time }, moment.format(time));
+function styled(span, dir) {
+  if (new Date(span.Time).getUTCFullYear() > 1) return timeOf(span.Time);
   const words = span.Text.trimStart();
-  let node = isolate || span.Code ? el("bdi", {}, words) : words;
+  let nodes = span.isValue ? [whole(words)] : sentence(words, dir);
   for (const [style, tag] of Object.entries({ Code: "code", Bold: "b", Italic: "i", Strike: "s" })) {
-    if (span[style]) node = el(tag, {}, node);
+    if (span[style]) nodes = [el(tag, {}, nodes)];
   }
-  return [span.Text.slice(0, span.Text.length - words.length), node];
+  return [span.Text.slice(0, span.Text.length - words.length), ...nodes];
 }
 
-// Each line takes its own direction. A value cannot reorder the label before it.
-function blockOf(block, onCard) {
-  if (block.Kind === "code") return pre(block.Spans.map((span) => span.Text).join(""), { tabindex: onCard ? null : 0 });
+// A line runs as its message does, unless it begins in the other direction and is mostly in that.
+function lineOf(spans, messageDir) {
+  const own = textOf(spans.filter((span) => !span.isValue));
+  const dir = isLabel(spans[0]) || directionOf(own) === messageDir ? messageDir : (mainDirectionOf(own) ?? messageDir);
+  return el("span.line", { dir }, spans.flatMap((span) => styled(span, dir)));
+}
+
+function blockOf(block, dir, onCard) {
+  if (block.Kind === "code") return pre(textOf(block.Spans), { tabindex: onCard ? null : 0 });
   const tag = { heading: "h3", quote: "blockquote", note: "div.note" }[block.Kind] ?? "div";
-  const line = (spans) => el("span.line", { dir: "auto" }, spans.flatMap((span, i) => styled(span, i > 0 && (onCard || span.Bold))));
-  return el(tag, {}, linesOf(block).map(line));
+  return el(tag, {}, linesOf(block).map((spans) => lineOf(spans, dir)));
+}
+
+// A card ends in the bot's own words, and buttons have them. The rest may be all values.
+function directionOfMessage({ Tone: tone, Blocks: blocks, Buttons: buttons }) {
+  if (tone) return directionOf(textOf(blocks.at(-1).Spans)) ?? "ltr";
+  const prose = blocks.filter((block) => block.Kind !== "code").flatMap(linesOf).flat().filter((span) => !span.isValue);
+  return mainDirectionOf((buttons?.map(({ Label }) => Label) ?? prose.map(({ Text }) => Text)).join(" ")) ?? "ltr";
+}
+
+// A person's message is drawn as the box in which they typed it drew it.
+const spokenBody = ({ Blocks: [{ Spans: spans }] }) =>
+  el("div.body", {}, el("div", {}, textOf(spans).split("\n").map((text) => el("span.line", { dir: "auto" }, text))));
+
+function botsBody(content, press, ticks) {
+  const dir = directionOfMessage(content);
+  return el(content.Tone ? "div.body.card" : "div.body", { dir, "data-tone": content.Tone || null },
+    content.Blocks.map((block) => blockOf(block, dir, Boolean(content.Tone))), controlsOf(content, press, ticks));
 }
 
 // The boxes follow the person's own clicks, since the bot's redrawing of the menu may be a click behind.
@@ -45,15 +66,15 @@ function boxesOf(menu, press, ticks) {
       ticks.set(menu.ID, picked);
       press({ control: menu.ID, options: [...picked] });
     };
-    return el("label", {}, el("input", { type: "checkbox", "data-key": id, checked: picked.has(id), change }), el("bdi", {}, label));
+    return el("label", {}, el("input", { type: "checkbox", "data-key": id, checked: picked.has(id), change }), whole(label));
   });
 }
 
 function controlsOf({ Menu: menu, Buttons: buttons }, press, ticks) {
   const option = ({ id, label }) =>
-    el("button", { "data-key": id, click: () => press({ control: menu.ID, option: id }) }, el("bdi", {}, label));
+    el("button", { "data-key": id, click: () => press({ control: menu.ID, option: id }) }, whole(label));
   const button = ({ ID: id, Label: label, Style: style }) =>
-    el(`button.button.${style}`, { "data-key": label, click: () => press({ control: id }) }, label);
+    el(`button.button.${style}`, { "data-key": label, click: () => press({ control: id }) }, whole(label));
   return [
     menu && el("div.menu", { role: "group", "aria-label": menu.Placeholder, "data-id": menu.ID },
       menu.Most ? boxesOf(menu, press, ticks) : menu.Options.map(option)),
@@ -62,17 +83,15 @@ function controlsOf({ Menu: menu, Buttons: buttons }, press, ticks) {
 }
 
 /** Returns the children of a message's element. The author is undefined for the bot. */
-export function messageParts(message, author, botName, { press, showTrace, ticks }) {
-  const { content } = message;
-  const body = [...content.Blocks.map((block) => blockOf(block, Boolean(content.Tone))), ...controlsOf(content, press, ticks)];
+export function messageParts(message, author, { botName, reader, press, showTrace, ticks }) {
   return [
     avatar(author),
     el("header", {},
       el("bdi.author", {}, author?.name ?? botName),
       !author && el("span.badge", {}, "Bot"),
       el("time", { datetime: message.at }, clock.format(new Date(message.at))),
-      message.private && el("span.only-you", {}, "Only you can see this"),
+      message.private && el("span.only-you", {}, "Only ", whole(reader.name), " can see this"),
       message.trace && el("button.show-trace", { "data-key": "trace", click: showTrace }, "Trace")),
-    content.Tone ? el("div.body.card", { "data-tone": content.Tone }, body) : el("div.body", {}, body),
+    author ? spokenBody(message.content) : botsBody(message.content, press, ticks),
   ];
 }
