@@ -29,19 +29,19 @@ func (s *store) Admit(ctx context.Context, api string, probeFor time.Duration) (
 	var closed bool
 	var until pgtype.Timestamptz
 	err := s.execRow(ctx, `
-		WITH probe AS (UPDATE circuits SET open_until = now() + $2::interval WHERE api = $1 AND open_until <= now() RETURNING open_until)
-		SELECT (SELECT open_until FROM probe), NOT EXISTS (SELECT FROM circuits WHERE api = $1 AND open_until IS NOT NULL)`,
+		WITH probe AS (UPDATE api_circuits SET open_until = now() + $2::interval WHERE api = $1 AND open_until <= now() RETURNING open_until)
+		SELECT (SELECT open_until FROM probe), NOT EXISTS (SELECT FROM api_circuits WHERE api = $1 AND open_until IS NOT NULL)`,
 		[]any{api, probeFor}, &until, &closed)
 	return state.Admission{Admitted: closed || until.Valid, ProbeUntil: until.Time}, err
 }
 
 func (s *store) ReturnProbe(ctx context.Context, api string, unused state.Admission) error {
-	return s.exec(ctx, `UPDATE circuits SET open_until = now() WHERE api = $1 AND open_until = $2`, api, unused.ProbeUntil)
+	return s.exec(ctx, `UPDATE api_circuits SET open_until = now() WHERE api = $1 AND open_until = $2`, api, unused.ProbeUntil)
 }
 
 func (s *store) RecordFailure(ctx context.Context, api string, threshold int, reset time.Duration) error {
 	return s.exec(ctx, `
-		INSERT INTO circuits AS c (api, failures, open_until)
+		INSERT INTO api_circuits AS c (api, failures, open_until)
 		VALUES ($1, 1, CASE WHEN 1 >= $2::bigint THEN now() + $3::interval END)
 		ON CONFLICT (api) DO UPDATE SET
 		    failures   = c.failures + 1,
@@ -50,5 +50,5 @@ func (s *store) RecordFailure(ctx context.Context, api string, threshold int, re
 }
 
 func (s *store) RecordSuccess(ctx context.Context, api string) error {
-	return s.exec(ctx, `DELETE FROM circuits WHERE api = $1`, api)
+	return s.exec(ctx, `DELETE FROM api_circuits WHERE api = $1`, api)
 }

@@ -20,8 +20,6 @@ type dispatcher struct {
 	stopped <-chan struct{}
 	// nextFetch fires at fetchAt.
 	nextFetch *time.Timer
-	// river belongs to the goroutine that fetches.
-	river riverWatch
 	// busy counts the open offers and the running jobs.
 	busy sync.WaitGroup
 

@@ -19,8 +19,7 @@ replaced AS (
     DELETE FROM jobs WHERE lane_digest = $1 AND $1 <> '' AND provisional AND EXISTS (SELECT FROM wanted) RETURNING id
 ), taker AS (
     SELECT $3::bigint AS id WHERE $3 IS NOT NULL AND ($1 = '' OR
-        NOT EXISTS (SELECT FROM jobs WHERE lane_digest = $1 AND id NOT IN (SELECT id FROM replaced)) AND
-        NOT EXISTS (SELECT FROM lane_jobs WHERE lane_digest = $1))
+        NOT EXISTS (SELECT FROM jobs WHERE lane_digest = $1 AND id NOT IN (SELECT id FROM replaced)))
 )
 INSERT INTO jobs (lane_digest, queue, owner, ticket, started_at, provisional, run_at, payload, epoch)
 SELECT $1, $2, taker.id, $4, CASE WHEN taker.id IS NOT NULL THEN now() END, $5::interval > '0', now() + $5, $6, (SELECT epoch FROM bot WHERE only_row)
@@ -32,8 +31,8 @@ const (
 	// insertNewJob looks before it inserts, because a conflict locks the row, which would make a repeat cost a commit.
 	insertNewJob = `
 WITH wanted AS (
-    INSERT INTO job_ids AS seen (id_digest)
-    SELECT $7 WHERE NOT EXISTS (SELECT FROM job_ids WHERE id_digest = $7 AND (stored_at >= now() - $8::interval) IS TRUE)
+    INSERT INTO seen_jobs AS seen (id_digest)
+    SELECT $7 WHERE NOT EXISTS (SELECT FROM seen_jobs WHERE id_digest = $7 AND (stored_at >= now() - $8::interval) IS TRUE)
     ON CONFLICT (id_digest) DO UPDATE SET stored_at = DEFAULT WHERE seen.stored_at < now() - $8
     RETURNING 1
 ), noted AS (

@@ -25,8 +25,7 @@ UPDATE jobs SET owner = $2, ticket = $3, provisional = false, started_at = coale
 WHERE owner IS NULL AND ctid = ANY(ARRAY(
     SELECT ctid FROM jobs j
     WHERE queue = $1 AND owner IS NULL AND run_at <= now() AND (lane_digest = '' OR
-          NOT EXISTS (SELECT FROM jobs WHERE lane_digest = j.lane_digest AND id < j.id OFFSET 0) AND
-          NOT EXISTS (SELECT FROM lane_jobs WHERE lane_digest = j.lane_digest OFFSET 0))
+          NOT EXISTS (SELECT FROM jobs WHERE lane_digest = j.lane_digest AND id < j.id OFFSET 0))
     ORDER BY id LIMIT $4 FOR UPDATE SKIP LOCKED))
 RETURNING id, lane_digest, epoch, payload, failures + 1, CASE WHEN failures > 0 THEN started_at END`
 
@@ -55,7 +54,6 @@ func (d *dispatcher) fetchUntilStopped() {
 		tidy := time.Since(tidied) >= pollEvery/2
 		if tidy {
 			tidied = time.Now()
-			d.adoptFromRiver()
 		}
 		err := d.fetch(tidy)
 		if err != nil && !failing && !d.stopping() {
@@ -88,7 +86,6 @@ func (d *dispatcher) fetch(tidy bool) error {
 			freed = tag.RowsAffected()
 			return nil
 		})
-		batch.Queue(`SELECT ` + hasRiver).QueryRow(func(row pgx.Row) error { return row.Scan(&d.river.present) })
 	}
 	var jobs []*job
 	batch.Queue(fetchJobs, d.queue, d.id, o.ticket, o.room).Query(func(rows pgx.Rows) (err error) {

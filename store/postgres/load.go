@@ -24,7 +24,7 @@ func (s *store) Load(ctx context.Context, query state.Query) (state.Snapshot, er
 				snapshot = state.Snapshot{Session: state.Session{ID: query.Session}}
 				queueLoad(batch, query, &snapshot)
 				batch.Queue(`
-					SELECT clock_timestamp(), nullif(ARRAY(SELECT api FROM circuits ORDER BY api), '{}'), epoch, restored_at, coalesce(location <> ` + s.location + `, false)
+					SELECT clock_timestamp(), nullif(ARRAY(SELECT api FROM api_circuits ORDER BY api), '{}'), epoch, restored_at, coalesce(location <> ` + s.location + `, false)
 					FROM bot WHERE only_row`,
 				).QueryRow(func(row pgx.Row) error {
 					return row.Scan(&snapshot.Now, &snapshot.Troubled, (*string)(&snapshot.Epoch), &restoredAt, &moved)

@@ -14,6 +14,8 @@ import (
 const (
 	migrationsTable = "countersign_migrations"
 	undefinedTable  = "42P01"
+	// shutOutSince is the migration from which a replica of schema 0002 can do nothing.
+	shutOutSince = 9
 )
 
 // prepare migrates the database. On a migrated one it only reads.
@@ -23,12 +25,19 @@ func (s *store) prepare(ctx context.Context) error {
 		return err
 	}
 	known := len(files)
-	if current, err := s.isCurrent(ctx, known); current || err != nil {
+	if found, err := s.schemaVersion(ctx, known); found == known || err != nil {
 		return err
 	}
 	return s.hold(ctx, s.lockKey("migrate"), func(ctx context.Context) error {
-		if current, err := s.isCurrent(ctx, known); current || err != nil {
+		found, err := s.schemaVersion(ctx, known)
+		if found == known || err != nil {
 			return err
+		}
+		// One that has been shut out goes on renewing its lease.
+		if found < shutOutSince {
+			if err := s.checkEarlierReleaseStopped(ctx); err != nil {
+				return err
+			}
 		}
 		if err := s.migrate(ctx); err != nil {
 			return fmt.Errorf("migrate the database: %w", err)
@@ -37,18 +46,18 @@ func (s *store) prepare(ctx context.Context) error {
 	})
 }
 
-func (s *store) isCurrent(ctx context.Context, known int) (bool, error) {
+func (s *store) schemaVersion(ctx context.Context, known int) (int, error) {
 	var found int
 	err := s.pool.QueryRow(ctx, `SELECT coalesce(max(version_id), 0) FROM `+migrationsTable).Scan(&found)
 	switch {
 	case sqlState(err) == undefinedTable:
-		return false, nil
+		return 0, nil
 	case err != nil:
-		return false, fmt.Errorf("read the database's schema version: %w", err)
+		return 0, fmt.Errorf("read the database's schema version: %w", err)
 	case found > known:
-		return false, fmt.Errorf("the database's schema (version %d) is newer than this program knows (version %d): upgrade the program", found, known)
+		return 0, fmt.Errorf("the database's schema (version %d) is newer than this program knows (version %d): upgrade the program", found, known)
 	}
-	return found == known, nil
+	return found, nil
 }
 
 func (s *store) migrate(ctx context.Context) error {

@@ -37,8 +37,9 @@ type Options struct {
 
 // Open connects to the database at url and brings its tables up to date, which
 // is safe when several processes do so together. It refuses a database that a
-// newer release has migrated. The tables live in the first schema of the
-// search_path, which the URL may set. The context covers the opening only.
+// newer release has migrated, or on which a replica of schema 0002 is running.
+// The tables live in the first schema of the search_path, which the URL may set.
+// The context covers the opening only.
 func Open(ctx context.Context, url string, options Options) (*core.Store, error) {
 	s, err := open(ctx, url, options)
 	if err != nil {
@@ -51,6 +52,7 @@ type store struct {
 	connections
 	// location is an SQL expression for where the row of the table bot is.
 	location       string
+	opened         time.Time
 	epochs         epochs
 	replica        replica
 	logger         *slog.Logger
@@ -75,6 +77,7 @@ func open(ctx context.Context, url string, options Options) (*store, error) {
 		return nil, errors.New("the store's JobTimeout cannot be negative")
 	}
 	s := &store{
+		opened:     time.Now(),
 		logger:     cmp.Or(options.Logger, slog.Default()),
 		jobTimeout: cmp.Or(options.JobTimeout, defaultJobTimeout),
 		wakeups:    wakeups{signal: make(chan struct{}, 1)},

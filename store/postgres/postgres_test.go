@@ -164,7 +164,7 @@ func TestPruneDeletesWhatHasExpired(t *testing.T) {
 	check(t, err)
 	for _, want := range []int{3, 0} {
 		check(t, s.Prune(t.Context(), state.Retention{}))
-		if got := number(t, s, `SELECT (SELECT count(*) FROM facts) + (SELECT count(*) FROM rate_windows) + (SELECT count(*) FROM job_ids)`); got != want {
+		if got := number(t, s, `SELECT (SELECT count(*) FROM facts) + (SELECT count(*) FROM rate_windows) + (SELECT count(*) FROM seen_jobs)`); got != want {
 			t.Fatalf("%d rows, want %d", got, want)
 		}
 		age(t, url, 72*time.Hour)

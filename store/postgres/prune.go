@@ -100,7 +100,7 @@ func (s *store) pruneRound(ctx context.Context, retention state.Retention, other
 		prune(`DELETE FROM `+table+` WHERE ctid = ANY(ARRAY(SELECT t.ctid FROM `+table+` t WHERE `+condition+someOfThose+`))`, age, rest...)
 	}
 	remove("receipts", "stored_at < "+cutoff, policy.RepeatWindow)
-	remove("job_ids", "stored_at < "+cutoff, policy.RepeatWindow)
+	remove("seen_jobs", "stored_at < "+cutoff, policy.RepeatWindow)
 	remove("jobs_set_aside", "set_aside_at < "+cutoff, keepSetAside)
 	remove("hook_events", "keep_until < "+cutoff+" AND NOT held", 0)
 	remove("publications", "stored_at < "+cutoff, state.KeepPublications)

@@ -24,7 +24,6 @@ import (
 //	fetch.go       the jobs that had to wait, and those of dead processes
 //	replicas.go    the heartbeat
 //	wakeups.go     telling other processes of work
-//	river.go       the jobs of replicas at schema 0002
 
 const (
 	stopTimeout  = 10 * time.Second
@@ -113,16 +112,8 @@ func (s *store) Work(ctx context.Context, queue string, worker state.Worker) err
 }
 
 func (s *store) Worked(ctx context.Context, queue string) (bool, error) {
-	type answer struct{ Worked, River bool }
-	found, err := collect(ctx, s, pgx.RowToStructByPos[answer],
-		`SELECT EXISTS (SELECT FROM workers WHERE queue = $1 AND seen_at > now() - $2::interval), `+hasRiver, queue, workedWithin)
-	if err != nil {
-		return false, err
-	}
-	if found[0].Worked || !found[0].River {
-		return found[0].Worked, nil
-	}
-	return s.workedOnRiver(ctx, queue)
+	found, err := collect(ctx, s, pgx.RowTo[bool], `SELECT true FROM workers WHERE queue = $1 AND seen_at > now() - $2::interval LIMIT 1`, queue, workedWithin)
+	return len(found) > 0, err
 }
 
 // vacuumJobs lets a busy queue reuse its space. Autovacuum comes only once a minute, and each poll reads the
