@@ -1,6 +1,7 @@
 package compat
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"flag"
 	"io"
@@ -25,7 +26,7 @@ import (
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
-var record = flag.String("record", "", "a new folder with a bot.yaml, in which to record a database of this release")
+var record = flag.String("record", "", "the folder in which to record this release's databases, such as testdata/v2")
 
 // Neither protects anything but the recorded databases.
 const (
@@ -64,9 +65,11 @@ func (s *shop) RoundTrip(request *http.Request) (*http.Response, error) {
 	return answer, nil
 }
 
-func openEngine(t *testing.T, folder, url string, api *shop) *core.Engine {
+func openEngine(t *testing.T, folder, url string, api http.RoundTripper) *core.Engine {
 	t.Helper()
-	compiled, err := config.Load(filepath.Join(folder, "bot.yaml"), config.Options{})
+	compiled, err := config.Load(filepath.Join(folder, "bot.yaml"), config.Options{LookupEnv: func(name string) (string, bool) {
+		return "whsec_" + base64.StdEncoding.EncodeToString([]byte("only for recordings: "+name)), true
+	}})
 	check(t, err)
 	store, err := postgres.Open(t.Context(), url, postgres.Options{})
 	check(t, err)
@@ -138,12 +141,31 @@ func verifiedEvents(t *testing.T, engine *core.Engine) int {
 	return report.Events
 }
 
-func TestRecordThisRelease(t *testing.T) {
+func current(t *testing.T, engine *core.Engine, card *core.Confirmation) *core.Confirmation {
+	t.Helper()
+	result, err := engine.Confirmation(t.Context(), core.ConfirmationRequest{Confirmation: card.ID})
+	check(t, err)
+	return result.Confirmation
+}
+
+// recordIn returns the folder for one part of the recording. A new one gets the configuration of the latest release.
+func recordIn(t *testing.T, part string) string {
 	if *record == "" {
 		t.Skip("it runs once for each release that changes a stored format, with -record")
 	}
-	ctx, url, api := t.Context(), pgtest.URL(t), &shop{status: http.StatusBadGateway}
-	engine, dana := openEngine(t, *record, url, api), user("dana")
+	folder := filepath.Join(*record, part)
+	own := filepath.Join(folder, "bot.yaml")
+	if _, err := os.Stat(own); err != nil {
+		earlier, _ := filepath.Glob(filepath.Join("testdata", "v*", part, "bot.yaml"))
+		check(t, os.MkdirAll(folder, 0o750))
+		check(t, os.WriteFile(own, []byte(read(t, earlier[len(earlier)-1])), 0o600))
+	}
+	return folder
+}
+
+func TestRecordThisRelease(t *testing.T) {
+	ctx, folder, url, api := t.Context(), recordIn(t, "."), pgtest.URL(t), &shop{status: http.StatusBadGateway}
+	engine, dana := openEngine(t, folder, url, api), user("dana")
 	dana.Context = map[string]any{"tenant": "acme"}
 	waits := expecting(t, core.StatusNeedsConfirmation)
 	refund := func(amount string) (core.Result, error) {
@@ -157,12 +179,12 @@ func TestRecordThisRelease(t *testing.T) {
 	now.Pending = waits(engine.Confirm(ctx, core.ConfirmRequest{Caller: user("fay"), Confirmation: waits(refund("600.50")).Confirmation.ID})).Confirmation
 	now.AuditEvents = verifiedEvents(t, engine)
 
-	dump(t, url, *record)
+	dump(t, url, folder)
 
 	api.status = http.StatusOK
 	expecting(t, core.StatusCompleted)(engine.Confirm(ctx, core.ConfirmRequest{Caller: user("finn"), Confirmation: now.Pending.ID}))
 	now.Write = api.requests[1]
-	keep(t, *record, now)
+	keep(t, folder, now)
 }
 
 func dump(t *testing.T, url, folder string) {
@@ -188,7 +210,7 @@ func restore(t *testing.T, folder string) string {
 	return url
 }
 
-func keep[T recording | outcomes](t *testing.T, folder string, said T) {
+func keep[T recording | outcomes | work](t *testing.T, folder string, said T) {
 	t.Helper()
 	encoded, err := json.MarshalIndent(said, "", "  ")
 	check(t, err)

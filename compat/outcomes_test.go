@@ -52,21 +52,16 @@ func TestReleasedOutcomesGoOn(t *testing.T) {
 			approve := func(name string, card *core.Confirmation) (core.Result, error) {
 				return engine.Confirm(ctx, core.ConfirmRequest{Caller: user(name), Confirmation: card.ID})
 			}
-			now := func(card *core.Confirmation) *core.Confirmation {
-				result, err := engine.Confirmation(ctx, core.ConfirmationRequest{Confirmation: card.ID})
-				check(t, err)
-				return result.Confirmation
-			}
 
 			then.Failed.Successor = "" // A retry that was withdrawn no longer counts as one.
 			for _, card := range then.all() {
-				if diff := cmp.Diff(card, now(card), cmpopts.EquateApproxTime(0), addedSince); diff != "" {
+				if diff := cmp.Diff(card, current(t, engine, card), cmpopts.EquateApproxTime(0), addedSince); diff != "" {
 					t.Errorf("a card reads differently (-then +now):\n%s", diff)
 				}
 			}
 
 			check(t, engine.Sweep(ctx))
-			if card := now(then.Accepted); card.State != core.StateSucceeded {
+			if card := current(t, engine, then.Accepted); card.State != core.StateSucceeded {
 				t.Errorf("the accepted write is %s: %s", card.State, card.Note)
 			}
 			waits(engine.Retry(ctx, byDana(then.Failed)))
@@ -86,10 +81,7 @@ func TestReleasedOutcomesGoOn(t *testing.T) {
 }
 
 func TestRecordOutcomesOfThisRelease(t *testing.T) {
-	if *record == "" {
-		t.Skip("it runs once for each release that changes a stored format, with -record")
-	}
-	ctx, url, api, folder := t.Context(), pgtest.URL(t), &shop{}, filepath.Join(*record, "outcomes")
+	ctx, folder, url, api := t.Context(), recordIn(t, "outcomes"), pgtest.URL(t), &shop{}
 	engine, dana := openEngine(t, folder, url, api), user("dana")
 	card := func(result core.Result, err error) *core.Confirmation {
 		t.Helper()
@@ -122,7 +114,7 @@ func TestRecordOutcomesOfThisRelease(t *testing.T) {
 	card(engine.Settle(ctx, core.SettleRequest{Caller: dana, Confirmation: now.MarkedNotDone.ID, Outcome: core.StateFailed}))
 	card(engine.Settle(ctx, core.SettleRequest{Caller: dana, Confirmation: now.Done.ID, Outcome: core.StateSucceeded}))
 	for _, stored := range now.all() {
-		*stored = *card(engine.Confirmation(ctx, core.ConfirmationRequest{Confirmation: stored.ID}))
+		*stored = *current(t, engine, stored)
 	}
 	dump(t, url, folder)
 	keep(t, folder, now)

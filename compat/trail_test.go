@@ -50,7 +50,7 @@ func TestReleasedTrailIsReadAsItIsAndThenCheckpointed(t *testing.T) {
 		t.Errorf("%+v", report)
 	}
 
-	// A replica of the release still runs, and goes on with a chain.
+	// A replica of the release that had loaded a card before the upgrade goes on with its chain.
 	store, last := backend.Of(engine).Store, events[len(events)-1]
 	loaded, err := store.Load(ctx, state.Query{Confirmation: last.Confirmation})
 	check(t, err)
