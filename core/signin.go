@@ -94,6 +94,11 @@ func (e *Engine) signedIn(ctx context.Context, r signin.Request) error {
 		Platform: p.Platform, User: p.User, Name: p.Name, External: p.External, Workspace: p.Workspace, Channel: p.Channel, Thread: p.Thread, Direct: p.Direct,
 		Timezone: r.Timezone, Locale: r.Locale, ReplyTo: r.ReplyTo,
 	}}, func(ctx context.Context, c *conversation.Conversation) (reply.Reply, error) {
+		if c.Queued { // The browser may have reached a replica that is not on the platform. Its card must be posted all the same.
+			services := *c.Services
+			services.Platforms = c.Platforms.With(p.Platform)
+			c.Services = &services
+		}
 		return c.Connected(ctx, r.API)
 	})
 	return err

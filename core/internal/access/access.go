@@ -49,6 +49,17 @@ type Platforms struct{ directories sync.Map }
 // Attach adds a platform. Its directory may be nil, and may also be [Profiles].
 func (p *Platforms) Attach(name string, directory Directory) { p.directories.Store(name, directory) }
 
+// With is a copy that has a platform too. One that is new to it has no directory, so its groups grant nothing.
+func (p *Platforms) With(name string) *Platforms {
+	with := &Platforms{}
+	with.Attach(name, nil)
+	p.directories.Range(func(name, directory any) bool {
+		with.directories.Store(name, directory)
+		return true
+	})
+	return with
+}
+
 // Attached reports whether a platform was added.
 func (p *Platforms) Attached(name string) bool {
 	_, attached := p.directories.Load(name)
