@@ -42,3 +42,14 @@ func TestAMentionThatTwoPeopleShareGivesNoAddress(t *testing.T) {
 		t.Errorf("%d fields are missing after two namesakes, and %d after one person", both, one)
 	}
 }
+
+func TestAMentionInARequestGivesItsAddress(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	references := []core.Reference{{Text: "@dana", Email: "dana@example.com"}, {Text: "@lee", Email: "lee@example.com"}}
+	for text, missing := range map[string]int{"refund an order for @dana": 1, "refund an order for @dana or @lee": 2, "refund an order, not for @dana": 2} {
+		if got := f.must(f.Chat(t.Context(), core.ChatRequest{Caller: f.user(text).caller, Text: text, References: references})); len(got.Missing) != missing {
+			t.Errorf("%q leaves %d fields missing, want %d", text, len(got.Missing), missing)
+		}
+	}
+}

@@ -247,3 +247,12 @@ conversations:
       - {say: csv, expect: {says: list_bays.csv holds 5 results}}
       - {run: bay_tools, args: {bay: North}}
       - {say: more, expect: {says: no list}}
+
+  - name: with no model, a correction changes the one value that it fits
+    api: [{request: GET /bays/1/times, body: [{id: 11, at: "08:00", fee: 30, free: true}]}]
+    steps:
+      - {run: reserve, args: {bay: North, day: 2030-02-04, note: Van}}
+      - {say: not 2030-02-05, expect: {card: {arguments: {bay: North, day: 2030-02-04, note: Van}}}}
+      - {say: lieber übermorgen, expect: {card: {arguments: {bay: North, day: 2030-01-03, note: Van}}}}
+      - {say: "no, tomorrow", expect: {card: {arguments: {bay: North, day: 2030-01-02, note: Van}}}}
+      - {say: offen, expect: {says: You asked for (1)}}

@@ -93,7 +93,7 @@ var Controls = map[string]map[Control]string{
 		SaySkip:     "überspringen|ueberspringen|auslassen",
 		SayVerdict:  "ja|jawohl|einverstanden|in ordnung|bestätigen|bestaetigen|bestätige|bestätigt|ich bestätige|genehmigen|genehmigt|freigeben|freigegeben|mach das|nein|ablehnen|abgelehnt",
 		SayThanks:   "danke|danke schön|dankeschön|danke sehr|danke dir|vielen dank|besten dank|ok danke|super danke|nein danke",
-		SayPending:  "ausstehend|ausstehende|offene anfragen|was steht aus",
+		SayPending:  "offen|ausstehend|ausstehende|offene anfragen|was steht aus",
 		SayMore:     "mehr|weiter|weitere|mehr anzeigen|zeig mehr|nächste seite|naechste seite",
 		SayExport:   "exportieren|herunterladen|als csv|als datei",
 		SayAll:      "alle|alles",

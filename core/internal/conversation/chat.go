@@ -96,12 +96,16 @@ func (c *Conversation) route(ctx context.Context, text string, k *session.Task, 
 		return reply.Reply{}, c.modelFailure(ctx, err)
 	}
 	c.heard(c.withForward(text))
+	decision.Args = c.mentionedValues(text, decision)
 	decision.Args = c.forwardedValues(decision)
 	if len(decision.Skipped) > 0 {
 		c.Remark(messages.OneThingAtATime(messages.And(decision.Skipped...)))
 	}
 	if answer, handled, err := c.correctPick(ctx, text, decision, k, latest); handled {
 		return answer, err
+	}
+	if typed := c.correctedValue(text, decision, latest); typed != nil {
+		return c.editInWords(ctx, latest, nil, typed)
 	}
 	if latest != nil && !c.modelRoutes() && c.asksAboutCard(ctx, text, decision, latest) {
 		return c.readOut(latest), nil

@@ -18,6 +18,7 @@ import (
 	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/messages"
+	"github.com/countersign-bot/countersign/internal/schema"
 )
 
 // A name that is typed after an empty lookup has at most this many words.
@@ -138,6 +139,27 @@ func (c correction) option(known controls, offer flow.Offer, tool *catalog.Tool,
 
 func hasAll(label, words []string) bool {
 	return !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(label, word) })
+}
+
+// correctedValue reads, with no model, "make it 30" or "Friday instead" as the one value of the pending card that it fits.
+func (c *Conversation) correctedValue(text string, decision route.Decision, pending *card.Card) map[string]string {
+	tool, said := c.cards.ToolOf(pending), c.readCorrection(text)
+	if tool == nil || c.modelRoutes() || decision.Kind != route.NoTool || !said.marked || said.against != nil || c.isQuestion(text) {
+		return nil
+	}
+	value := c.value(said)
+	// A bare number may be meant for a record, or for its place on a menu.
+	if value == "" || c.says(value, messages.SayVerdict) || schema.LookOf(value) == schema.LookNumber && len(pending.Operation.Picks) > 0 {
+		return nil
+	}
+	fitting := slices.DeleteFunc(slices.Clone(tool.Offered.Fields()), func(field schema.Field) bool {
+		_, problem := tool.Asked.ReadTyped(field.Name, value, c.LocalNow())
+		return problem != nil || field.FreeText || field.Kind == schema.KindList || pending.Operation.Args[field.Name] == nil
+	})
+	if len(fitting) != 1 {
+		return nil
+	}
+	return map[string]string{fitting[0].Name: value}
 }
 
 // newValue reads a message as the one value behind an empty lookup that it fits. Free text is taken only

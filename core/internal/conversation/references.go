@@ -2,10 +2,13 @@ package conversation
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/countersign-bot/countersign/core/internal/route"
 	"github.com/countersign-bot/countersign/internal/catalog"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
 )
 
 // Reference has the fields of core.Reference.
@@ -34,6 +37,35 @@ func (r Reference) valueFor(s shape) string {
 
 // dereference puts what the message's mentions and links stand for in their place, if the field takes the result.
 func (c *Conversation) dereference(tool *catalog.Tool, name, text string) string {
+	meant := c.spelledOut(tool, name, text)
+	if _, problem := tool.Asked.ReadTyped(name, meant, c.LocalNow()); problem != nil {
+		return text
+	}
+	return meant
+}
+
+// mentionedValues adds to a request's values what its mentions stand for, where just one field that has no value can take that.
+func (c *Conversation) mentionedValues(text string, decision route.Decision) jsonvalue.Object {
+	if len(c.references) == 0 || c.modelRoutes() || decision.Kind != route.Call {
+		return decision.Args
+	}
+	gained := jsonvalue.Object{}
+	for _, field := range decision.Tool.Offered.Fields() {
+		if meant := c.spelledOut(decision.Tool, field.Name, text); meant != text && decision.Args[field.Name] == nil {
+			if found, _ := route.Values(decision.Tool, meant, c.LocalNow()); found[field.Name] != nil {
+				gained[field.Name] = found[field.Name]
+			}
+		}
+	}
+	if len(gained) != 1 {
+		return decision.Args
+	}
+	maps.Copy(gained, decision.Args)
+	return gained
+}
+
+// spelledOut replaces each mention and link by what it stands for in a field's shape.
+func (c *Conversation) spelledOut(tool *catalog.Tool, name, text string) string {
 	var wanted shape
 	if field, _ := tool.Asked.Field(name); len(c.references) == 0 || json.Unmarshal(field.Schema, &wanted) != nil {
 		return text
@@ -50,11 +82,7 @@ func (c *Conversation) dereference(tool *catalog.Tool, name, text string) string
 			changes = append(changes, r.Text, value)
 		}
 	}
-	meant := strings.NewReplacer(changes...).Replace(text)
-	if _, problem := tool.Asked.ReadTyped(name, meant, c.LocalNow()); problem != nil {
-		return text
-	}
-	return meant
+	return strings.NewReplacer(changes...).Replace(text)
 }
 
 func (c *Conversation) dereferenceAll(tool *catalog.Tool, typed map[string]string) map[string]string {

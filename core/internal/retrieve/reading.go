@@ -11,13 +11,17 @@ type reading struct {
 	phrases [][]string
 	// does is what its names and its description say that it does. covers adds all else that it answers to.
 	does, covers map[stance]bool
+	// actions are the roots of the verbs with which it is asked for. undoes means that it takes something away.
+	actions map[string]bool
+	undoes  bool
 }
 
 func (d Document) read() reading {
-	r := reading{does: map[stance]bool{}, covers: map[stance]bool{}}
+	r := reading{does: map[stance]bool{}, covers: map[stance]bool{}, actions: map[string]bool{}}
 	sentence, _, _ := strings.Cut(WithoutAddresses(d.Description), ". ")
 	for i, text := range slices.Concat(d.Hints, d.Keywords, d.Names, []string{sentence}) {
 		words := Words(WithoutAddresses(text))
+		r.noteAction(text, i >= len(d.Hints)+len(d.Keywords))
 		if (i < len(d.Hints)+len(d.Keywords) || len(words) > 1) && slices.ContainsFunc(words, isContent) {
 			r.phrases = append(r.phrases, words)
 		}

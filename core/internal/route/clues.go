@@ -25,15 +25,21 @@ var (
 // Words that change what the value beside them means.
 var (
 	hedgesBefore = retrieve.WordSet(`about around roughly approx approximately nearly almost over under above below least most up max min maybe perhaps
-		before after until till since by between last past previous next every each or minus plus half times
-		etwa ca ungefähr fast über unter bis vor nach seit zwischen letzte letzten nächste jeden jede alle oder vielleicht
-		حوالي تقريبا فوق تحت أكثر أقل قبل بعد حتى منذ بين آخر كل أو ربما`)
-	hedgesAfter = retrieve.WordSet(`or ago each apiece per more less extra later earlier plus minus times ish week next last after before half
+		before after until till since by between last past previous next every each or minus plus half times third quarter double twice rest part percent
+		etwa ca ungefähr fast über unter bis vor nach seit zwischen letzte letzten nächste jeden jede alle oder vielleicht hälfte drittel viertel teil
+		حوالي تقريبا فوق تحت أكثر أقل قبل بعد حتى منذ بين آخر كل أو ربما نصف ثلث ربع ضعف`)
+	hedgesAfter = retrieve.WordSet(`or ago each apiece per more less extra later earlier plus minus times ish week next last after before half twice
 		oder pro je mehr weniger später früher mal woche nächste nächster أو لكل التالي السابق الماضي ونصف`)
 	articles = retrieve.WordSet("the that this those these my his her their our der die das den dem")
 	joiners  = retrieve.WordSet("and und و")
 	// After one of these comes a story, whose numbers and days are not the request's.
 	reasons = retrieve.WordSet("because cause weil denn لأن لأنه لأنها بسبب")
+	// shifts join a value to one that it is counted from, as in "a week from tomorrow" and "half of 50".
+	shifts = retrieve.WordSet("of from von ab zu من")
+	spans  = retrieve.WordSet("day days week weeks month months year years tag tage woche wochen monat يوم أيام أسبوع شهر")
+	// dayParts and zoneWords say which time is meant by one that stands near them.
+	dayParts  = retrieve.WordSet("evening afternoon night tonight abend abends nachmittag nachmittags nacht nachts مساء المساء ليلا الليل الظهر ظهرا")
+	zoneWords = retrieve.WordSet("time timezone zeit ortszeit بتوقيت توقيت utc gmt cet cest est edt pst pdt")
 	// notTomorrow make "Morgen" the morning.
 	notTomorrow = retrieve.WordSet("guten am heute gestern jeden")
 )
@@ -183,6 +189,23 @@ func (w wording) inStory(c clue) bool {
 func (w wording) nounAfter(c clue) bool {
 	next := w.after(c)
 	return next != "" && !w.inClue(c.to) && !retrieve.IsStopWord(next) && !reasons[next]
+}
+
+// qualified reports whether the words near a time may put it in another half of the day, or in another zone.
+func (w wording) qualified(c clue) bool {
+	const reach = 4
+	before, after := w.pieces[max(0, c.from-reach):c.from], w.pieces[c.to:min(c.to+reach, len(w.pieces))]
+	return slices.ContainsFunc(before, func(p piece) bool { return dayParts[p.word] }) ||
+		slices.ContainsFunc(after, func(p piece) bool { return dayParts[p.word] || zoneWords[p.word] })
+}
+
+// shifted reports whether a clue is only what the value is counted from.
+func (w wording) shifted(c clue) bool {
+	if !shifts[w.before(c.from)] {
+		return false
+	}
+	word := w.before(c.from - 1)
+	return hedgesBefore[word] || strings.HasSuffix(word, "%") || spans[word] && c.look == schema.LookDay
 }
 
 func unquote(text string) string {

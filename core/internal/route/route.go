@@ -102,11 +102,17 @@ func (r *Router) decideLexically(input Input, shortlist []Candidate, confidence 
 		return Decision{Kind: NoTool, Shortlist: shortlist}
 	}
 	leaders := leadersOf(shortlist, input.Message, input.Now.In(cmp.Or(input.Zone, r.assistant.Timezone, time.UTC)))
+	alone := len(leaders) == 1 // What is left beside a forbidden write is offered, and never started.
+	if leaders = slices.DeleteFunc(leaders, func(f *finder) bool {
+		return f.tool.Effect != catalog.Read && r.index.Forbids(input.Message, slices.Index(r.tools, f.tool))
+	}); len(leaders) == 0 {
+		return Decision{Kind: NoTool, Shortlist: shortlist}
+	}
 	decision := Decision{Kind: Ambiguous, Shortlist: shortlist}
 	if at := slices.IndexFunc(shortlist, func(c Candidate) bool { return c.Tool == leaders[0].tool }); at > 0 {
 		decision.Shortlist = slices.Concat(shortlist[at:at+1], shortlist[:at], shortlist[at+1:])
 	}
-	if len(leaders) == 1 {
+	if alone {
 		decision.Kind, decision.Tool = Call, leaders[0].tool
 		decision.Args, decision.Problems = leaders[0].result()
 		return decision

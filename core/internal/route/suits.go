@@ -72,14 +72,16 @@ func (f *finder) sure(s *slot, c clue, titled bool) bool {
 	case schema.LookClock:
 		return false // Its day may be anywhere in the message.
 	}
-	if f.inStory(c) || hedgesAfter[after] || f.hedged(s, c) {
+	// The dash of "refund it - 20" is no sign, and "5 mg/kg" is a rate.
+	dashed, rate := strings.HasPrefix(c.text, "- "), c.look == schema.LookNumber && strings.Contains(after, "/") && !strings.Contains(after, "//")
+	if dashed || rate || f.inStory(c) || hedgesAfter[after] || f.hedged(s, c) {
 		return false
 	}
 	switch c.look {
 	case schema.LookDay:
 		return true
 	case schema.LookMoment:
-		return s.Look == schema.LookDay || !f.nounAfter(c)
+		return s.Look == schema.LookDay || !f.nounAfter(c) && !f.qualified(c)
 	case schema.LookNumber:
 		if titled {
 			return !s.Cents() && (s.identifies() || s.calledBy(after) || !f.nounAfter(c) || f.isTitle(after))
@@ -98,7 +100,10 @@ func (f *finder) isTitle(word string) bool {
 // hedged finds words such as "about" and "up to" before a clue, unless they name its field.
 func (f *finder) hedged(s *slot, c clue) bool {
 	word := f.before(c.from)
-	if (toWords[word] || word == "zu" || word == "من") && hedgesBefore[f.before(c.from-1)] {
+	if f.shifted(c) && !s.pointedToBy(word) {
+		return true
+	}
+	if toWords[word] && hedgesBefore[f.before(c.from-1)] {
 		word = f.before(c.from - 1)
 	}
 	return hedgesBefore[word] && !s.pointedToBy(word)

@@ -36,6 +36,34 @@ func TestNoToolStartsOnItsOpposite(t *testing.T) {
 	}
 }
 
+func TestNoWriteStartsOnItsNegation(t *testing.T) {
+	t.Parallel()
+	const post = "request: {api: api, method: POST, path: /x}"
+	tools := preamble + fmt.Sprintf(`
+  grant_admin: {description: Give an account admin rights., hints: [Adminrechte vergeben, منح صلاحية المشرف], %[1]s}
+  refund_fee: {description: Refund a fee., hints: [Gebühr erstatten, استرداد رسوم], %[1]s}
+  unsubscribe: {description: Remove someone from the newsletter., %[1]s}
+  call_engineer: {description: Call an engineer., hints: [Drucker druckt nicht], %[1]s}
+  list_vans: {description: List the vans., %[2]s}
+`, post, get)
+	checkOutcomes(t, tools, map[string][]string{
+		"": {
+			"don't refund", "please do not refund the fee", "the fee shouldn't be refunded", "stop refunding Kim", "I don't want a refund",
+			"did you refund the fee?", "kim should no longer be admin", "don't make kim admin", "kim is not an admin any more",
+			"don't unsubscribe me", "keine Gebühr erstatten", "erstatte die Gebühr nicht", "Kim soll keine Adminrechte mehr haben",
+			"لا تمنح صلاحية المشرف", "لا أريد استرداد رسوم",
+		},
+		"refund_fee": {
+			"don't forget to refund the fee", "never got my refund", "don't refund Lee, refund Kim", `refund the fee "do not refund twice"`,
+			"Gebühr erstatten und nicht mahnen", "erstatte die Gebühr nicht den Rest", "die Gebühr wurde nicht erstattet", "لا تنس استرداد رسوم",
+		},
+		"grant_admin":   {"I don't have admin rights", "don't have admin rights"},
+		"unsubscribe":   {"I don't want the newsletter"},
+		"call_engineer": {"der Drucker druckt nicht"},
+		"list_vans":     {"don't list the vans"},
+	})
+}
+
 func TestAHyphenHidesNoPrefix(t *testing.T) {
 	t.Parallel()
 	checkOutcomes(t, described("Block a badge"), map[string][]string{"": {"un-block the badge"}, "t0": {"re-block the badge"}})
