@@ -8,6 +8,7 @@ import (
 
 	"github.com/countersign-bot/countersign/adapters"
 	"github.com/countersign-bot/countersign/adapters/adaptertest"
+	"github.com/countersign-bot/countersign/adapters/discord"
 	"github.com/countersign-bot/countersign/adapters/httpapi"
 	"github.com/countersign-bot/countersign/adapters/mcp"
 	"github.com/countersign-bot/countersign/adapters/slack"
@@ -35,6 +36,7 @@ func TestComparableTypesStayComparable(t *testing.T) {
 		adapters.PermanentError{}, adapters.Place{}, adapters.RateLimitError{}, adapters.Ref{}, adapters.Span{},
 		adapters.Traits{},
 		adaptertest.SeenField{}, adaptertest.Stage{},
+		discord.Options{},
 		httpapi.Options{},
 		mcp.Options{},
 		slack.Options{},

@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -32,9 +31,9 @@ type Options struct {
 	// session, calls Discord with its token and HTTP transport, and changes none of
 	// its settings or commands. The host opens and closes it, with at least [Intents].
 	Session *discordgo.Session
-	// Servers are the ids of the team's servers. Whatever is done in another is external, and so is a direct
-	// message from someone who is in none of them. The default is every server that the bot is in.
-	Servers []string
+	// Servers are the ids of the team's servers, with commas between them. Whatever is done in another is external, and so
+	// is a direct message from someone who is in none of them. The default is every server that the bot is in.
+	Servers string
 }
 
 // Intents are the gateway intents that the adapter needs. None is privileged.
@@ -87,14 +86,15 @@ func New(options Options) (*Adapter, error) {
 	if err != nil || origin.Host == "" || origin.Scheme != "http" && origin.Scheme != "https" {
 		return nil, errors.New("discord: the API's URL must be an origin such as https://discord.com")
 	}
-	for _, id := range options.Servers {
+	servers := strings.Fields(strings.ReplaceAll(options.Servers, ",", " "))
+	for _, id := range servers {
 		if _, err := strconv.ParseUint(id, 10, 64); err != nil {
 			return nil, fmt.Errorf("discord: %q is no server's id: turn Developer Mode on, right-click the server and choose Copy Server ID", id)
 		}
 	}
 	client := newREST(token, origin, options.Session)
 	return &Adapter{
-		rest: client, host: options.Session, guilds: &guilds{rest: client, named: slices.Clone(options.Servers)},
+		rest: client, host: options.Session, guilds: &guilds{rest: client, named: servers},
 		patience: patience{open: 15 * time.Second, reconnect: time.Second, identify: 5 * time.Second, standby: 2 * time.Second, save: 10 * time.Second},
 	}, nil
 }

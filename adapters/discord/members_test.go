@@ -44,7 +44,7 @@ func TestADirectMessageWaitsWhileMembershipIsInDoubt(t *testing.T) {
 func TestOnlyTheNamedServersAreTheTeams(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, standin.Options{})
-	r.start(must(New(Options{Token: standin.Token, APIURL: r.URL(), Servers: []string{"77"}})))
+	r.start(must(New(Options{Token: standin.Token, APIURL: r.URL(), Servers: "77, 78"})))
 	r.until(func() bool { return len(r.Commands()) > 0 })
 	r.expect(r.command("/countersign ask show the weather").Since, refusedAsOutsider)
 	r.expect(r.ann.DM("show the weather"), refusedAsOutsider)
@@ -52,7 +52,7 @@ func TestOnlyTheNamedServersAreTheTeams(t *testing.T) {
 	r.ann.Mention(standin.General, "show the weather")
 	r.expect(last[len(last)-1], refusedAsOutsider)
 	r.wantCalls()
-	if _, err := New(Options{Token: standin.Token, APIURL: r.URL(), Servers: []string{"Our team"}}); err == nil || !strings.Contains(err.Error(), "Copy Server ID") {
+	if _, err := New(Options{Token: standin.Token, APIURL: r.URL(), Servers: "Our team"}); err == nil || !strings.Contains(err.Error(), "Copy Server ID") {
 		t.Errorf("a server's name gave %v", err)
 	}
 }

@@ -3,7 +3,6 @@ package app
 import (
 	"errors"
 	"net/http"
-	"strings"
 
 	"github.com/countersign-bot/countersign/adapters"
 	"github.com/countersign-bot/countersign/adapters/discord"
@@ -56,8 +55,7 @@ func (p *Platforms) addDiscord() error {
 	if token == "" {
 		return nil
 	}
-	servers := strings.Fields(strings.ReplaceAll(Getenv("DISCORD_SERVERS"), ",", " "))
-	adapter, err := discord.New(discord.Options{Token: token, APIURL: Getenv("DISCORD_API_URL"), Servers: servers})
+	adapter, err := discord.New(discord.Options{Token: token, APIURL: Getenv("DISCORD_API_URL"), Servers: Getenv("DISCORD_SERVERS")})
 	if err != nil {
 		return err
 	}

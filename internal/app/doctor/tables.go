@@ -32,7 +32,7 @@ func checkTables(ctx context.Context, conn *pgx.Conn, mayCreate bool) Finding {
 		finding.Subject = "there are no tables yet: `bot run` or `bot migrate` makes them"
 	default:
 		finding.Problem, finding.Warning = "They are from an earlier release.", true
-		finding.Advice = "Take a backup. `bot run` or `bot migrate` then brings them up to date."
+		finding.Advice = "Take a backup, and stop any replica of schema 0002. `bot run` or `bot migrate` then brings them up to date."
 	}
 	return finding
 }
