@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"maps"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -42,7 +43,7 @@ func TestSigningInLetsTheWaitingRequestGoOn(t *testing.T) {
 	b.visit(http.MethodGet, b.consent(authorize, "dana"), http.StatusOK)
 
 	inbox, err := f.Inbox(t.Context(), dana.caller)
-	cards := append(inbox.Waiting, inbox.Asked...)
+	cards := slices.Concat(inbox.Waiting, inbox.Asked)
 	if err != nil || len(cards) == 0 || cards[0].Summary != "Add a page as dana" {
 		t.Fatalf("%+v, %v", inbox, err)
 	}
