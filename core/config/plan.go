@@ -218,7 +218,7 @@ func (c *compiler) checkSentUndo(d *draft, at *node, write *catalog.Tool, blanks
 		c.fail(at.position, "%s has steps, so it cannot be an undo that is sent by itself", target.Name)
 	case target.SendsUndo(nil):
 		c.fail(at.position, "%s has a timed undo of its own, so it cannot be an undo that is sent by itself", target.Name)
-	case undo.After != nil && target.Request.API.Auth.Type == catalog.AuthUser:
+	case undo.After != nil && target.Request.API.Auth.Personal():
 		c.fail(at.position, "%s needs a personal token, which may be gone when the time comes, so it cannot be a timed undo", target.Name)
 	}
 }

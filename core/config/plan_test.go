@@ -51,6 +51,10 @@ func TestMistakesInPlans(t *testing.T) {
 		"timers in a row":    reports("  t: {request: *post, undo: {tool: ‸lend, after: 1h}}", "of its own"),
 		"a rule on body":     reports(`  t: {request: *post, undo: {tool: ‸ruled, args: {id: "${{ body.id }}"}, after: 1h}}`, "a rule of ruled"),
 	})
+	signsIn := "{type: oauth2_user, authorize_url: 'http://127.0.0.1:1', token_url: 'http://127.0.0.1:1', client_id: a, client_secret_env: TOKEN}"
+	checkMistakes(t, strings.Replace(writes, "{type: query, name: key, token_env: TOKEN}", signsIn, 1)+"  own: {request: {<<: *post, api: keyed}}\n", map[string]mistake{
+		"a sign-in": reports("  t: {request: *post, undo: {tool: ‸own, after: 1h}}", "personal token"),
+	})
 	personal := strings.Replace(writes, "{type: query, name: key, token_env: TOKEN}", "{type: user}", 1)
 	checkMistakes(t, personal+"  own: {request: {<<: *post, api: keyed}}\n", map[string]mistake{
 		"a personal token": reports("  t: {request: *post, undo: {tool: ‸own, after: 1h}}", "personal token"),

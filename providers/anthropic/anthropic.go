@@ -3,12 +3,16 @@
 package anthropic
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/countersign-bot/countersign/core/model"
+	"github.com/countersign-bot/countersign/internal/alias"
+	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/providers/internal/wire"
 )
 
@@ -87,7 +91,7 @@ func (f format) Encode(request model.Request) any {
 	}
 	for _, offered := range request.Tools {
 		function := wire.Describe(offered)
-		input, _ := withAliases(function.Parameters)
+		input := alias.Schema(function.Parameters)
 		out.Tools = append(out.Tools, tool{function.Name, function.Description, input})
 	}
 	if f.ReasoningEffort == "none" {
@@ -136,4 +140,13 @@ func (format) Decode(body []byte, request model.Request) (model.Response, error)
 		}
 	}
 	return response, nil
+}
+
+func withoutAliases(call model.Call, tools []model.Tool) model.Call {
+	i := slices.IndexFunc(tools, func(tool model.Tool) bool { return tool.Name == call.Name })
+	var args map[string]any
+	if i >= 0 && !bytes.Equal(alias.Schema(tools[i].Input), tools[i].Input) && jsonvalue.Unmarshal(call.Args, &args) == nil {
+		call.Args = jsonvalue.Encode(alias.Restore(tools[i].Input, args))
+	}
+	return call
 }

@@ -37,7 +37,7 @@ type Picked struct {
 
 // Private reports whether a menu that comes from a tool, or from one of its lookups, is only for its person.
 func Private(tool *catalog.Tool) bool {
-	return tool.Request.API.Auth.Type == catalog.AuthUser || tool.Response.OnlyRequester ||
+	return tool.Request.API.Auth.Personal() || tool.Response.OnlyRequester ||
 		slices.ContainsFunc(tool.Needs, func(need *catalog.Need) bool { return Private(need.Tool) })
 }
 
