@@ -168,3 +168,14 @@ func TestValuesOfARequestOutlastAMenuOfTools(t *testing.T) {
 	tools := dana.say("refund part of an order, 20 to kim@example.com").menu()
 	dana.pick(dana.pick(tools, "twice").menu(), "Mouse").says("kim@example.com").card()
 }
+
+func TestAPoliteAnswerIsAnAnswer(t *testing.T) {
+	t.Parallel()
+	dana := newFixture(t, assistant("{language: en}")).user("dana")
+	for _, text := range []string{"20 please", "bitte 20", "20, من فضلك"} {
+		dana.invoke("set_flag", `{}`).is(core.StatusNeedsInput)
+		if card := dana.say(text).card(); string(card.Arguments["percent"]) != "20" {
+			t.Errorf("%q gave %s", text, card.Arguments["percent"])
+		}
+	}
+}

@@ -119,7 +119,7 @@ func (in *invocation) receive(ctx context.Context, r EventRequest) (Result, erro
 	if err := in.Limiter.Charge(ctx, limit.Events(declared)); err != nil {
 		return Result{}, err
 	}
-	arrivals, err := hook.Read(declared, in.Catalog.Secrets, r.Body, in.Clock.Now())
+	arrivals, err := hook.Read(declared, in.Catalog.Secrets, in.Language(), r.Body, in.Clock.Now())
 	if err != nil {
 		return Result{}, err
 	}

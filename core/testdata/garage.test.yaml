@@ -256,3 +256,12 @@ conversations:
       - {say: lieber übermorgen, expect: {card: {arguments: {bay: North, day: 2030-01-03, note: Van}}}}
       - {say: "no, tomorrow", expect: {card: {arguments: {bay: North, day: 2030-01-02, note: Van}}}}
       - {say: offen, expect: {says: You asked for (1)}}
+
+  - name: after a write's token is refused, a typed one reaches no model
+    api: [{request: POST /empty, status: 401}]
+    steps:
+      - connect: locker
+      - {say: empty it, model: [{call: empty_locker}]}
+      - {press: approve, expect: {write: {}, error: not_connected}}
+      - {say: here it is lk_8Hq2Vn5Rt7Yc3Wd9, expect: {error: invalid_input}}
+      - {connect: locker, expect: {card: {number: 2, state: pending}}}

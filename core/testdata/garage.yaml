@@ -132,6 +132,10 @@ tools:
     description: List the keys in my locker.
     request: {api: locker, method: GET, path: /keys}
 
+  empty_locker:
+    description: Empty my locker.
+    request: {api: locker, method: POST, path: /empty}
+
   lend_key:
     description: Lend a key.
     needs:

@@ -39,6 +39,8 @@ type FollowUp struct {
 	Settle bool `json:"settle,omitempty"`
 	// RefreshOn is the status of a refusal that asks for a new card from fresh facts.
 	RefreshOn int `json:"refresh_on,omitempty"`
+	// Connect names the API that refused the requester's own token.
+	Connect string `json:"connect,omitempty"`
 	// Explain is a result for a model to word.
 	Explain *explained `json:"explain,omitempty"`
 }
@@ -168,9 +170,11 @@ func (m *Manager) forRequester(c *Card, words reply.Reply) reply.Reply {
 func (m *Manager) followUp(c *Card, w *Write, answer request.Result) *FollowUp {
 	tool := w.Call.Tool
 	refreshes := func(need *catalog.Need) bool { return slices.Contains(need.RefreshOn, answer.Status) }
-	switch {
+	switch connect := apicall.Refusal(tool.Request.API, answer).Connect; {
 	case answer.Outcome == request.Unknown && tool.Settle != nil:
 		return &FollowUp{Card: c.ID, Settle: true}
+	case answer.Outcome == request.Refused && connect != "":
+		return &FollowUp{Card: c.ID, Connect: connect}
 	case answer.Outcome == request.Refused && !c.Origin.InDoubt() && slices.ContainsFunc(tool.Needs, refreshes):
 		return &FollowUp{Card: c.ID, RefreshOn: answer.Status}
 	case answer.Usable() && m.Explains(tool, c.Requester) && !c.Operation.Unheard:
@@ -196,6 +200,8 @@ func (m *Manager) Follow(ctx context.Context, f FollowUp) (reply.Reply, error) {
 			_, err := m.apply(ctx, c, read)
 			return m.showToDecider(c), err
 		}
+	case f.Connect != "" && c.Phase() == state.Failed:
+		return reply.Reply{}, m.awaitToken(ctx, c, f.Connect)
 	case f.RefreshOn != 0 && c.Phase() == state.Failed:
 		if err := m.openSessionForRetry(ctx, c); err != nil {
 			return reply.Reply{}, err

@@ -114,6 +114,21 @@ func (m *Manager) pickAgain(ctx context.Context, c *Card) (reply.Reply, error) {
 	return reply.Reply{}, nil
 }
 
+// awaitToken keeps a write whose token was refused, so that what its requester types next reaches no model, and a new token makes a new card.
+func (m *Manager) awaitToken(ctx context.Context, c *Card, api string) error {
+	if c.Requester.Agent != "" || c.Origin.InDoubt() || c.Origin.Undoes != "" {
+		return nil
+	}
+	if err := m.OpenSession(ctx, c); err != nil || !jsonvalue.Same(m.Session.Context, c.Context) {
+		return err
+	}
+	k := &session.Task{Operation: c.Operation.Clone(), Epoch: m.Loaded.Epoch, Origin: c.NextOrigin()}
+	k.Seed = m.Random.Text()
+	m.Session.SaveTask(k, c.Requester, nil, nil, m.Random)
+	k.Connect, m.Session.ReadOnly = api, false
+	return nil
+}
+
 // lostPick takes a card's operation as far as the lookup, its own or a step's, whose record is gone.
 func (m *Manager) lostPick(ctx context.Context, c *Card, k *session.Task) (flow.Step, error) {
 	tool := m.ToolOf(c)

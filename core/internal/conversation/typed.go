@@ -29,6 +29,8 @@ func (c *Conversation) takeAnswer(ctx context.Context, k *session.Task, text str
 	case tool == nil || typed != nil:
 	case len(k.Missing) == 0:
 		typed = c.newValue(k, tool, text, false)
+	case !c.couldAnswer(k, text) && c.couldAnswer(k, c.withoutPlease(text)):
+		typed = map[string]string{k.Missing[0]: c.withoutPlease(text)}
 	case c.answers(ctx, tool, k.Missing[0], text):
 		typed = map[string]string{k.Missing[0]: text}
 	}

@@ -61,6 +61,18 @@ func (known controls) leading(words []string, control messages.Control) int {
 	return 0
 }
 
+// withoutPlease takes a politeness from either end of a message.
+func (known controls) withoutPlease(text string) string {
+	words := strings.Fields(text)
+	words = words[known.leading(words, messages.SayPlease):]
+	for end := max(1, len(words)-longestPhrase); end < len(words); end++ {
+		if known.means(strings.Join(words[end:], " "), messages.SayPlease) {
+			words = words[:end]
+		}
+	}
+	return strings.Trim(strings.Join(words, " "), ",، ")
+}
+
 // says reports whether a whole message is a control, however politely.
 func (known controls) says(text string, control messages.Control) bool {
 	if strings.Count(text, " ") > longestCorrection {

@@ -38,11 +38,11 @@ type Arrival struct {
 func (a Arrival) Content() Content { return a.content() }
 
 // Read lists a body's events. One that an expression fails on becomes a message that says so, since its sender can mend nothing.
-func Read(hook *catalog.Hook, secrets []string, body []byte, now time.Time) ([]Arrival, error) {
+func Read(hook *catalog.Hook, secrets []string, in *messages.Language, body []byte, now time.Time) ([]Arrival, error) {
 	if len(body) > MaxBodyBytes {
 		return nil, refusal.New(refusal.TooLarge, messages.EventTooLarge(MaxBodyBytes>>20))
 	}
-	r := reader{hook, secrets, expr.Env{Now: now}}
+	r := reader{hook, secrets, in, expr.Env{Now: now}}
 	if !utf8.Valid(body) || jsonvalue.Unmarshal(bytes.TrimPrefix(body, []byte("\uFEFF")), &r.env.Body) != nil {
 		return nil, refusal.New(refusal.InvalidInput, messages.EventNotJSON)
 	}
@@ -67,6 +67,7 @@ func Read(hook *catalog.Hook, secrets []string, body []byte, now time.Time) ([]A
 type reader struct {
 	*catalog.Hook
 	secrets []string
+	in      *messages.Language
 	env     expr.Env
 }
 
@@ -121,7 +122,7 @@ func (r reader) unreadable(key string, err error) Arrival {
 // saying gives as much of the event's text as can be had, and what went wrong.
 func (r reader) saying(key string, err error) Content {
 	text, _ := r.display(r.Text, maxTextChars)
-	return Content{Text: messages.Lines(messages.Text(text), messages.EventUnreadable(r.Name, key, flow.ProblemOf(err).Message)).String()}
+	return Content{Text: r.in.Say(messages.Lines(messages.Text(text), messages.EventUnreadable(r.Name, key, flow.ProblemOf(err).Message)))}
 }
 
 func (r reader) display(template *expr.Template, most int) (string, error) {
@@ -157,7 +158,7 @@ func (r reader) content() (content Content) {
 		content.Ask = &call
 		return content
 	}
-	content.Text = cmp.Or(content.Text, messages.EventUntitled(r.Name).String())
+	content.Text = cmp.Or(content.Text, r.in.Say(messages.EventUntitled(r.Name)))
 	for _, offer := range r.Offers {
 		call, err := r.call(offer.Call)
 		if err != nil { // The other buttons may still be of use.

@@ -17,7 +17,7 @@ import (
 )
 
 // placeholder is what a model writes for a value that it was not given.
-var placeholder = regexp.MustCompile(`(?i)^(?:|unknown|null|none|n/a|<\pL[\pL\pN _.'/-]{0,80}>)$`)
+var placeholder = regexp.MustCompile(`(?i)^(?:|unknown|null|none|n/a|unbekannt|غير معروف|<\pL[\pL\pN _.'/-]{0,80}>)$`)
 
 // tidy undoes two habits of small models: values of any type written as text, and placeholders.
 func (t turn) tidy(tool *catalog.Tool, args map[string]any) map[string]any {
