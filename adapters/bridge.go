@@ -13,6 +13,7 @@ import (
 
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/backend"
+	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
@@ -61,8 +62,8 @@ func newBridge(engine *core.Engine, with settings, platform Platform, traits Tra
 	name, log := traits.Name, with.log.With("platform", traits.Name)
 	notes := notes{platform: name, store: with.Store, keys: with.Keys, clock: with.Clock}
 	events := eventQueue{name: state.EventQueue(name), store: with.Store, keys: with.Keys}
-	layout := layout{platform: name, limits: traits.Limits, markup: platform.Markup, showsIDs: traits.ChosenNames, zone: func() *time.Location {
-		return cmp.Or(with.Catalog().Assistant.Timezone, time.UTC)
+	layout := layout{platform: name, limits: traits.Limits, markup: platform.Markup, showsIDs: traits.ChosenNames, assistant: func() *catalog.Assistant {
+		return &with.Catalog().Assistant
 	}}
 
 	b := &bridge{platform: platform, traits: traits, store: with.Store, log: log, timing: with.timing}

@@ -117,15 +117,17 @@ type Command struct {
 	Suggests bool
 }
 
-// Commands lists the commands, for a platform that registers them.
-func Commands() []Command {
+// Commands lists the commands, for a platform that registers them. Their descriptions are in English.
+func Commands() []Command { return commandsIn(nil) }
+
+func commandsIn(language *messages.Language) []Command {
 	return []Command{
-		{Name: "help", Description: messages.CommandHelp.String()},
-		{Name: "ask", Description: messages.CommandAsk.String(), Argument: "text", Required: true},
-		{Name: "run", Description: messages.CommandRun.String(), Argument: "tool", Suggests: true},
-		{Name: "pending", Description: messages.CommandPending.String()},
-		{Name: "cancel", Description: messages.CommandCancel.String()},
-		{Name: "connect", Description: messages.CommandConnect.String(), Argument: "api", Suggests: true},
-		{Name: "disconnect", Description: messages.CommandDisconnect.String(), Argument: "api", Suggests: true},
+		{Name: "help", Description: language.Say(messages.CommandHelp)},
+		{Name: "ask", Description: language.Say(messages.CommandAsk), Argument: "text", Required: true},
+		{Name: "run", Description: language.Say(messages.CommandRun), Argument: "tool", Suggests: true},
+		{Name: "pending", Description: language.Say(messages.CommandPending)},
+		{Name: "cancel", Description: language.Say(messages.CommandCancel)},
+		{Name: "connect", Description: language.Say(messages.CommandConnect), Argument: "api", Suggests: true},
+		{Name: "disconnect", Description: language.Say(messages.CommandDisconnect), Argument: "api", Suggests: true},
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/clock"
+	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
@@ -37,6 +38,14 @@ func catchPanic(do func() error) (err error) {
 func isPermanent(err error) bool {
 	_, permanent := errors.AsType[*PermanentError](err)
 	return permanent
+}
+
+// adviceOf is in the reader's language, where the platform is one of this module's.
+func adviceOf(refused *PermanentError) messages.Message {
+	if advised, ok := errors.AsType[messages.Advised](refused); ok {
+		return advised.Advice
+	}
+	return messages.Text(refused.Advice)
 }
 
 // ifRetryable drops an error that another try would only meet again.

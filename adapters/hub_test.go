@@ -302,7 +302,7 @@ func TestAPressedSnapshotOffersWhatThePresserCanDo(t *testing.T) {
 	r.must(err)
 	cards := r.saying("Waiting for approval")
 	got := cards[slices.IndexFunc(cards, func(p posted) bool { return p.id == press.Message })].Message.Buttons
-	if want := cardButtons(own.Confirmation, false, true); !slices.Equal(got, want) {
+	if want := testLayout(Limits{}).cardButtons(own.Confirmation, false, true); !slices.Equal(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

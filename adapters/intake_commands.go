@@ -37,7 +37,7 @@ func (in *intake) planRun(ctx context.Context, j job, tool, values string) (plan
 	if err != nil || result.Form == nil {
 		return refusal(j, result, err)
 	}
-	switch j = j.calling(callInvoke, tool); {
+	switch j = j.calling(callInvoke, tool).about(result.Language); {
 	case values != "":
 		return planRunWith(j, result.Form, values)
 	case len(result.Form.Fields) == 0:
@@ -80,10 +80,10 @@ func (in *intake) planConnect(ctx context.Context, j job, word string, withToken
 	case api == "" && !withToken && slices.ContainsFunc(apis, in.engine.SignsIn):
 		return queued(j.saying(messages.SignInWhich(commaList(apis))))
 	case j.Event.Kind == EventCommand && !withToken:
-		next, err := in.openForm(ctx, j.calling(callConnect, api), connectForm(api, apis), messages.ButtonConnect)
+		next, err := in.openForm(ctx, j.calling(callConnect, api), in.layout.to(j).connectForm(api, apis), messages.ButtonConnect)
 		return next, cmp.Or(err, in.notes.saveOffer(ctx, j.Event, api))
 	}
-	id, err := in.notes.saveConnectDraft(ctx, j.Event, api, apis)
+	id, err := in.notes.saveConnectDraft(ctx, in.layout.to(j), j.Event, api, apis)
 	if withToken {
 		words = messages.Sentences(messages.ChatTokenInMessage, words)
 	}
@@ -134,5 +134,5 @@ func (in *intake) planSuggestions(ctx context.Context, event Event) (plan, error
 			}
 		}
 	}
-	return plan{ack: Ack{Suggestions: in.layout.options(options)}}, nil
+	return plan{ack: Ack{Suggestions: in.layout.to(newJob(event)).options(options)}}, nil
 }

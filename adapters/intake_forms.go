@@ -24,7 +24,7 @@ func (in *intake) loadDraft(ctx context.Context, event Event, id control.ID) (d 
 }
 
 func (in *intake) openForm(ctx context.Context, j job, form core.Form, submit messages.Message) (plan, error) {
-	id, d := in.random.Text(), newDraft(j, form, submit)
+	id, d := in.random.Text(), in.layout.newDraft(j, form, submit)
 	return plan{ack: Ack{Form: in.layout.formPage(id, d, 0)}}, in.notes.save(ctx, in.notes.draftKey(id), d)
 }
 
@@ -92,7 +92,9 @@ func (j job) with(typed map[string]string) job {
 func (in *intake) checkPage(ctx context.Context, d draft, page int) (map[string]string, error) {
 	var faults map[string]string
 	if d.Form.Tool != "" {
-		result, err := in.engine.CheckForm(ctx, core.InvokeRequest{Caller: d.Job.Event.caller(in.name), Tool: d.Form.Tool, Typed: d.Job.Typed})
+		caller := d.Job.Event.caller(in.name)
+		caller.Locale = cmp.Or(d.Job.Language, caller.Locale)
+		result, err := in.engine.CheckForm(ctx, core.InvokeRequest{Caller: caller, Tool: d.Form.Tool, Typed: d.Job.Typed})
 		if err != nil {
 			return nil, err
 		}
@@ -107,7 +109,7 @@ func (in *intake) checkPage(ctx context.Context, d draft, page int) (map[string]
 		if fault := faults[source.Name]; fault != "" {
 			problems[fieldID(index, source)] = units.Cut(fault, 150)
 		} else if source.Required && strings.TrimSpace(d.value(source)) == "" {
-			problems[fieldID(index, source)] = units.Cut(messages.FormFieldNeeded(cmp.Or(source.Title, source.Name)).String(), 150)
+			problems[fieldID(index, source)] = units.Cut(in.layout.to(d.Job).say(messages.FormFieldNeeded(cmp.Or(source.Title, source.Name))), 150)
 		}
 	}
 	return problems, nil

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
@@ -50,6 +51,14 @@ func (in *intake) planMessage(ctx context.Context, j job, text string) (plan, er
 		return in.planConnect(ctx, j, api, token != "")
 	case word == "disconnect" && personal && token == "":
 		return in.planDisconnect(j, api)
+	}
+	if language, is := messages.Phrase(text, messages.SayPending, in.layout.assistant().Controls); is {
+		// It may also be the answer to a question, which only the engine can tell.
+		waiting, err := openPrompt(ctx, in.engine, j.Event.caller(in.name))
+		if err != nil || promptKey(waiting) == "" {
+			j.Language = cmp.Or(language, waiting.Language)
+			return plan{job: j.calling(callPending, "")}, err
+		}
 	}
 	if len(apis) > 0 {
 		if api, likely, err := in.looksLikeToken(ctx, j.Event, cmp.Or(text, j.Event.Forwarded)); err != nil {

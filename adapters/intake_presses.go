@@ -38,10 +38,14 @@ func (in *intake) planPress(ctx context.Context, event Event) (plan, error) {
 	switch id.Verb {
 	case control.Offer:
 		return queued(j.calling(callOffer, id.Target))
+	case control.NextPage:
+		return queued(j.calling(callMore, id.Target))
+	case control.Export:
+		return queued(j.calling(callExport, id.Target))
 	case control.Reason:
-		return in.openForm(ctx, j.calling(callReject, id.Target), reasonForm(), messages.ButtonReject)
+		return in.planReason(ctx, j.calling(callReject, id.Target))
 	case control.Override:
-		return in.planOverride(ctx, j.calling(callOverride, id.Target))
+		return in.planReason(ctx, j.calling(callOverride, id.Target))
 	case control.Show:
 		return immediate(j.calling(callSnapshot, id.Target))
 	case control.Edit:
@@ -69,16 +73,20 @@ func (in *intake) planEdit(ctx context.Context, j job) (plan, error) {
 	if err != nil || result.Form == nil || len(result.Form.Fields) == 0 {
 		return refusal(j, result, err)
 	}
-	return in.openForm(ctx, j, *result.Form, messages.ButtonSave)
+	return in.openForm(ctx, j.about(result.Language), *result.Form, messages.ButtonSave)
 }
 
-func (in *intake) planOverride(ctx context.Context, j job) (plan, error) {
-	// With no caller, no role is looked up in the time that the platform allows for a form.
-	result, err := in.engine.Confirmation(ctx, core.ConfirmationRequest{Confirmation: j.Target})
+// planReason asks why a card is rejected or overridden.
+func (in *intake) planReason(ctx context.Context, j job) (plan, error) {
+	// With no user, no role is looked up in the time that the platform allows for a form.
+	result, err := in.engine.Confirmation(ctx, core.ConfirmationRequest{Caller: core.Caller{Locale: j.Event.From.Locale}, Confirmation: j.Target})
 	if err != nil || result.Confirmation == nil {
 		return refusal(j, result, err)
 	}
-	return in.openForm(ctx, j, overrideForm(result.Confirmation.Destructive), messages.ButtonOverride)
+	if j = j.about(result.Confirmation.Language); j.Call == callReject {
+		return in.openForm(ctx, j, in.layout.to(j).reasonForm(), messages.ButtonReject)
+	}
+	return in.openForm(ctx, j, in.layout.to(j).overrideForm(result.Confirmation.Destructive), messages.ButtonOverride)
 }
 
 // planPrompt refuses at once anyone who was not asked, and a prompt that is over.
@@ -87,7 +95,9 @@ func (in *intake) planPrompt(ctx context.Context, j job, id control.ID, event Ev
 	if err != nil || result.Error != nil {
 		return refusal(j, result, err)
 	}
-	j.Pressed.Question = units.Cut(in.layout.answer(result, menuView{}, "").question, maxQuestion)
+	j = j.about(result.Language)
+	l := in.layout.to(j)
+	j.Pressed.Question = units.Cut(l.answer(result, menuView{}, "").question, maxQuestion)
 	switch {
 	case id.Verb == control.Cancel:
 		return queued(j.calling(callDrop, id.Target))
@@ -102,7 +112,7 @@ func (in *intake) planPrompt(ctx context.Context, j job, id control.ID, event Ev
 	case id.Verb == control.Turn:
 		return immediate(j.calling(callTurn, id.Target))
 	case id.Verb == control.Search:
-		return in.openForm(ctx, j.calling(callSearch, id.Target), searchForm(result.Selection.Query), messages.ButtonSearch)
+		return in.openForm(ctx, j.calling(callSearch, id.Target), l.searchForm(result.Selection.Query), messages.ButtonSearch)
 	case id.Verb == control.Tick:
 		if j.Options = event.Options; !in.layout.limits.MultipleChoice {
 			j.Options = []string{event.Option}
@@ -111,12 +121,12 @@ func (in *intake) planPrompt(ctx context.Context, j job, id control.ID, event Ev
 	case id.Verb == control.PickTicked:
 		return queued(j.calling(callSelectTicked, id.Target))
 	case id.Verb == control.PickAll && result.Selection.All != "":
-		j.Text, j.Pressed.Picked = result.Selection.All, messages.ButtonAll(len(result.Selection.Options)).String()
+		j.Text, j.Pressed.Picked = result.Selection.All, l.say(messages.ButtonAll(len(result.Selection.Options)))
 		return queued(j.calling(callSelect, id.Target))
 	}
 	for _, offered := range result.Selection.Options {
 		if offered.ID == event.Option {
-			j.Text, j.Pressed.Picked = offered.ID, in.layout.label(offered.Label)
+			j.Text, j.Pressed.Picked = offered.ID, l.label(offered.Label)
 			return queued(j.calling(callSelect, id.Target))
 		}
 	}

@@ -26,6 +26,12 @@ const (
 	callDrop         call = "drop"
 )
 
+// Calls whose target is a list of records.
+const (
+	callMore   call = "more"
+	callExport call = "export"
+)
+
 // Calls whose target is a confirmation.
 const (
 	callApprove  call = "approve"
@@ -58,6 +64,8 @@ func (c call) onPrompt() bool {
 	return c == callAnswer || c == callSelect || c == callSelectTicked || c == callSearch || c == callBack || c == callDrop
 }
 
+func (c call) onList() bool { return c == callMore || c == callExport }
+
 func (c call) onCard() bool {
 	switch c {
 	case callApprove, callSure, callOverride, callReject, callEdit, callWithdraw, callStop, callSettle, callSettleUndo, callRetry, callUndo:
@@ -71,7 +79,7 @@ func (c call) inConversation() bool {
 	case callChat, callHelp, callInvoke, callOffer, callCancel, callConnect, callDisconnect:
 		return true
 	}
-	return c.onPrompt()
+	return c.onPrompt() || c.onList()
 }
 
 // job is an event and what it asks for. It is what the event queue stores and,
@@ -92,12 +100,17 @@ type job struct {
 	Page int `json:"page,omitempty"`
 	// Waiting is what the conversation awaited when this message was overheard.
 	Waiting string `json:"waiting,omitempty"`
+	// Language is that of the card or prompt concerned, if any. See [layout.to].
+	Language string `json:"language,omitempty"`
 
 	// Pressed is the message whose control led here, perhaps by way of a form.
 	Pressed *pressed `json:"pressed,omitempty"`
 	// Draft is the form that was filled in or, for callSay, that Label offers to open at Page.
 	Draft string `json:"draft,omitempty"`
 	Label string `json:"label,omitempty"`
+	// Says and Offers are callSay's Text and Label as keys. Those are in English, for a replica that lacks the keys.
+	Says   messages.Message `json:"says,omitzero"`
+	Offers messages.Message `json:"offers,omitzero"`
 
 	// token is unexported so that it is never stored.
 	token string
@@ -133,12 +146,12 @@ func (j job) calling(c call, target string) job {
 
 // saying is the job of telling j's sender something in private.
 func (j job) saying(words messages.Message) job {
-	return job{Call: callSay, Event: j.Event.unquoted(), Text: words.String()}
+	return job{Call: callSay, Event: j.Event.unquoted(), Text: words.String(), Says: words, Language: j.Language}
 }
 
 // withFormButton adds a button that opens a page of a form.
 func (j job) withFormButton(label messages.Message, draft string, page int) job {
-	j.Label, j.Draft, j.Page = label.String(), draft, page
+	j.Label, j.Offers, j.Draft, j.Page = label.String(), label, draft, page
 	return j
 }
 

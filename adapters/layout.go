@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sort"
@@ -9,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/countersign-bot/countersign/adapters/internal/units"
+	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/messages"
 )
 
@@ -17,14 +19,19 @@ const (
 	blockGap     = 2
 	headingLimit = 150
 	summaryLimit = 150
+	// submitLimit is for the buttons of a form.
+	submitLimit = 24
 )
 
-// layout makes messages and forms that fit one platform. It does no I/O and reads no clock.
+// layout makes messages and forms that fit one platform, in one language. It does no I/O and reads no clock.
 type layout struct {
 	platform string
 	limits   Limits
 	markup   func(Block) string
-	zone     func() *time.Location
+	// assistant is that of the configuration in force.
+	assistant func() *catalog.Assistant
+	// language is set by [layout.in] and its like, before anything is said.
+	language *messages.Language
 	// showsIDs is [Traits.ChosenNames].
 	showsIDs bool
 }
@@ -54,7 +61,7 @@ func (b Block) divide(offset int) (head, tail Block) {
 	return head, tail
 }
 
-func (l layout) size(block Block) int { return units.Len(l.markup(block)) }
+func (l layout) size(block Block) int { return units.Len(l.markup(l.ordered(block))) }
 
 // after is the room that blocks leave.
 func (l layout) after(space room, blocks ...Block) room {
@@ -129,7 +136,7 @@ func (l layout) splitUpTo(most int, blocks []Block) []Message {
 		if len(taken) == 0 {
 			break
 		}
-		all = append(all, Message{Summary: units.Line(taken[0].Text(), summaryLimit), Blocks: taken})
+		all = append(all, l.finished(taken[0].Text(), taken))
 		blocks = rest
 	}
 	return all
@@ -146,11 +153,24 @@ func (l layout) within(space room, blocks []Block, mark Block) []Block {
 
 // message is one message, which loses the end of its blocks if they do not fit.
 func (l layout) message(blocks ...Block) Message {
-	kept := l.within(room{l.limits.Message, l.limits.Blocks}, blocks, sentenceBlock(BlockNote, messages.ChatShortened))
+	kept := l.within(room{l.limits.Message, l.limits.Blocks}, blocks, l.sentenceBlock(BlockNote, messages.ChatShortened))
 	if len(kept) == 0 {
 		kept = []Block{paragraph(units.Ellipsis)}
 	}
-	return Message{Summary: units.Line(kept[0].Text(), summaryLimit), Blocks: kept}
+	return l.finished(kept[0].Text(), kept)
+}
+
+// finished makes a message of blocks that fit.
+func (l layout) finished(summary string, blocks []Block) Message {
+	message := Message{Summary: l.summary(summary)}
+	for _, block := range blocks {
+		message.Blocks = append(message.Blocks, l.ordered(block))
+	}
+	return message
+}
+
+func (l layout) summary(text string) string {
+	return l.ordered(paragraph(units.Line(text, summaryLimit))).Text()
 }
 
 // shorten cuts one block to a limit.
@@ -169,5 +189,5 @@ func (l layout) shorten(block Block, limit int) Block {
 }
 
 func (l layout) timeSpan(t time.Time) Span {
-	return Span{Text: t.In(l.zone()).Format("2 Jan 2006, 15:04 MST"), Time: t}
+	return Span{Text: l.language.Time(t.In(cmp.Or(l.assistant().Timezone, time.UTC)), "2 Jan 2006, 15:04 MST"), Time: t}
 }

@@ -3,7 +3,6 @@ package adapters
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/countersign-bot/countersign/adapters/internal/control"
 	"github.com/countersign-bot/countersign/core"
@@ -22,6 +21,8 @@ type answer struct {
 	question string
 	// ending is what the message that was pressed says below its question, once it is over.
 	ending []Block
+	// words counts the messages that come before the prompt.
+	words int
 	// inPlace means that the prompt has replaced an earlier message, and is not among messages.
 	inPlace bool
 }
@@ -33,7 +34,7 @@ func (l layout) answer(result core.Result, view menuView, addressee string) answ
 	var a answer
 	switch {
 	case result.Selection != nil:
-		a.prompt, a.question = result.Selection.ID, textOr(result.Selection.Title, messages.MenuQuestion)
+		a.prompt, a.question = result.Selection.ID, l.textOr(result.Selection.Title, messages.MenuQuestion)
 	case result.Form != nil && result.Form.ID != "":
 		a.prompt, a.question = result.Form.ID, result.Form.Title
 	}
@@ -44,35 +45,45 @@ func (l layout) answer(result core.Result, view menuView, addressee string) answ
 
 	blocks, footer := partBlocks(parts), Block{}
 	if addressee != "" {
-		footer = sentenceBlock(BlockNote, messages.ChatFor(addressee))
+		footer = l.sentenceBlock(BlockNote, messages.ChatFor(addressee))
 	}
 	if a.prompt == "" && len(blocks) > 0 {
 		blocks = append(blocks, footer)
 	}
 	a.messages = l.split(blocks...)
 	if len(a.messages) > maxMessages {
-		a.messages = append(a.messages[:maxMessages-1], l.message(sentenceBlock(BlockNote, messages.ChatRestTooLong)))
+		a.messages = append(a.messages[:maxMessages-1], l.message(l.sentenceBlock(BlockNote, messages.ChatRestTooLong)))
 	}
-	switch {
+	switch a.words = len(a.messages); {
 	case result.Selection != nil:
 		a.messages = append(a.messages, l.menu(result, view, paragraph(lead), paragraph(a.question), footer))
 	case a.prompt != "":
 		how := Block{}
 		if !view.typing.IsZero() && (len(result.Missing) == 0 || !result.Missing[0].Sensitive) {
-			// The engine cannot know that "here" is out of the bot's hearing.
-			lead, how = strings.Replace(lead, messages.ItHere.String(), messages.ChatYourAnswer.String(), 1), sentence(view.typing)
+			how = l.sentence(view.typing)
 		}
 		message := l.message(paragraph(cmp.Or(lead, a.question)), how, footer)
 		if len(result.Missing) > 0 {
-			a.question = messages.ChatAskedFor(a.question, commaList(titles(result.Missing))).String()
+			a.question = l.say(messages.ChatAskedFor(a.question, commaList(titles(result.Missing))))
 		}
 		message.Buttons = []Button{
-			button(control.ID{Verb: control.Answer, Target: a.prompt}, messages.ButtonOpenForm, StylePrimary),
-			button(control.ID{Verb: control.Cancel, Target: a.prompt}, messages.ButtonCancel, ""),
+			l.button(control.ID{Verb: control.Answer, Target: a.prompt}, messages.ButtonOpenForm, StylePrimary),
+			l.button(control.ID{Verb: control.Cancel, Target: a.prompt}, messages.ButtonCancel, ""),
 		}
 		a.messages = append(a.messages, message)
 	}
 	return a
+}
+
+// listButtons go on with a list of records.
+func (l layout) listButtons(list *core.List, files bool) (buttons []Button) {
+	if list.More {
+		buttons = append(buttons, l.button(control.ID{Verb: control.NextPage, Target: list.ID}, messages.ButtonMore, ""))
+	}
+	if files {
+		buttons = append(buttons, l.button(control.ID{Verb: control.Export, Target: list.ID}, messages.ButtonCSV, ""))
+	}
+	return buttons
 }
 
 func titles(fields []core.Field) []string {

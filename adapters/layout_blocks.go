@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/countersign-bot/countersign/adapters/internal/control"
+	"github.com/countersign-bot/countersign/adapters/internal/units"
 	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/visible"
 )
@@ -18,32 +19,41 @@ func textBlock(kind BlockKind, text string) Block {
 
 func paragraph(text string) Block { return textBlock(BlockParagraph, text) }
 
-func sentenceBlock(kind BlockKind, words messages.Message) Block {
-	return textBlock(kind, words.String())
+func (l layout) sentenceBlock(kind BlockKind, words messages.Message) Block {
+	return textBlock(kind, l.say(words))
 }
 
-func sentence(words messages.Message) Block { return sentenceBlock(BlockParagraph, words) }
+func (l layout) sentence(words messages.Message) Block { return l.sentenceBlock(BlockParagraph, words) }
 
-func span(words messages.Message) Span { return Span{Text: words.String()} }
+func (l layout) span(words messages.Message) Span { return Span{Text: l.say(words)} }
 
-func bold(words messages.Message) Span { return Span{Text: words.String(), Bold: true} }
+func (l layout) bold(words messages.Message) Span { return Span{Text: l.say(words), Bold: true} }
 
 // slot stands in a sentence for the value that [withSpan] styles. No other value can pass for
 // it, because [visibleText] writes control characters out.
 var slot = messages.Text("\x00")
 
 // withSpan puts a styled value in the place of a sentence's [slot], wherever its language has that.
-func withSpan(words messages.Message, value Span) []Span {
-	before, after, _ := strings.Cut(words.String(), slot.Text)
-	return appendSpans(nil, Span{Text: before}, value, Span{Text: after})
+func (l layout) withSpan(words messages.Message, value Span) []Span {
+	var spans []Span
+	// A team's own wording may leave the value out, or repeat it.
+	for i, text := range strings.Split(l.say(words), slot.Text) {
+		if i > 0 {
+			spans = appendSpans(spans, value)
+		}
+		spans = appendSpans(spans, Span{Text: text})
+	}
+	return spans
 }
 
-func button(id control.ID, label messages.Message, style ButtonStyle) Button {
-	return Button{ID: id.String(), Label: label.String(), Style: style}
+func (l layout) button(id control.ID, label messages.Message, style ButtonStyle) Button {
+	return Button{ID: id.String(), Label: units.Line(l.say(label), l.limits.Button), Style: style}
 }
 
 // textOr is the text or, if that is empty, the fallback.
-func textOr(text string, fallback messages.Message) string { return cmp.Or(text, fallback.String()) }
+func (l layout) textOr(text string, fallback messages.Message) string {
+	return cmp.Or(text, l.say(fallback))
+}
 
 func (b *Block) addLine(spans ...Span) {
 	if len(b.Spans) > 0 {

@@ -8,10 +8,10 @@ import (
 )
 
 // cardButtons draws the actions that the engine lists, and leaves out any that it does not know.
-func cardButtons(c *core.Confirmation, shortened, snapshot bool) []Button {
+func (l layout) cardButtons(c *core.Confirmation, shortened, snapshot bool) []Button {
 	var buttons []Button
 	add := func(verb control.Verb, label messages.Message, style ButtonStyle) {
-		buttons = append(buttons, button(control.ID{Verb: verb, Target: c.ID, Snapshot: snapshot}, label, style))
+		buttons = append(buttons, l.button(control.ID{Verb: verb, Target: c.ID, Snapshot: snapshot}, label, style))
 	}
 	for _, action := range c.Actions {
 		switch action {
@@ -37,7 +37,7 @@ func cardButtons(c *core.Confirmation, shortened, snapshot bool) []Button {
 		case core.ActionReveal:
 			add(control.Reveal, messages.ButtonReveal, "")
 		case core.ActionSettle:
-			buttons = append(buttons, settleButtons(c, snapshot)...)
+			buttons = append(buttons, l.settleButtons(c, snapshot)...)
 		case core.ActionRetry:
 			add(control.Retry, messages.ButtonRetry, "")
 		case core.ActionUndo:
@@ -55,7 +55,7 @@ func cardButtons(c *core.Confirmation, shortened, snapshot bool) []Button {
 }
 
 // settleButtons name what they settle, in their labels and in their ids.
-func settleButtons(c *core.Confirmation, snapshot bool) []Button {
+func (l layout) settleButtons(c *core.Confirmation, snapshot bool) []Button {
 	part := display.Unsettled(c)
 	yes, no := messages.ButtonHappened, messages.ButtonDidNotHappen
 	switch {
@@ -71,7 +71,7 @@ func settleButtons(c *core.Confirmation, snapshot bool) []Button {
 		happened, didNot = control.Undone, control.NotUndone
 	}
 	return []Button{
-		button(control.ID{Verb: happened, Target: c.ID, Page: part.Step, Snapshot: snapshot}, yes, ""),
-		button(control.ID{Verb: didNot, Target: c.ID, Page: part.Step, Snapshot: snapshot}, no, ""),
+		l.button(control.ID{Verb: happened, Target: c.ID, Page: part.Step, Snapshot: snapshot}, yes, ""),
+		l.button(control.ID{Verb: didNot, Target: c.ID, Page: part.Step, Snapshot: snapshot}, no, ""),
 	}
 }

@@ -20,6 +20,7 @@ func (l layout) snapshot(c *core.Confirmation) Message { return l.cardIn(l.limit
 
 // cardIn gives the alarm, the state and the people their room first, so that a long request never hides them.
 func (l layout) cardIn(blocks int, c *core.Confirmation, snapshot bool) Message {
+	l = l.in(c.Language)
 	space, foot := room{l.limits.Card, blocks}, l.foot(c)
 	var content, rest []Block
 	shortened := !mayFit(space, c.Steps)
@@ -34,21 +35,19 @@ func (l layout) cardIn(blocks int, c *core.Confirmation, snapshot bool) Message 
 		if space = l.after(space, foot...); len(c.Steps) > 0 {
 			content = l.shortPlan(space, c)
 		} else {
-			content = l.within(space, l.proposalBlocks(c), sentenceBlock(BlockNote, messages.CardShortened(messages.ButtonFullRequest)))
+			content = l.within(space, l.proposalBlocks(c), l.sentenceBlock(BlockNote, messages.CardShortened(messages.ButtonFullRequest)))
 		}
 		content = append(content, foot...)
 	}
 	label, tone := stateLabel(c)
-	return Message{
-		Summary: units.Line(messages.CardNotification(label, visibleText(cmp.Or(c.Summary, c.Title))).String(), summaryLimit),
-		Tone:    tone,
-		Blocks:  content,
-		Buttons: cardButtons(c, shortened, snapshot),
-	}
+	card := l.finished(l.say(messages.CardNotification(label, visibleText(cmp.Or(c.Summary, c.Title)))), content)
+	card.Tone, card.Buttons = tone, l.cardButtons(c, shortened, snapshot)
+	return card
 }
 
 // wholeCard is everything on a card, in as many messages as it needs, up to most.
 func (l layout) wholeCard(c *core.Confirmation, most int) []Message {
+	l = l.in(c.Language)
 	return l.splitUpTo(most, append(l.proposalBlocks(c), l.foot(c)...))
 }
 
@@ -62,17 +61,17 @@ func (l layout) foot(c *core.Confirmation) []Block {
 
 // proposalBlocks are what a card is about, with every request in full.
 func (l layout) proposalBlocks(c *core.Confirmation) []Block {
-	blocks := openingBlocks(c)
+	blocks := l.openingBlocks(c)
 	switch {
 	case c.Gate:
-		return append(blocks, sentenceBlock(BlockNote, messages.ChatGate))
+		return append(blocks, l.sentenceBlock(BlockNote, messages.ChatGate))
 	case len(c.Steps) > 0:
 		return append(blocks, l.stepBlocks(c)...)
 	}
 	if blocks = append(blocks, requestBlock(c.Request)); c.Undo != nil {
-		about := undoOpening(c.Undo)
+		about := l.undoOpening(c.Undo)
 		if c.Alarm == "" { // An alarm has the note.
-			about.addNote(c.Undo.Note)
+			l.addNote(&about, c.Undo.Note)
 		}
 		blocks = append(blocks, about, requestBlock(c.Undo.Request))
 	}
@@ -80,16 +79,16 @@ func (l layout) proposalBlocks(c *core.Confirmation) []Block {
 }
 
 // openingBlocks come before the requests.
-func openingBlocks(c *core.Confirmation) []Block {
+func (l layout) openingBlocks(c *core.Confirmation) []Block {
 	title, summary := visibleText(cmp.Or(c.Title, c.Tool)), visibleText(c.Summary)
 	if summary == title {
 		summary = ""
 	}
 	if c.Undoes != "" {
-		title = messages.CardUndoes(title).String()
+		title = l.say(messages.CardUndoes(title))
 	}
 	if c.Destructive {
-		title = messages.CardDestructive(title).String()
+		title = l.say(messages.CardDestructive(title))
 	}
 	notices, details := Block{Kind: BlockQuote}, Block{Kind: BlockParagraph}
 	for _, notice := range c.Notices {
@@ -176,18 +175,18 @@ func (l layout) status(c *core.Confirmation) Block {
 		}
 	}
 	label, _ := stateLabel(c)
-	block := Block{Kind: BlockParagraph, Spans: withSpan(status, bold(label))}
+	block := Block{Kind: BlockParagraph, Spans: l.withSpan(status, l.bold(label))}
 	if !c.SendAt.IsZero() && (c.State == core.StatePending || c.State == core.StateScheduled) {
-		block.addLine(withSpan(messages.CardSendAt(slot), l.timeSpan(c.SendAt))...)
+		block.addLine(l.withSpan(messages.CardSendAt(slot), l.timeSpan(c.SendAt))...)
 	}
 	for _, line := range display.Progress(c) {
-		block.addLine(Span{Text: visibleText(line.String())})
+		block.addLine(Span{Text: visibleText(l.say(line))})
 	}
 	if ending, at := display.Ending(c, slot); !ending.IsZero() {
 		block.addLine(l.withTime(ending, at)...)
 	}
 	if c.UndoneBy != "" && !c.Undone {
-		block.addLine(span(messages.CardUndoAsked))
+		block.addLine(l.span(messages.CardUndoAsked))
 	}
 	if c.Reason != "" && !display.Passed(c) {
 		block.addLine(Span{Text: visibleText(c.Reason)})
@@ -205,16 +204,16 @@ func (l layout) people(c *core.Confirmation) Block {
 	case c.Agent != "":
 		asked = messages.CardAskedByAgent(l.identify(c.RequestedBy), visibleText(c.Agent))
 	}
-	block := sentenceBlock(BlockNote, asked)
+	block := l.sentenceBlock(BlockNote, asked)
 	switch c.State {
 	case core.StatePending:
 		if c.VotesOn != "" && c.VotesOn != l.platform {
-			block.addLine(span(messages.CardVotesOn(c.VotesOn)))
+			block.addLine(l.span(messages.CardVotesOn(c.VotesOn)))
 		}
-		block.addLine(withSpan(messages.CardExpiresAt(slot), l.timeSpan(c.ExpiresAt))...)
+		block.addLine(l.withSpan(messages.CardExpiresAt(slot), l.timeSpan(c.ExpiresAt))...)
 	case core.StateExpired:
 		if c.SendAt.IsZero() {
-			block.addLine(withSpan(messages.CardExpiredAt(slot), l.timeSpan(c.ExpiresAt))...)
+			block.addLine(l.withSpan(messages.CardExpiredAt(slot), l.timeSpan(c.ExpiresAt))...)
 		}
 	}
 	var names []string
@@ -222,7 +221,7 @@ func (l layout) people(c *core.Confirmation) Block {
 		names = append(names, l.identify(approver))
 	}
 	if len(names) > 0 {
-		block.addLine(span(messages.CardApprovedBy(commaList(names))))
+		block.addLine(l.span(messages.CardApprovedBy(commaList(names))))
 	}
 	return block
 }
@@ -246,8 +245,9 @@ func summaryBlock(c *core.Confirmation) Block {
 
 // destructiveWarning asks once more about a destructive tool.
 func (l layout) destructiveWarning(c *core.Confirmation) Message {
-	warning := withSpan(messages.Sentences(slot, messages.CardIsDestructive), bold(messages.CardAreYouSure))
+	l = l.in(c.Language)
+	warning := l.withSpan(messages.Sentences(slot, messages.CardIsDestructive), l.bold(messages.CardAreYouSure))
 	message := l.message(Block{Kind: BlockParagraph, Spans: warning}, summaryBlock(c))
-	message.Buttons = []Button{button(control.ID{Verb: control.Sure, Target: c.ID}, messages.ButtonApproveAnyway, StyleDanger)}
+	message.Buttons = []Button{l.button(control.ID{Verb: control.Sure, Target: c.ID}, messages.ButtonApproveAnyway, StyleDanger)}
 	return message
 }

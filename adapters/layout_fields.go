@@ -37,8 +37,8 @@ func (l layout) field(index int, source core.Field, value string) (field Field, 
 	}
 	field = Field{
 		ID:        fieldID(index, source),
-		Label:     units.Line(textOr(cmp.Or(strings.TrimSpace(source.Title), source.Name), messages.FormUntitledField), l.limits.FieldLabel),
-		Hint:      units.Line(hint.String(), l.limits.FieldHint),
+		Label:     units.Line(l.textOr(cmp.Or(strings.TrimSpace(source.Title), source.Name), messages.FormUntitledField), l.limits.FieldLabel),
+		Hint:      units.Line(l.say(hint), l.limits.FieldHint),
 		Kind:      source.Kind,
 		Required:  source.Required && !kept,
 		Sensitive: source.Sensitive,
@@ -62,9 +62,9 @@ func (l layout) choices(source core.Field, value string) (choices []string, pick
 	choices, current := source.Choices, []string{value}
 	switch source.Kind {
 	case core.FieldBoolean:
-		// These go back to the engine as typed values, so they are not sentences.
-		choices = []string{"yes", "no"}
-		current[0] = cmp.Or(map[string]string{"true": "yes", "false": "no"}[value], value)
+		yes, no := l.say(messages.ResultYes), l.say(messages.ResultNo)
+		choices = []string{yes, no}
+		current[0] = cmp.Or(map[string]string{"true": yes, "yes": yes, "false": no, "no": no}[value], value)
 	case core.FieldList:
 		if !slices.Contains(choices, value) {
 			current = strings.Split(strings.ReplaceAll(value, ", ", "\n"), "\n")
@@ -76,4 +76,16 @@ func (l layout) choices(source core.Field, value string) (choices []string, pick
 		return nil, ""
 	}
 	return choices, strings.Join(current, "\n")
+}
+
+// typed turns the word that [layout.choices] offers for a boolean into the one that the engine reads in every language.
+func (l layout) typed(source core.Field, given string) string {
+	switch word := strings.TrimSpace(given); {
+	case source.Kind != core.FieldBoolean:
+	case strings.EqualFold(word, l.say(messages.ResultYes)):
+		return "yes"
+	case strings.EqualFold(word, l.say(messages.ResultNo)):
+		return "no"
+	}
+	return given
 }

@@ -28,23 +28,26 @@ func (l layout) onPage(d draft, page int) iter.Seq[int] {
 }
 
 func (l layout) formPage(id string, d draft, page int) *Form {
+	l = l.to(d.Job)
 	form := &Form{
 		ID:     control.ID{Verb: control.Submit, Target: id, Page: page}.String(),
-		Title:  units.Line(textOr(cmp.Or(d.Form.Title, d.Form.Tool), messages.FormUntitled), l.limits.FormTitle),
-		Submit: d.Submit,
+		Title:  units.Line(l.textOr(cmp.Or(d.Form.Title, d.Form.Tool), messages.FormUntitled), l.limits.FormTitle),
+		Submit: units.Line(d.Submit, submitLimit),
+
+		language: l.language,
 	}
 	if pages := l.pages(d); pages > 1 {
 		count := fmt.Sprintf(" %d/%d", page+1, pages)
 		form.Title = units.Cut(units.Cut(form.Title, max(l.limits.FormTitle-len(count), 1))+count, l.limits.FormTitle)
 		if page+1 < pages {
-			form.Submit = messages.ButtonNext.String()
+			form.Submit = units.Line(l.say(messages.ButtonNext), submitLimit)
 		}
 	}
 	for index := range l.onPage(d, page) {
 		source := d.Form.Fields[index]
 		field, _ := l.field(index, source, d.value(source))
 		if source.Sensitive && d.Job.Call == callEdit {
-			field.Hint = units.Cut(messages.FormBlankKeeps.String(), l.limits.FieldHint)
+			field.Hint = units.Cut(l.say(messages.FormBlankKeeps), l.limits.FieldHint)
 		}
 		form.Fields = append(form.Fields, field)
 	}
@@ -54,7 +57,7 @@ func (l layout) formPage(id string, d draft, page int) *Form {
 // readPage takes a page's values into the draft. An edit takes only what was changed,
 // so that a platform's trimming of the others cannot alter the request.
 func (l layout) readPage(d *draft, page int, values map[string]string) {
-	if d.Job.Typed == nil {
+	if l = l.to(d.Job); d.Job.Typed == nil {
 		d.Job.Typed = map[string]string{}
 	}
 	for index := range l.onPage(*d, page) {
@@ -63,7 +66,7 @@ func (l layout) readPage(d *draft, page int, values map[string]string) {
 		given := values[field.ID]
 		untouched := normalized(given) == normalized(field.Value)
 		if !untouched || !kept && d.Job.Call != callEdit {
-			d.Job.Typed[source.Name] = given
+			d.Job.Typed[source.Name] = l.typed(source, given)
 		}
 	}
 }
@@ -72,6 +75,6 @@ func normalized(value string) string {
 	return strings.TrimSpace(strings.ReplaceAll(value, "\r\n", "\n"))
 }
 
-func reopenButton(label messages.Message, draft string, page int) Button {
-	return button(control.ID{Verb: control.Reopen, Target: draft, Page: page}, label, StylePrimary)
+func (l layout) reopenButton(label messages.Message, draft string, page int) Button {
+	return l.button(control.ID{Verb: control.Reopen, Target: draft, Page: page}, label, StylePrimary)
 }

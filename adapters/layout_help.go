@@ -7,9 +7,9 @@ import (
 )
 
 // commandHelp follows the engine's help, which knows nothing of slash commands.
-func commandHelp(slashCommand string, personalAPIs []string) core.Part {
+func (l layout) commandHelp(slashCommand string, personalAPIs []string) core.Part {
 	var lines []string
-	for _, command := range Commands() {
+	for _, command := range commandsIn(l.language) {
 		if command.Argument == apiField && len(personalAPIs) == 0 {
 			continue
 		}

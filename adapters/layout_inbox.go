@@ -69,11 +69,11 @@ func (l layout) standing(c *core.Confirmation) []Span {
 	words, at := display.Standing(c, slot)
 	switch {
 	case words.IsZero():
-		return []Span{span(label)}
+		return []Span{l.span(label)}
 	case c.Alarm != "" || c.State == core.StateScheduled || c.State == core.StateSucceeded: // Its section's title says the rest.
 		return l.withTime(words, at)
 	}
-	return append([]Span{span(label), separator}, l.withTime(words, at)...)
+	return append([]Span{l.span(label), separator}, l.withTime(words, at)...)
 }
 
 // listedAtOnce is how many requests fit a message of [layout.pending].
@@ -84,7 +84,7 @@ func (l layout) pending(inbox core.Inbox) Message {
 	var blocks []Block
 	var options []core.Option
 	for _, s := range sections(inbox) {
-		list := Block{Kind: BlockParagraph, Spans: []Span{bold(s.title)}}
+		list := Block{Kind: BlockParagraph, Spans: []Span{l.bold(s.title)}}
 		for _, c := range s.confirmations {
 			summary := fmt.Sprintf("%d. %s", len(options)+1, units.Line(visibleText(cmp.Or(c.Summary, c.Title)), 120))
 			list.addLine(append([]Span{{Text: summary}, separator, {Text: nameOf(c.RequestedBy)}, separator}, l.standing(&c)...)...)
@@ -93,17 +93,17 @@ func (l layout) pending(inbox core.Inbox) Message {
 		blocks = append(blocks, list)
 	}
 	if len(options) == 0 {
-		return l.message(sentence(messages.InboxEmpty))
+		return l.message(l.sentence(messages.InboxEmpty))
 	}
 	var buttons []Button
 	if inbox.Cursor != "" {
-		blocks = append(blocks, sentenceBlock(BlockNote, messages.InboxGoesOn))
-		buttons = []Button{button(control.ID{Verb: control.MoreListed, Target: inbox.Cursor}, messages.ButtonMore, "")}
+		blocks = append(blocks, l.sentenceBlock(BlockNote, messages.InboxGoesOn))
+		buttons = []Button{l.button(control.ID{Verb: control.MoreListed, Target: inbox.Cursor}, messages.ButtonMore, "")}
 	}
 	message := l.message(blocks...)
 	message.Buttons, message.Menu = buttons, &Menu{
 		ID:          control.ID{Verb: control.OpenListed, Target: "inbox"}.String(),
-		Placeholder: l.label(messages.InboxOpen.String()),
+		Placeholder: l.label(l.say(messages.InboxOpen)),
 		Options:     l.options(options),
 	}
 	return message
@@ -121,7 +121,7 @@ func (l layout) home(inbox core.Inbox) []Message {
 		return left >= 0
 	}
 	for _, s := range sections(inbox) {
-		add(l.message(sentenceBlock(BlockHeading, s.heading())))
+		add(l.message(textBlock(BlockHeading, units.Line(l.say(s.heading()), headingLimit))))
 		for i := range s.confirmations {
 			if left < 0 || !add(l.cardIn(homeCardBlocks, &s.confirmations[i], false)) {
 				omitted++
@@ -135,9 +135,9 @@ func (l layout) home(inbox core.Inbox) []Message {
 	case omitted > 0:
 		rest = messages.InboxMore(omitted)
 	case len(page) == 0:
-		return []Message{l.message(sentence(messages.InboxEmpty))}
+		return []Message{l.message(l.sentence(messages.InboxEmpty))}
 	default:
 		return page
 	}
-	return append(page, l.message(sentenceBlock(BlockNote, messages.Sentences(rest, messages.InboxSeeAll))))
+	return append(page, l.message(l.sentenceBlock(BlockNote, messages.Sentences(rest, messages.InboxSeeAll))))
 }

@@ -48,12 +48,12 @@ func (l layout) menu(result core.Result, view menuView, words ...Block) Message 
 		remarks = append(remarks, messages.MenuPartial)
 	}
 	if selection.Many > 0 {
-		words = append(words, tickedBlock(selection, view.ticked))
+		words = append(words, l.tickedBlock(selection, view.ticked))
 		if remarks = append(remarks, messages.MenuHowToTick, view.typing); paged {
 			remarks = append(remarks, messages.MenuTicksAreKept)
 		}
 	}
-	message := l.message(append(words, sentenceBlock(BlockNote, messages.Sentences(remarks...)))...)
+	message := l.message(append(words, l.sentenceBlock(BlockNote, messages.Sentences(remarks...)))...)
 	switch {
 	case first == end:
 	case selection.Many > 0:
@@ -61,14 +61,14 @@ func (l layout) menu(result core.Result, view menuView, words ...Block) Message 
 	default:
 		message.Menu = &Menu{
 			ID:          control.ID{Verb: control.Pick, Target: selection.ID}.String(),
-			Placeholder: l.label(textOr(selection.Title, messages.MenuPlaceholder)),
+			Placeholder: l.label(l.textOr(selection.Title, messages.MenuPlaceholder)),
 			Options:     l.options(selection.Options[first:end]),
 		}
 	}
 	add := func(when bool, verb control.Verb, page int, label messages.Message, style ButtonStyle) {
 		if when {
 			id := control.ID{Verb: verb, Target: selection.ID, Page: page}
-			message.Buttons = append(message.Buttons, button(id, label, style))
+			message.Buttons = append(message.Buttons, l.button(id, label, style))
 		}
 	}
 	add(selection.Many > 0, control.PickTicked, 0, messages.ButtonContinue, StylePrimary)
@@ -82,13 +82,13 @@ func (l layout) menu(result core.Result, view menuView, words ...Block) Message 
 }
 
 // tickedBlock names what is ticked on all of the pages.
-func tickedBlock(selection *core.Selection, ticked ticks) Block {
+func (l layout) tickedBlock(selection *core.Selection, ticked ticks) Block {
 	if len(ticked.Options) == 0 {
 		return Block{}
 	}
-	block := sentence(messages.PickedMany(len(ticked.Options), ticked.Names))
+	block := l.sentence(messages.PickedMany(len(ticked.Options), ticked.Names))
 	if len(ticked.Options) > selection.Many {
-		block.addLine(bold(messages.TooManyPicked(selection.Many)))
+		block.addLine(l.bold(messages.TooManyPicked(selection.Many)))
 	}
 	return block
 }
@@ -98,7 +98,7 @@ func (l layout) manyMenu(selection *core.Selection, view menuView) *Menu {
 	page, first, end := l.pageOf(selection, view.page)
 	menu := &Menu{
 		ID:          control.ID{Verb: control.Tick, Target: selection.ID, Page: page}.String(),
-		Placeholder: l.label(messages.MenuPlaceholderMany.String()),
+		Placeholder: l.label(l.say(messages.MenuPlaceholderMany)),
 	}
 	for i, option := range selection.Options[first:end] {
 		option.Label = strconv.Itoa(first+i+1) + ". " + l.label(option.Label)
@@ -129,5 +129,5 @@ func (l layout) options(options []core.Option) []core.Option {
 }
 
 func (l layout) label(text string) string {
-	return units.Cut(textOr(units.Line(visibleText(text), l.limits.Label), messages.MenuUnnamed), l.limits.Label)
+	return units.Cut(l.textOr(units.Line(visibleText(text), l.limits.Label), messages.MenuUnnamed), l.limits.Label)
 }

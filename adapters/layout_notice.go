@@ -14,9 +14,9 @@ import (
 const noticeLimit, foldedLineLimit = 500, 100
 
 func (l layout) notice(notice state.Notice, card state.ConfirmationID) Message {
-	message := l.mentioning(notice.To, l.shorten(paragraph(visibleText(notice.Says.String())), noticeLimit))
+	message := l.mentioning(notice.To, l.shorten(paragraph(visibleText(l.say(notice.Says))), noticeLimit))
 	if notice.Asks {
-		message.Buttons = []Button{button(control.ID{Verb: control.Show, Target: string(card)}, messages.ButtonShowCard, "")}
+		message.Buttons = []Button{l.button(control.ID{Verb: control.Show, Target: string(card)}, messages.ButtonShowCard, "")}
 	}
 	return message
 }
@@ -28,12 +28,12 @@ func (l layout) folded(notice state.Notice, count int, lines []messages.Message)
 		heading = messages.MoreWaitForYou(count)
 	}
 	for _, line := range lines {
-		first, _, _ := strings.Cut(visibleText(line.String()), "\n")
+		first, _, _ := strings.Cut(visibleText(l.say(line)), "\n")
 		list.addLine(Span{Text: units.Line(first, foldedLineLimit)})
 	}
-	message := l.mentioning(notice.To, sentence(heading), l.shorten(list, 2*noticeLimit))
+	message := l.mentioning(notice.To, l.sentence(heading), l.shorten(list, 2*noticeLimit))
 	if notice.Asks {
-		message.Buttons = []Button{button(control.ID{Verb: control.MoreListed, Target: inboxcursor.Cursor{}.String()}, messages.ButtonShowAll, "")}
+		message.Buttons = []Button{l.button(control.ID{Verb: control.MoreListed, Target: inboxcursor.Cursor{}.String()}, messages.ButtonShowAll, "")}
 	}
 	return message
 }
@@ -41,7 +41,7 @@ func (l layout) folded(notice state.Notice, count int, lines []messages.Message)
 // mentioning names the recipients in words where the platform has no mentions.
 func (l layout) mentioning(recipients []state.Recipient, blocks ...Block) Message {
 	if !l.limits.Mentions && len(recipients) > 0 {
-		return l.message(append(blocks, sentenceBlock(BlockNote, messages.ChatFor(messages.And(namesOf(recipients)...).String())))...)
+		return l.message(append(blocks, l.sentenceBlock(BlockNote, messages.ChatFor(l.say(messages.And(namesOf(recipients)...)))))...)
 	}
 	message := l.message(blocks...)
 	for _, to := range recipients {

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -32,17 +31,17 @@ func mayFit(space room, steps []core.Step) bool {
 
 // stepBlocks are all of a plan's steps, in full.
 func (l layout) stepBlocks(c *core.Confirmation) []Block {
-	blocks := []Block{sentence(display.Overview(c))}
+	blocks := []Block{l.sentence(display.Overview(c))}
 	for i, step := range c.Steps {
-		about := stepOpening(c, i)
+		about := l.stepOpening(c, i)
 		about.Spans = appendSpans(about.Spans, Span{Text: indented(step.Summary)})
 		about.addDetails(step.Details)
-		about.addNote(step.Note)
+		l.addNote(&about, step.Note)
 		blocks = append(blocks, about, requestBlock(step.Request))
 		if undo := step.Undo; undo != nil {
-			about = undoOpening(undo)
+			about = l.undoOpening(undo)
 			about.addLine(l.undoState(undo)...)
-			about.addNote(undo.Note)
+			l.addNote(&about, undo.Note)
 			blocks = append(blocks, about, requestBlock(undo.Request))
 		}
 	}
@@ -50,16 +49,16 @@ func (l layout) stepBlocks(c *core.Confirmation) []Block {
 }
 
 // stepOpening has the state before anything that a person wrote, so that nothing can pass for it.
-func stepOpening(c *core.Confirmation, index int) Block {
+func (l layout) stepOpening(c *core.Confirmation, index int) Block {
 	opening := paragraph(strconv.Itoa(index+1) + ". ")
 	if state := display.StepState(c, c.Steps[index]); !state.IsZero() {
-		opening.Spans = append(opening.Spans, bold(state), separator)
+		opening.Spans = append(opening.Spans, l.bold(state), separator)
 	}
 	return opening
 }
 
-func undoOpening(undo *core.Undo) Block {
-	opening := Block{Kind: BlockParagraph, Spans: []Span{bold(messages.CardItsUndo), {Text: " " + indented(undo.Summary)}}}
+func (l layout) undoOpening(undo *core.Undo) Block {
+	opening := Block{Kind: BlockParagraph, Spans: []Span{l.bold(messages.CardItsUndo), {Text: " " + indented(undo.Summary)}}}
 	opening.addDetails(undo.Details)
 	return opening
 }
@@ -68,23 +67,19 @@ func (l layout) undoState(undo *core.Undo) []Span {
 	return l.withTime(display.UndoState(undo, slot), undo.At)
 }
 
-// withTime is [withSpan] for a sentence that may have no time in it.
 func (l layout) withTime(words messages.Message, t time.Time) []Span {
-	if !strings.Contains(words.String(), slot.Text) {
-		return []Span{span(words)}
-	}
-	return withSpan(words, l.timeSpan(t))
+	return l.withSpan(words, l.timeSpan(t))
 }
 
-func (b *Block) addNote(note string) {
-	if note = display.Note(note); note != "" {
+func (l layout) addNote(b *Block, note string) {
+	if note = display.Note(l.language, note); note != "" {
 		b.addLine(Span{Text: indent + indented(note)})
 	}
 }
 
 // stepLine is a step on one line.
 func (l layout) stepLine(c *core.Confirmation, index int) Block {
-	step, line := c.Steps[index], stepOpening(c, index)
+	step, line := c.Steps[index], l.stepOpening(c, index)
 	brief := func(text string) Span { return Span{Text: units.Line(visibleText(text), stepPartLimit)} }
 	add := func(spans ...Span) {
 		if spans[0].Text != "" {
@@ -95,13 +90,13 @@ func (l layout) stepLine(c *core.Confirmation, index int) Block {
 	add(brief(display.Target(step.Request)))
 	wrong := display.WentWrong(step)
 	if wrong {
-		add(brief(display.Note(step.Note)))
+		add(brief(display.Note(l.language, step.Note)))
 	}
 	// The overview speaks for an undo that only waits for a failure, and the step's state for one that it sent.
 	if undo := step.Undo; undo != nil && (undo.After != "" || wrong && undo.State != core.StateSkipped) {
 		add(l.undoState(undo)...)
 		if wrong {
-			add(brief(display.Note(undo.Note)))
+			add(brief(display.Note(l.language, undo.Note)))
 		}
 	}
 	return l.shorten(line, stepLineLimit)
@@ -137,13 +132,13 @@ func (l layout) shortPlan(space room, c *core.Confirmation) []Block {
 				wrong = messages.CardMoreWentWrong(count)
 			}
 		}
-		return sentenceBlock(BlockNote, messages.Sentences(more, wrong, messages.CardShortened(messages.ButtonFullRequest)))
+		return l.sentenceBlock(BlockNote, messages.Sentences(more, wrong, messages.CardShortened(messages.ButtonFullRequest)))
 	}
 	// No remark is longer than that for none listed.
 	space = l.after(space, remark(0))
-	overview := l.shorten(sentence(display.Overview(c)), space.units/2)
+	overview := l.shorten(l.sentence(display.Overview(c)), space.units/2)
 	space = l.after(space, overview)
-	opening := l.within(room{space.units / 2, space.blocks - 1}, openingBlocks(c), paragraph(units.Ellipsis))
+	opening := l.within(room{space.units / 2, space.blocks - 1}, l.openingBlocks(c), paragraph(units.Ellipsis))
 	list, listed := l.stepList(l.after(space, opening...), c, order)
 	return slices.Concat(opening, []Block{overview}, list, []Block{remark(listed)})
 }

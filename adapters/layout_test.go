@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
 
 	"github.com/countersign-bot/countersign/adapters/internal/units"
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/catalog"
 	"github.com/countersign-bot/countersign/internal/messages"
 )
 
@@ -40,7 +40,7 @@ func testMarkup(block Block) string {
 
 func testLayout(limits Limits) layout {
 	limits, _ = limits.withDefaults()
-	return layout{limits: limits, markup: testMarkup, zone: func() *time.Location { return time.UTC }}
+	return layout{limits: limits, markup: testMarkup, assistant: func() *catalog.Assistant { return &catalog.Assistant{Languages: messages.BuiltIn()} }}
 }
 
 func textOf(messages ...Message) string {
@@ -201,7 +201,7 @@ func TestCardButtonsFollowActionsAlone(t *testing.T) {
 
 func TestAStyledValueGoesWhereItsSentenceHasIt(t *testing.T) {
 	name := visibleText("A" + slot.Text)
-	got := withSpan(messages.Sentences(messages.Text(name), slot, messages.Text("z")), Span{Text: "b", Bold: true})
+	got := testLayout(Limits{}).withSpan(messages.Sentences(messages.Text(name), slot, messages.Text("z")), Span{Text: "b", Bold: true})
 	if want := []Span{{Text: name + " "}, {Text: "b", Bold: true}, {Text: " z"}}; !slices.Equal(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}

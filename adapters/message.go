@@ -5,6 +5,7 @@ import (
 
 	"github.com/countersign-bot/countersign/adapters/internal/control"
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // Message is what the bot shows. It already fits the platform's [Limits] and has at
@@ -127,7 +128,13 @@ type Form struct {
 	// Submit labels the button that sends it, in at most 24 characters.
 	Submit string
 	Fields []Field
+
+	language *messages.Language
 }
+
+// Say gives one of the bot's sentences that takes no values in the form's language, for what a platform adds to
+// a form. Its key is as `bot messages` prints it, such as "button.cancel". It is not cut to any limit.
+func (f Form) Say(key string) string { return f.language.Say(messages.Message{Key: key}) }
 
 // Field is one input of a [Form]. Any field can be shown as a text box.
 type Field struct {

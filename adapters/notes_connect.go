@@ -32,10 +32,11 @@ func (n notes) loadOffer(ctx context.Context, event Event) (api string, open boo
 
 // saveConnectDraft stores the form behind a Connect button, and returns its id.
 // It is the same form each time that an event is handled.
-func (n notes) saveConnectDraft(ctx context.Context, event Event, api string, apis []string) (string, error) {
+func (n notes) saveConnectDraft(ctx context.Context, l layout, event Event, api string, apis []string) (string, error) {
 	id := digest("connect", event.ID)
 	if err := n.saveOffer(ctx, event, api); err != nil {
 		return "", err
 	}
-	return id, n.save(ctx, n.draftKey(id), newDraft(newJob(event).calling(callConnect, api), connectForm(api, apis), messages.ButtonConnect))
+	j := newJob(event).calling(callConnect, api).about(l.language.Tag())
+	return id, n.save(ctx, n.draftKey(id), l.newDraft(j, l.connectForm(api, apis), messages.ButtonConnect))
 }

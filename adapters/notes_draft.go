@@ -15,8 +15,9 @@ type draft struct {
 	Submit string    `json:"submit"`
 }
 
-func newDraft(j job, form core.Form, submit messages.Message) draft {
-	return draft{Job: j, Form: form, Submit: submit.String()}
+func (l layout) newDraft(j job, form core.Form, submit messages.Message) draft {
+	l = l.to(j)
+	return draft{Job: j.about(l.language.Tag()), Form: form, Submit: l.say(submit)}
 }
 
 // value is what the field holds now.

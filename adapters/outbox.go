@@ -70,7 +70,7 @@ func (o *outbox) deliver(ctx context.Context, attempt state.Attempt) error {
 		}
 	}
 	if permanent, ok := errors.AsType[*PermanentError](err); ok {
-		if err := o.reportUnposted(ctx, delivery, permanent.Advice); err != nil {
+		if err := o.reportUnposted(ctx, delivery, adviceOf(permanent)); err != nil {
 			return err
 		}
 	}
@@ -81,9 +81,9 @@ func (o *outbox) giveUp(ctx context.Context, payload []byte) {
 	var delivery state.Delivery
 	err := o.keys.OpenJSON(payload, state.DeliveryQueue(o.name), &delivery)
 	if err == nil && delivery.Card != "" {
-		err = o.reportUnposted(ctx, delivery, "")
+		err = o.reportUnposted(ctx, delivery, messages.Message{})
 	} else if r, _ := readReply(delivery); r.to.From.User != "" {
-		_, err = o.events.add(ctx, digest("set aside", r.key), job{Event: r.to}.saying(messages.ChatReplyFailed))
+		_, err = o.events.add(ctx, digest("set aside", r.key), job{Event: r.to}.about(r.result.Language).saying(messages.ChatReplyFailed))
 	}
 	o.log.Error("a delivery kept failing and was set aside", "confirmation", delivery.Card, "channel", delivery.Place.Channel, "error", err)
 }

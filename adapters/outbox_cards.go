@@ -61,7 +61,7 @@ func (o *outbox) deliverCard(ctx context.Context, delivery state.Delivery, attem
 
 // reportUnposted tells the requester, once, that a card which waits for people is not
 // there for them to see. The confirmation stays open.
-func (o *outbox) reportUnposted(ctx context.Context, delivery state.Delivery, advice string) error {
+func (o *outbox) reportUnposted(ctx context.Context, delivery state.Delivery, advice messages.Message) error {
 	var note postNote
 	if err := o.notes.load(ctx, cardKey(delivery), &note); err != nil || note.Done || delivery.Place.User != "" {
 		return err
@@ -70,7 +70,7 @@ func (o *outbox) reportUnposted(ctx context.Context, delivery state.Delivery, ad
 	if delivery.Place.Approvers {
 		words = messages.CardUnpostedForApprovers
 	}
-	return o.tellRequester(ctx, delivery.Card, digest("unposted", delivery.Card, delivery.Copy), messages.Lines(words, messages.Text(advice)))
+	return o.tellRequester(ctx, delivery.Card, digest("unposted", delivery.Card, delivery.Copy), messages.Lines(words, advice))
 }
 
 // tellRequester writes in private, once for each key, to the requester of a card that is still pending.
@@ -85,9 +85,13 @@ func (o *outbox) tellRequester(ctx context.Context, card state.ConfirmationID, k
 			return err
 		}
 	}
+	confirmation, err := o.readCard(ctx, card)
+	if confirmation == nil {
+		return err
+	}
 	return o.enqueue(ctx, key, "", state.Delivery{
 		Place: requester.Place(), Key: key, To: requester,
-		Result: encode(core.Result{Status: core.StatusReplied, Text: words.String(), Private: true}),
+		Result: encode(core.Result{Status: core.StatusReplied, Language: confirmation.Language, Text: o.layout.in(confirmation.Language).say(words), Private: true}),
 	})
 }
 
@@ -112,7 +116,8 @@ func (o *outbox) refreshPressedCard(ctx context.Context, r reply) error {
 	case err != nil || result.Confirmation == nil:
 		return err
 	case j.Call == callSure:
-		return o.updateIfPossible(ctx, j.pressedRef(), o.layout.message(summaryBlock(result.Confirmation), o.layout.status(result.Confirmation)))
+		l := o.layout.in(result.Confirmation.Language)
+		return o.updateIfPossible(ctx, j.pressedRef(), l.message(summaryBlock(result.Confirmation), l.status(result.Confirmation)))
 	}
 	return o.updateIfPossible(ctx, j.pressedRef(), o.layout.snapshot(result.Confirmation))
 }
@@ -127,6 +132,6 @@ func (o *outbox) showHome(ctx context.Context, event Event) error {
 		return err
 	}
 	return withTimeout(ctx, o.clock, func(ctx context.Context) error {
-		return home.ShowHome(ctx, event.Place.Workspace, event.From.User, o.layout.home(page))
+		return home.ShowHome(ctx, event.Place.Workspace, event.From.User, o.layout.to(job{Event: event}).home(page))
 	})
 }

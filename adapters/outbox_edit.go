@@ -33,7 +33,8 @@ func (o *outbox) pointToSuccessor(ctx context.Context, r reply) error {
 	if slices.ContainsFunc(places, func(p state.Place) bool { return p.Approvers && p.Channel != "" }) {
 		words = messages.EditedForApprovers
 	}
-	message := o.layout.message(sentence(words))
-	message.Buttons = []Button{button(control.ID{Verb: control.Show, Target: edited.Successor}, messages.ButtonShowCard, "")}
+	l := o.layout.in(edited.Language)
+	message := l.message(l.sentence(words))
+	message.Buttons = []Button{l.button(control.ID{Verb: control.Show, Target: edited.Successor}, messages.ButtonShowCard, "")}
 	return o.sendPrivate(ctx, j, message)
 }

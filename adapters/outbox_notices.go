@@ -93,16 +93,16 @@ func (o *outbox) deliverNotice(ctx context.Context, delivery state.Delivery) err
 	case asCard:
 		err = o.postDirectCard(ctx, delivery, card)
 	case asLine:
-		err = o.showFolded(ctx, notice, b)
+		err = o.showFolded(ctx, o.layout.in(card.Language), notice, b)
 	default:
-		_, err = o.postNotice(ctx, notice.Key, delivery.Place, notice, o.layout.notice(notice, delivery.Card))
+		_, err = o.postNotice(ctx, notice.Key, delivery.Place, notice, o.layout.in(card.Language).notice(notice, delivery.Card))
 	}
 	if ifRetryable(err) != nil || !notice.Asks || notice.Again {
 		return err
 	}
 	unreached, why := o.absentFrom(ctx, delivery.Place, notice.To), messages.NotInChannel
 	if permanent, refused := errors.AsType[*PermanentError](err); refused {
-		unreached, why = notice.To, messages.Text(permanent.Advice)
+		unreached, why = notice.To, adviceOf(permanent)
 	}
 	if len(unreached) == 0 {
 		return err
@@ -192,8 +192,8 @@ func (o *outbox) postDirectCard(ctx context.Context, delivery state.Delivery, ca
 	return o.enqueue(ctx, "", delivery.CardLane(), delivery)
 }
 
-func (o *outbox) showFolded(ctx context.Context, notice state.Notice, b burst) error {
-	message := o.layout.folded(notice, len(b.Folded), b.Lines)
+func (o *outbox) showFolded(ctx context.Context, l layout, notice state.Notice, b burst) error {
+	message := l.folded(notice, len(b.Folded), b.Lines)
 	note, err := o.postNotice(ctx, b.Shared, b.Place, notice, message)
 	if err != nil || b.Shared == notice.Key {
 		return err

@@ -57,10 +57,10 @@ func (o *outbox) closePrompts(ctx context.Context, r reply, a answer, posted pos
 	current := before
 	if j.Call.onPrompt() && j.Pressed != nil {
 		if j.Pressed.Picked != "" {
-			a.ending = []Block{{Kind: BlockParagraph, Spans: withSpan(messages.MenuPicked(slot), Span{Text: j.Pressed.Picked, Bold: true})}}
+			a.ending = []Block{{Kind: BlockParagraph, Spans: r.layout.withSpan(messages.MenuPicked(slot), Span{Text: j.Pressed.Picked, Bold: true})}}
 		}
 		old := promptNote{Prompt: j.Target, Question: j.Pressed.Question}
-		closed, err := o.closePrompt(ctx, r.to, old, j.pressedRef(), a.ending, now)
+		closed, err := o.closePrompt(ctx, r, old, j.pressedRef(), a.ending, now)
 		if err != nil {
 			return err
 		}
@@ -73,7 +73,7 @@ func (o *outbox) closePrompts(ctx context.Context, r reply, a answer, posted pos
 		if current.Prompt != j.Target {
 			a.ending = nil
 		}
-		closed, err := o.closePrompt(ctx, r.to, current, Ref{Place: r.to.Place, ID: current.Message}, a.ending, now)
+		closed, err := o.closePrompt(ctx, r, current, Ref{Place: r.to.Place, ID: current.Message}, a.ending, now)
 		if err != nil {
 			return err
 		}
@@ -91,12 +91,12 @@ func (o *outbox) closePrompts(ctx context.Context, r reply, a answer, posted pos
 }
 
 // closePrompt leaves a message alone while its prompt is open and has not been posted again.
-func (o *outbox) closePrompt(ctx context.Context, person Event, old promptNote, ref Ref, ending []Block, now promptNote) (bool, error) {
+func (o *outbox) closePrompt(ctx context.Context, r reply, old promptNote, ref Ref, ending []Block, now promptNote) (bool, error) {
 	if old.Prompt != now.Prompt {
-		result, err := promptByID(ctx, o.engine, person.caller(o.name), old.Prompt)
+		result, err := promptByID(ctx, o.engine, r.to.caller(o.name), old.Prompt)
 		if err != nil || result.Status != core.StatusFailed {
 			return false, err
 		}
 	}
-	return true, o.updateIfPossible(ctx, ref, o.layout.message(append([]Block{paragraph(old.Question)}, ending...)...))
+	return true, o.updateIfPossible(ctx, ref, r.layout.message(append([]Block{paragraph(old.Question)}, ending...)...))
 }

@@ -18,8 +18,9 @@ func (o *outbox) deliverReply(ctx context.Context, delivery state.Delivery, atte
 	if err != nil {
 		return err
 	}
+	r.layout = o.layout.in(r.result.Language)
 	if event := r.result.Event; event != nil { // It is for a channel, and nobody's conversation changes.
-		_, err := o.send(ctx, outgoing{key: r.key, to: r.to, audiences: []Audience{AudienceEveryone}, messages: []Message{o.layout.event(event)}, attempt: attempt})
+		_, err := o.send(ctx, outgoing{key: r.key, to: r.to, audiences: []Audience{AudienceEveryone}, messages: []Message{r.layout.event(event)}, attempt: attempt})
 		return err
 	}
 	var send bool
@@ -30,6 +31,9 @@ func (o *outbox) deliverReply(ctx context.Context, delivery state.Delivery, atte
 		if err := o.notes.delete(ctx, o.notes.offerKey(r.to)); err != nil {
 			return err
 		}
+	}
+	if r.result, err = o.deliverFile(ctx, r); err != nil {
+		return err
 	}
 	a, err := o.compose(ctx, r)
 	if err != nil {
@@ -46,7 +50,7 @@ func (o *outbox) deliverReply(ctx context.Context, delivery state.Delivery, atte
 			return err
 		}
 	}
-	last, err := o.send(ctx, outgoing{key: r.key, to: r.to, audiences: r.audiences(), messages: a.messages, atMostOnce: r.atMostOnce(), attempt: attempt})
+	last, err := o.send(ctx, outgoing{key: r.key, to: r.to, audiences: r.audiences(), messages: a.messages, layout: r.layout, atMostOnce: r.atMostOnce(), attempt: attempt})
 	if err != nil {
 		return err
 	}
@@ -81,7 +85,7 @@ func (o *outbox) compose(ctx context.Context, r reply) (answer, error) {
 		return answer{messages: []Message{o.layout.destructiveWarning(r.result.Confirmation)}}, nil
 	}
 	if r.origin.Call == callHelp && r.result.Error == nil && o.command != "" {
-		r.result.Parts = append(textParts(r.result), commandHelp(o.command, o.engine.PersonalAPIs()))
+		r.result.Parts = append(textParts(r.result), r.layout.commandHelp(o.command, o.engine.PersonalAPIs()))
 	}
 	if r.origin.Call == callDrop && r.result.Status == core.StatusCancelled {
 		return answer{ending: partBlocks(textParts(r.result))}, nil
@@ -95,22 +99,26 @@ func (o *outbox) compose(ctx context.Context, r reply) (answer, error) {
 	if err != nil {
 		return answer{}, err
 	}
-	a := o.layout.answer(r.result, menuView{ticked: ticked, typing: o.howToType(r.to, r.private())}, addressee)
+	a := r.layout.answer(r.result, menuView{ticked: ticked, typing: o.howToType(r.to, r.private())}, addressee)
+	if list := r.result.List; list != nil && a.words > 0 {
+		_, files := o.platform.(Uploader)
+		a.messages[a.words-1].Buttons = r.layout.listButtons(list, files)
+	}
 	var next Button
 	switch failure := r.result.Error; {
 	case r.result.Connect != "":
-		id, err := o.notes.saveConnectDraft(ctx, r.to, r.result.Connect, o.engine.PersonalAPIs())
+		id, err := o.notes.saveConnectDraft(ctx, r.layout, r.to, r.result.Connect, o.engine.PersonalAPIs())
 		if err != nil {
 			return a, err
 		}
-		next = reopenButton(messages.ButtonConnect, id, 0)
+		next = r.layout.reopenButton(messages.ButtonConnect, id, 0)
 	case r.origin.Draft != "" && a.prompt == "" && failure != nil && !slices.Contains(finalCodes, failure.Code):
-		next = reopenButton(messages.ButtonCorrect, r.origin.Draft, 0)
+		next = r.layout.reopenButton(messages.ButtonCorrect, r.origin.Draft, 0)
 	default:
 		return a, nil
 	}
 	if len(a.messages) == 0 {
-		a.messages = []Message{o.layout.message(sentence(messages.FormGoOn))}
+		a.messages = []Message{r.layout.message(r.layout.sentence(messages.FormGoOn))}
 	}
 	last := &a.messages[len(a.messages)-1]
 	last.Buttons = append([]Button{next}, last.Buttons...)

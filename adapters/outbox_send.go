@@ -34,6 +34,8 @@ type outgoing struct {
 	to        Event
 	audiences []Audience
 	messages  []Message
+	// layout is that of the messages, for saying that they could not be sent.
+	layout layout
 	// atMostOnce means that the person can get it again by pressing again.
 	atMostOnce bool
 	// attempt is zero for an answer that is no delivery's.
@@ -58,7 +60,7 @@ func (o *outbox) send(ctx context.Context, out outgoing) (last postNote, err err
 // sendPrivate answers a job so that only its sender sees.
 func (o *outbox) sendPrivate(ctx context.Context, j job, answer ...Message) error {
 	_, err := o.send(ctx, outgoing{
-		key: digest(j.Call, j.Event.ID), to: j.Event, audiences: privateAudiences(j.Event), messages: answer,
+		key: digest(j.Call, j.Event.ID), to: j.Event, audiences: privateAudiences(j.Event), messages: answer, layout: o.layout.to(j),
 		atMostOnce: j.Event.Kind == EventPress,
 	})
 	return err
@@ -115,12 +117,12 @@ func (o *outbox) reportUnreachable(ctx context.Context, out outgoing, cause erro
 	if !ok || out.to.Kind != EventMessage || out.to.Overheard || out.audiences[0] != AudienceDirect {
 		return cause
 	}
-	words := messages.Sentences(messages.ChatNoDirectMessage, messages.Text(permanent.Advice))
+	words := messages.Sentences(messages.ChatNoDirectMessage, adviceOf(permanent))
 	if o.command != "" {
 		words = messages.Sentences(words, messages.ChatAskByCommand(o.command))
 	}
 	_, err := o.sendPart(ctx, &outgoing{
-		key: digest("unreached", out.key), to: out.to, audiences: []Audience{AudienceEveryone}, messages: []Message{o.layout.message(sentence(words))},
+		key: digest("unreached", out.key), to: out.to, audiences: []Audience{AudienceEveryone}, messages: []Message{out.layout.message(out.layout.sentence(words))},
 	}, 0)
 	return cmp.Or(ifRetryable(err), cause)
 }

@@ -9,7 +9,7 @@ import (
 
 // Platform is one chat service. It translates and decides nothing, and is safe for
 // concurrent use. It may also be a [Resolver], a [Dismisser], a [Typist],
-// a [Roster], a [HomePlatform] or a [Diagnoser].
+// a [Roster], an [Uploader], a [HomePlatform] or a [Diagnoser].
 //
 // A call that fails is tried again with backoff, unless its error is a
 // [*RateLimitError] or a [*PermanentError]. So a platform neither retries nor sleeps.
@@ -78,7 +78,7 @@ type Limits struct {
 	Options int
 	// Label bounds an option, a choice or a placeholder, unescaped [75].
 	Label int
-	// Button bounds a button's label, unescaped [30, which is also the least]. Only a hook's own labels are ever longer.
+	// Button bounds a button's label, unescaped [30, which is also the least]. Longer ones are cut.
 	Button int
 
 	// FormFields is the most on one page of a form [5].
@@ -92,6 +92,9 @@ type Limits struct {
 	// MultipleChoice means that the platform can show a [Menu] whose Most is set. Otherwise the hub
 	// puts a box before each label, which a pick ticks or clears.
 	MultipleChoice bool
+	// DirectionMarks means that the platform lays text out from the left, whatever its script. The hub then puts
+	// Unicode's isolates around each line of a right-to-left language, and around the Latin values in it.
+	DirectionMarks bool
 }
 
 // Audience is who can see a [Post].
@@ -172,6 +175,22 @@ type Typist interface {
 type Roster interface {
 	// Sees reports whether a mention in the place would reach the user. After an error, it is taken to.
 	Sees(ctx context.Context, place Place, user string) (bool, error)
+}
+
+// Uploader is a [Platform] that can send files. On any other, the bot offers none, and says so when it is asked for one.
+type Uploader interface {
+	// Upload sends a file with no words: a [Post] with those follows. After a [*PermanentError] the hub tries the next
+	// audience, and after a [*RateLimitError] it tries again. After any other error the file may have arrived, so it does not.
+	Upload(ctx context.Context, upload Upload) error
+}
+
+// Upload is a file to send. Its other fields are those of a [Post].
+type Upload struct {
+	Place       Place
+	Audience    Audience
+	User        string
+	Interaction string
+	File        core.File
 }
 
 // HomePlatform is a [Platform] that gives the bot a page of its own for each person.

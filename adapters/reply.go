@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/countersign-bot/countersign/core"
+	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
 )
 
@@ -17,6 +19,8 @@ type reply struct {
 	origin job
 	// to is the person and the conversation.
 	to Event
+	// layout is in the result's language.
+	layout layout
 }
 
 func readReply(delivery state.Delivery) (reply, error) {
@@ -75,10 +79,16 @@ func (r reply) filterOverheard() (said core.Result, send bool) {
 	}
 	if unchanged := r.origin.Waiting != "" && r.origin.Waiting == promptKey(result); !unchanged || result.Error != nil {
 		byModel := slices.ContainsFunc(result.Parts, func(part core.Part) bool { return part.Kind == core.PartMarkdown })
-		return result, result.Status != core.StatusReplied || byModel
+		if result.Status != core.StatusReplied || byModel || result.Private || result.List != nil {
+			return result, true
+		}
+		// With no model, any question has the pending card read out. It may have been for a colleague, so only its sender hears that.
+		result.Private = true
+		opening := r.layout.say(messages.CardSays)
+		return result, slices.ContainsFunc(result.Parts, func(part core.Part) bool { return strings.HasPrefix(part.Text, opening) })
 	}
 	// The prompt is still on screen. A bad answer cannot be told from chatter, so only its sender hears why it will not do.
-	return core.Result{Status: core.StatusReplied, Parts: result.Parts, Private: true}, result.Selection == nil
+	return core.Result{Status: core.StatusReplied, Language: result.Language, Parts: result.Parts, Private: true}, result.Selection == nil
 }
 
 func placeOf(place state.Place) Place {

@@ -188,7 +188,7 @@ func TestACardSaysHowItStandsOnce(t *testing.T) {
 		"Failed\nMarked as not done by Ada.":   {State: core.StateFailed, DecidedBy: ada, Reason: "Marked as not done by Ada."},
 		"Rejected by Ada\nReason: ask Ada why": {State: core.StateRejected, DecidedBy: ada, Reason: "Reason: ask Ada why"},
 	} {
-		if got := (layout{}).status(&c).Text(); got != want {
+		if got := testLayout(Limits{}).status(&c).Text(); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

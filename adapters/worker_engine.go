@@ -15,7 +15,7 @@ func (w *worker) callEngine(ctx context.Context, j job) (core.Result, error) {
 	origin.Event, origin.Text, origin.Typed, origin.Options = j.Event.unquoted(), "", nil, nil
 	caller := j.Event.caller(w.name)
 	caller.RequestID, caller.ReplyTo = j.Event.ID, string(encode(origin))
-	if j.Call.onPrompt() {
+	if j.Call.onPrompt() || j.Call.onList() {
 		caller = withoutChannel(caller)
 	}
 	if !w.outbox.needsEveryReply(j) {
@@ -44,6 +44,10 @@ func (w *worker) callEngine(ctx context.Context, j job) (core.Result, error) {
 		return engine.Search(ctx, core.SearchRequest{Caller: caller, Selection: j.Target, Query: j.Text})
 	case callBack:
 		return engine.Back(ctx, core.PromptRequest{Caller: caller, ID: j.Target})
+	case callMore:
+		return engine.More(ctx, core.PromptRequest{Caller: caller, ID: j.Target})
+	case callExport:
+		return engine.Export(ctx, core.PromptRequest{Caller: caller, ID: j.Target})
 	case callCancel, callDrop:
 		return engine.Cancel(ctx, core.CancelRequest{Caller: caller, Prompt: j.Target})
 	case callWithdraw, callStop:

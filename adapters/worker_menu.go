@@ -3,6 +3,7 @@ package adapters
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/countersign-bot/countersign/adapters/internal/units"
 	"github.com/countersign-bot/countersign/core"
@@ -26,7 +27,7 @@ func (w *worker) redrawMenu(ctx context.Context, j job) error {
 	if err != nil {
 		return err
 	}
-	all := w.layout.answer(result, menuView{j.Page, ticked, w.outbox.howToType(j.Event, j.Event.Private)}, addresseeOf(j.Event)).messages
+	all := w.layout.in(result.Language).answer(result, menuView{j.Page, ticked, w.outbox.howToType(j.Event, j.Event.Private)}, addresseeOf(j.Event)).messages
 	page := all[len(all)-1]
 	if err := w.outbox.update(ctx, j.pressedRef(), page); err == nil || ifRetryable(err) != nil {
 		return err
@@ -46,10 +47,10 @@ func (w *worker) tick(selection *core.Selection, before ticks, j job) (after tic
 			ticked = kept || slices.Contains(j.Options, option.ID)
 		}
 		if ticked {
-			after.Options, names = append(after.Options, option.ID), append(names, w.layout.label(option.Label))
+			after.Options, names = append(after.Options, option.ID), append(names, w.layout.to(j).label(option.Label))
 		}
 	}
-	after.Names = units.Cut(commaList(names).String(), tickedLimit)
+	after.Names = units.Cut(strings.Join(names, ", "), tickedLimit)
 	return after
 }
 

@@ -34,7 +34,7 @@ func (w *worker) checkOverheard(ctx context.Context, j *job) (forEngine bool, er
 	case alone && takesReference(waiting.Missing[0]), !alone && !mentionsSomeone(j.Text), namesField(j.Text, waiting.Form):
 		return true, nil
 	}
-	return false, w.say(ctx, j.saying(messages.ChatMentionsOther))
+	return false, w.say(ctx, j.about(waiting.Language).saying(messages.ChatMentionsOther))
 }
 
 // namesField reports a message such as "assignee: @bob".

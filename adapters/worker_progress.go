@@ -22,7 +22,7 @@ func (w *worker) showProgress(ctx context.Context, j job, attempt int) (stop fun
 			if typist, ok := w.platform.(Typist); ok {
 				return w.keepTyping(ctx, typist, j.Event.Place, finished)
 			}
-			return w.postProgress(ctx, j.Event, attempt, finished)
+			return w.postProgress(ctx, j, attempt, finished)
 		})
 		if err != nil {
 			w.log.Debug("could not show progress", "event", j.Event.ID, "error", err)
@@ -44,7 +44,8 @@ func (w *worker) keepTyping(ctx context.Context, typist Typist, place Place, fin
 }
 
 // postProgress posts a message and later deletes it, or the one that an attempt which died left behind.
-func (w *worker) postProgress(ctx context.Context, event Event, attempt int, finished <-chan struct{}) error {
+func (w *worker) postProgress(ctx context.Context, j job, attempt int, finished <-chan struct{}) error {
+	event, l := j.Event, w.layout.to(j)
 	key := w.notes.key("progress", event.ID)
 	var note postNote
 	if attempt > 1 {
@@ -53,7 +54,7 @@ func (w *worker) postProgress(ctx context.Context, event Event, attempt int, fin
 		}
 	}
 	if !note.Done && w.stillRunning(finished, w.slow) {
-		message := w.layout.message(sentenceBlock(BlockNote, messages.ChatWorking))
+		message := l.message(l.sentenceBlock(BlockNote, messages.ChatWorking))
 		post := Post{Place: event.Place, Audience: AudienceEveryone, User: event.From.User, Message: message}
 		if err := w.outbox.postOnce(ctx, key, &note, post); err != nil {
 			return err

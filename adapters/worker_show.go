@@ -30,16 +30,25 @@ func (w *worker) show(ctx context.Context, j job) error {
 }
 
 func (w *worker) say(ctx context.Context, j job) error {
-	message := w.layout.message(paragraph(j.Text))
+	l := w.layout.to(j)
+	message := l.message(l.sentence(keyOr(j.Says, j.Text)))
 	if j.Draft != "" {
-		message.Buttons = []Button{reopenButton(messages.Text(j.Label), j.Draft, j.Page)}
+		message.Buttons = []Button{l.reopenButton(keyOr(j.Offers, j.Label), j.Draft, j.Page)}
 	}
 	// To those watching, a mention with no answer would look like a dead bot.
 	if j.Event.Unreadable {
-		_, err := w.outbox.send(ctx, outgoing{key: digest(j.Call, j.Event.ID), to: j.Event, audiences: publicAudiences, messages: []Message{message}})
+		_, err := w.outbox.send(ctx, outgoing{layout: l, key: digest(j.Call, j.Event.ID), to: j.Event, audiences: publicAudiences, messages: []Message{message}})
 		return err
 	}
 	return w.outbox.sendPrivate(ctx, j, message)
+}
+
+// keyOr allows for a job that another release has stored.
+func keyOr(words messages.Message, text string) messages.Message {
+	if words.IsZero() || !words.Known() {
+		return messages.Text(text)
+	}
+	return words
 }
 
 // showPending lists what comes after the cursor that is j's target.
@@ -54,7 +63,7 @@ func (w *worker) showPending(ctx context.Context, j job) error {
 	if err != nil {
 		return err
 	}
-	return w.outbox.sendPrivate(ctx, j, w.layout.pending(page))
+	return w.outbox.sendPrivate(ctx, j, w.layout.to(j).pending(page))
 }
 
 func (w *worker) showConfirmation(ctx context.Context, j job) error {
@@ -67,7 +76,7 @@ func (w *worker) showConfirmation(ctx context.Context, j job) error {
 	case err != nil:
 		return err
 	case result.Confirmation == nil || j.Call == callReveal && result.Error != nil:
-		return w.outbox.sendPrivate(ctx, j, w.layout.message(partBlocks(textParts(result))...))
+		return w.outbox.sendPrivate(ctx, j, w.layout.in(result.Language).message(partBlocks(textParts(result))...))
 	case j.Call == callSnapshot:
 		return w.outbox.sendPrivate(ctx, j, w.layout.snapshot(result.Confirmation))
 	}
@@ -77,7 +86,7 @@ func (w *worker) showConfirmation(ctx context.Context, j job) error {
 	if len(parts) > messagesAtOnce {
 		parts = parts[:messagesAtOnce]
 		more := control.ID{Verb: verb, Target: j.Target, Page: j.Page + 1}
-		parts[messagesAtOnce-1].Buttons = []Button{button(more, messages.ButtonReadOn, "")}
+		parts[messagesAtOnce-1].Buttons = []Button{w.layout.in(result.Confirmation.Language).button(more, messages.ButtonReadOn, "")}
 	}
 	return w.outbox.sendPrivate(ctx, j, parts...)
 }

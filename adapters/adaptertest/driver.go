@@ -35,6 +35,12 @@ type Driver interface {
 	Form(user string) (SeenForm, bool)
 }
 
+// LocaleDriver is a [Driver] whose platform knows each person's locale. For any other, the suite sets `assistant.language`.
+type LocaleDriver interface {
+	// SetLocale is called before the person does anything.
+	SetLocale(user, locale string)
+}
+
 // Stage is a platform and the people and channels at its stand-in.
 type Stage struct {
 	// Platform is not yet listening.
@@ -59,6 +65,8 @@ type Seen struct {
 	Buttons, Options []string
 	// Live lists whatever in the message would ping, unfurl or be a masked link.
 	Live []string
+	// FileName and File are those of an [adapters.Uploader]'s file.
+	FileName, File string
 }
 
 // SeenForm is an open form.

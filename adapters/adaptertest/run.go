@@ -49,6 +49,10 @@ func Run(t *testing.T, newDriver func(t *testing.T) Driver) {
 		"HookAsks":         hookAsks,
 		"Gate":             gate,
 		"RunWithValues":    runWithValues,
+		"LongResult":       longResult,
+		"PrivateFile":      privateFile,
+		"German":           speaking("de"),
+		"Arabic":           speaking("ar"),
 		"Scheduled":        scheduled,
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -27,6 +27,11 @@ tools:
       query:
         email: ${{ args.email }}
 
+  audit_crates:
+    description: Audit the crates.
+    request: {api: shop, method: GET, path: /orders, query: {email: bulk@example.com}}
+    response: {visibility: private}
+
   refund_order:
     title: Refund an order
     description: Refund all or part of a purchase.
@@ -79,6 +84,7 @@ tools:
         - when: ${{ args.amount > 500 && args.amount <= 5000 }}
           approvers: [finance]
           quorum: 2
+          remind: 20m
         - when: ${{ args.amount > 5000 }}
           approvers: [finance]
           channel: "PLATFORM:channel:APPROVALS"

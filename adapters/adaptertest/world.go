@@ -33,6 +33,8 @@ type world struct {
 	stage  Stage
 	engine *core.Engine
 	api    api
+	// shop is the address of api.
+	shop string
 	// ahead is how far the store's clock is ahead of the real one.
 	ahead atomic.Int64
 	// asker asks, fay and finn are in finance, and the bystander has no role.
@@ -45,15 +47,11 @@ func newWorld(t *testing.T, driver Driver) *world {
 	server := httptest.NewServer(&w.api)
 	t.Cleanup(server.Close)
 
-	yaml := strings.NewReplacer("PLATFORM", w.stage.Platform.Traits().Name, "USER1", w.fay, "USER2", w.finn, "CHANNEL", w.stage.Channel, "APPROVALS", w.stage.Approvals).Replace(shopYAML)
-	env := map[string]string{"SHOP_URL": server.URL, "PIPELINE_TOKEN": rand.Text(), "HOOK_TOKEN": rand.Text()}
-	catalog, err := config.Parse("shop.yaml", []byte(yaml), config.Options{
-		LookupEnv: func(name string) (string, bool) { return env[name], env[name] != "" },
-	})
-	w.must(err)
+	w.shop = server.URL
 	logger := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+	var err error
 	w.engine, err = core.New(t.Context(), core.Options{
-		Catalog:        catalog,
+		Catalog:        w.catalog(""),
 		Store:          memory.New(memory.Options{Now: func() time.Time { return time.Now().Add(time.Duration(w.ahead.Load())) }}),
 		CredentialKeys: keyring.Generate(),
 		Logger:         logger,
@@ -73,6 +71,17 @@ func newWorld(t *testing.T, driver Driver) *world {
 	})
 	w.until("the platform to be ready", func() bool { return hub.Ready() == nil })
 	return w
+}
+
+// catalog is the shop's, with more settings.
+func (w *world) catalog(settings string) *config.Catalog {
+	yaml := strings.NewReplacer("PLATFORM", w.stage.Platform.Traits().Name, "USER1", w.fay, "USER2", w.finn, "CHANNEL", w.stage.Channel, "APPROVALS", w.stage.Approvals).Replace(shopYAML)
+	env := map[string]string{"SHOP_URL": w.shop, "PIPELINE_TOKEN": rand.Text(), "HOOK_TOKEN": rand.Text()}
+	catalog, err := config.Parse("shop.yaml", []byte(yaml+settings), config.Options{
+		LookupEnv: func(name string) (string, bool) { return env[name], env[name] != "" },
+	})
+	w.must(err)
+	return catalog
 }
 
 func (w *world) must(err error) {

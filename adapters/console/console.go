@@ -24,6 +24,10 @@ type Options struct {
 	// User speaks first: a NAME, who is http:user:NAME in roles, or a whole identity
 	// such as slack:user:U01. The default is "you".
 	User string
+	// Locale is everyone's, as in [core.Caller].
+	Locale string
+	// Directory is where files are saved. The default is the working directory.
+	Directory string
 	// Hint, if set, may return a line of guidance to show after a result.
 	Hint func(caller core.Caller, result core.Result) string
 	// Logger defaults to slog's.
@@ -54,7 +58,8 @@ type console struct {
 // ctx ends. A read from in may then still be waiting. Run [core.Engine.Run] beside it.
 func Run(ctx context.Context, engine *core.Engine, in io.Reader, out io.Writer, options Options) error {
 	c := &console{engine: engine, options: options, out: newScreen(out), joined: map[string]string{}}
-	c.in, c.caller = newKeyboard(in, c.out), core.Caller{Thread: backend.Of(engine).Random.Text()}
+	c.in, c.caller = newKeyboard(in, c.out), core.Caller{Thread: backend.Of(engine).Random.Text(), Locale: options.Locale}
+	c.out.language = c.speaks(options.Locale)
 	if !c.become(cmp.Or(options.User, "you")) {
 		return errors.New("the user must be a name, or an identity such as slack:user:U01")
 	}
@@ -67,15 +72,20 @@ func Run(ctx context.Context, engine *core.Engine, in io.Reader, out io.Writer, 
 		case errors.Is(err, io.EOF) || ctx.Err() != nil:
 			return c.out.err
 		case errors.Is(err, errLongLine):
-			c.out.line(alarm, messages.ConsoleLongLine(maxLineBytes>>10).String())
+			c.out.line(alarm, c.out.language.Say(messages.ConsoleLongLine(maxLineBytes>>10)))
 		case errors.Is(err, errInput):
 			return err
 		case err != nil:
 			cmp.Or(options.Logger, slog.Default()).ErrorContext(ctx, "a call failed", "error", err)
-			c.out.line(alarm, messages.ConsoleUnavailable.String())
+			c.out.line(alarm, c.out.language.Say(messages.ConsoleUnavailable))
 		}
 	}
 	return c.out.err
+}
+
+// speaks takes a locale, or the language of a result or a card.
+func (c *console) speaks(tag string) *messages.Language {
+	return backend.Of(c.engine).Catalog().Assistant.Speaks(tag)
 }
 
 func (c *console) handle(ctx context.Context, line string) error {
@@ -137,7 +147,7 @@ func (c *console) hint(result core.Result) {
 }
 
 func (c *console) askHidden(ctx context.Context, question messages.Message) (string, error) {
-	return c.in.read(ctx, question.String()+" ", true)
+	return c.in.read(ctx, c.out.language.Say(question)+" ", true)
 }
 
 func (c *console) askInPrivate(ctx context.Context, field core.Field) error {

@@ -5,6 +5,8 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -12,9 +14,11 @@ import (
 	"unicode"
 
 	"github.com/countersign-bot/countersign/adapters/console"
+	"github.com/countersign-bot/countersign/adapters/internal/englishtest"
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/core/config"
 	"github.com/countersign-bot/countersign/internal/keyring"
+	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/store/memory"
 )
 
@@ -81,6 +85,9 @@ tools:
   me:
     description: Show my profile.
     request: {api: mine, method: GET, path: /me}
+  rows:
+    description: Count sheep.
+    request: {api: api, method: GET, path: /rows}
   release:
     description: Allow a release.
     effect: gate
@@ -103,6 +110,10 @@ hooks:
 `
 
 func converse(t *testing.T, input string) (output string, sent []string) {
+	return converseWith(t, console.Options{}, input)
+}
+
+func converseWith(t *testing.T, options console.Options, input string) (output string, sent []string) {
 	var mu sync.Mutex
 	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		mu.Lock()
@@ -111,6 +122,10 @@ func converse(t *testing.T, input string) (output string, sent []string) {
 		sent = append(sent, r.URL.Path+string(body)+r.Header.Get("Authorization"))
 		if r.URL.Path == "/tags" {
 			w.Header().Set("Link", `<?page=2>; rel="next"`)
+		}
+		if r.URL.Path == "/rows" {
+			fmt.Fprint(w, `[{"n": 1}, {"n": 2}]`)
+			return
 		}
 		if r.URL.Path == "/flaky" {
 			w.WriteHeader(http.StatusBadGateway)
@@ -127,7 +142,7 @@ func converse(t *testing.T, input string) (output string, sent []string) {
 		t.Fatal(err)
 	}
 	var out strings.Builder
-	if err := console.Run(t.Context(), engine, strings.NewReader(input), &out, console.Options{}); err != nil {
+	if err := console.Run(t.Context(), engine, strings.NewReader(input), &out, options); err != nil {
 		t.Fatal(err)
 	}
 	mu.Lock()
@@ -200,5 +215,32 @@ func TestConversations(t *testing.T) {
 				t.Errorf("a control character in %q", out)
 			}
 		})
+	}
+}
+
+func TestNoEnglishShowsInAnotherLanguage(t *testing.T) {
+	for _, tag := range []string{"de", "ar"} {
+		out, _ := converseWith(t, console.Options{Locale: tag},
+			"/approve\n/help\n/nonsense\n/run untag\n/run dye\n1,2\n/run lend\n/run note text=big\n/pending\n/show 2\n/approve\n/run both\n/approve\n/run lock\nx\n/as lee\n/reject\n")
+		language := messages.BuiltIn().Named(tag)
+		if english := englishtest.Finder(language, bot)(strings.ReplaceAll(out, "Content-Type", "")); len(english) > 0 || !strings.Contains(out, language.Say(messages.ConsolePending)) {
+			t.Errorf("%q is English, in\n%s", english, out)
+		}
+	}
+}
+
+func TestAFileIsSavedBesideThoseThatAreThere(t *testing.T) {
+	folder := t.TempDir()
+	mine, saved := filepath.Join(folder, "rows.csv"), filepath.Join(folder, "rows-2.csv")
+	if err := os.WriteFile(mine, []byte("mine"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	out, _ := converseWith(t, console.Options{Directory: folder}, "count sheep\ncsv\n")
+	kept, _ := os.ReadFile(mine)
+	if rows, _ := os.ReadFile(saved); string(kept) != "mine" || strings.Count(string(rows), "\n") != 3 || !strings.Contains(out, "Saved as "+saved) {
+		t.Errorf("the files hold %q and %q, after\n%s", kept, rows, out)
+	}
+	if out, _ := converseWith(t, console.Options{Directory: mine}, "count sheep\ncsv\n"); !strings.Contains(out, "could not save") {
+		t.Error(out)
 	}
 }

@@ -87,7 +87,7 @@ func (c *console) advise(words messages.Message) error {
 
 func (c *console) help(ctx context.Context, _ string) error {
 	for _, known := range c.controls() {
-		c.out.listed(usage(known.name, known.takes).String(), known.does.String())
+		c.out.listed(c.out.language.Say(usage(known.name, known.takes)), c.out.language.Say(known.does))
 	}
 	c.out.line(plain, "")
 	return c.show(ctx)(c.engine.Help(ctx, c.caller))
@@ -200,8 +200,12 @@ func (c *console) pending(ctx context.Context, more string) error {
 		if card.Alarm != "" {
 			look = alarm
 		}
-		line := messages.Join(" ", row(card.Summary, string(card.State)), dated(display.Standing, &card))
-		c.out.indented(look, fmt.Sprintf("  %2d. ", before+i+1), line.String())
+		in, state := c.out.language, string(card.State)
+		if !in.Like(messages.BuiltIn()[0]) {
+			state = in.Say(headings[card.State].words)
+		}
+		line := messages.Join(" ", row(card.Summary, state), dated(in, display.Standing, &card))
+		c.out.indented(look, fmt.Sprintf("  %2d. ", before+i+1), in.Say(line))
 	}
 	if c.cursor != "" {
 		c.out.say(plain, messages.ConsoleListGoesOn)

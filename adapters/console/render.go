@@ -33,6 +33,7 @@ var headings = map[core.State]struct {
 }
 
 func (c *console) render(result core.Result) {
+	c.out.language = c.speaks(result.Language)
 	look, echoed := plain, false
 	if result.Error != nil {
 		look = alarm
@@ -43,6 +44,9 @@ func (c *console) render(result core.Result) {
 		} else {
 			c.out.indented(look, "  ", part.Text)
 		}
+	}
+	if result.File != nil {
+		c.save(result.File)
 	}
 	if result.Selection != nil {
 		c.renderMenu(result.Selection)
@@ -82,7 +86,7 @@ func (c *console) renderMenu(menu *core.Selection) {
 }
 
 func (c *console) renderCard(card *core.Confirmation) {
-	heading := headings[card.State]
+	in, heading := c.speaks(card.Language), headings[card.State]
 	if card.Destructive && card.State == core.StatePending {
 		heading.words, heading.look = messages.ConsoleDestructive, alarm
 	}
@@ -99,7 +103,7 @@ func (c *console) renderCard(card *core.Confirmation) {
 	}
 	title := card.Title
 	if card.Undoes != "" {
-		title = messages.CardUndoes(title).String()
+		title = in.Say(messages.CardUndoes(title))
 	}
 	row := func(look style, label, text string) {
 		for line := range strings.SplitSeq(hanging(label, text), "\n") {
@@ -107,7 +111,7 @@ func (c *console) renderCard(card *core.Confirmation) {
 			c.out.line(look, line)
 		}
 	}
-	c.out.indented(heading.look, "  ┌ ", messages.ConsoleHeading(heading.words, title).String())
+	c.out.indented(heading.look, "  ┌ ", in.Say(messages.ConsoleHeading(heading.words, title)))
 	for _, notice := range card.Notices {
 		row(waiting, "! ", notice)
 	}
@@ -118,21 +122,21 @@ func (c *console) renderCard(card *core.Confirmation) {
 		for _, detail := range slices.Concat(card.Details, card.ArgumentLines) {
 			row(plain, detail.Name+": ", detail.Value)
 		}
-		printRequests(row, card)
+		printRequests(in, row, card)
 	} else {
-		printStates(row, card)
+		printStates(in, row, card)
 	}
-	row(plain, "", status(card).String())
+	row(plain, "", in.Say(status(in, card)))
 	if card.Alarm != "" {
 		row(alarm, "! ", card.Alarm)
 	}
 	c.out.write(heading.look, "  └")
-	c.out.line(strong, buttons(card))
+	c.out.line(strong, buttons(in, card))
 	c.card = card
 }
 
 // status says who has done what, and what came of it.
-func status(card *core.Confirmation) messages.Message {
+func status(in *messages.Language, card *core.Confirmation) messages.Message {
 	var approvers []messages.Message
 	for _, person := range display.Approvers(card) {
 		approvers = append(approvers, messages.Text(person.Name))
@@ -145,7 +149,7 @@ func status(card *core.Confirmation) messages.Message {
 		rejected = messages.ConsoleRejectedBy(card.DecidedBy.Name)
 	}
 	if card.State == core.StatePending {
-		needed = messages.ConsoleWaitingFor(messages.And(messages.Texts(card.Waiting)...), card.ExpiresAt.Local().Format("Mon 2 Jan 15:04 MST"))
+		needed = messages.ConsoleWaitingFor(messages.And(messages.Texts(card.Waiting)...), in.Time(card.ExpiresAt.Local(), "Mon 2 Jan 15:04 MST"))
 	}
 	asked := messages.ConsoleAskedBy(cmp.Or(card.Agent, card.RequestedBy.Name))
 	if card.RequestedBy.Platform == core.HookPlatform {
@@ -156,22 +160,22 @@ func status(card *core.Confirmation) messages.Message {
 		note = messages.Text(card.Note)
 	}
 	if !card.SendAt.IsZero() && (card.State == core.StatePending || card.State == core.StateScheduled) {
-		sendAt = messages.CardSendAt(moment(card.SendAt))
+		sendAt = messages.CardSendAt(moment(in, card.SendAt))
 	}
 	if card.Override != nil || slices.ContainsFunc(card.Needs, func(need core.Need) bool { return len(need.Why) > 0 }) {
 		progress = messages.Lines(display.Progress(card)...)
 	}
-	return messages.Lines(messages.Sentences(asked, approved, rejected), sendAt, needed, progress, note, dated(display.Ending, card))
+	return messages.Lines(messages.Sentences(asked, approved, rejected), sendAt, needed, progress, note, dated(in, display.Ending, card))
 }
 
-func moment(t time.Time) messages.Message {
-	return messages.Text(t.Local().Format("Mon 2 Jan 2006 15:04 MST"))
+func moment(in *messages.Language, t time.Time) messages.Message {
+	return messages.Text(in.Time(t.Local(), "Mon 2 Jan 2006 15:04 MST"))
 }
 
 // dated asks for a sentence twice: first to learn its moment, and then with that written in.
-func dated(sentence func(*core.Confirmation, messages.Message) (messages.Message, time.Time), card *core.Confirmation) messages.Message {
+func dated(in *messages.Language, sentence func(*core.Confirmation, messages.Message) (messages.Message, time.Time), card *core.Confirmation) messages.Message {
 	_, at := sentence(card, messages.Message{})
-	words, _ := sentence(card, moment(at))
+	words, _ := sentence(card, moment(in, at))
 	return words
 }
 
@@ -193,15 +197,15 @@ var actionControls = []struct {
 }
 
 // buttons names the controls for the actions that the engine lists.
-func buttons(card *core.Confirmation) string {
+func buttons(in *messages.Language, card *core.Confirmation) string {
 	var offered []string
 	for _, known := range actionControls {
 		if slices.Contains(card.Actions, known.action) {
-			offered = append(offered, " "+known.usage.String())
+			offered = append(offered, " "+in.Say(known.usage))
 		}
 	}
 	if part := display.Unsettled(card); part != (display.Part{}) && slices.Contains(card.Actions, core.ActionSettle) {
-		offered = append(offered, " "+settles(part).String())
+		offered = append(offered, " "+in.Say(settles(part)))
 	}
 	// A printed card cannot update itself, so one that is about to change says how to look again.
 	if card.State == core.StateScheduled || card.State == core.StateExecuting || card.State == core.StateAccepted {

@@ -18,7 +18,7 @@ func TestControlsFollowActionsAlone(t *testing.T) {
 		} {
 			for _, card := range []core.Confirmation{{}, {Editable: true, Masked: true, Successor: "C2"}} {
 				card.State, card.Actions = state, actions
-				if got := buttons(&card); got != want {
+				if got := buttons(nil, &card); got != want {
 					t.Errorf("%+v has %q, want %q", card, got, want)
 				}
 			}
@@ -28,7 +28,7 @@ func TestControlsFollowActionsAlone(t *testing.T) {
 
 func TestACardThatIsAboutToChangeCanBeShownAgain(t *testing.T) {
 	card := core.Confirmation{State: core.StateAccepted, Actions: []core.Action{core.ActionSettle}}
-	if got, want := buttons(&card), " /settle succeeded  /settle failed  /show"; got != want {
+	if got, want := buttons(nil, &card), " /settle succeeded  /settle failed  /show"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

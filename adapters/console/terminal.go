@@ -49,7 +49,9 @@ const (
 type screen struct {
 	w      io.Writer
 	colour bool
-	err    error
+	// language is that of the last result.
+	language *messages.Language
+	err      error
 }
 
 func newScreen(w io.Writer) *screen {
@@ -78,7 +80,9 @@ func (s *screen) indented(look style, label, text string) {
 }
 
 // say writes one of the console's own sentences, under the prompt.
-func (s *screen) say(look style, words messages.Message) { s.indented(look, "  ", words.String()) }
+func (s *screen) say(look style, words messages.Message) {
+	s.indented(look, "  ", s.language.Say(words))
+}
 
 // listed writes one row of a list of names.
 func (s *screen) listed(name, about string) { s.line(plain, fmt.Sprintf("  %-28s %s", name, about)) }

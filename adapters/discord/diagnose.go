@@ -12,7 +12,7 @@ import (
 	"github.com/countersign-bot/countersign/adapters"
 )
 
-// permissions are all that the bot uses, by the names that Discord's settings give them.
+// permissions are all that the bot needs, by the names that Discord's settings give them.
 var permissions = []struct {
 	bit  int64
 	name string
@@ -32,7 +32,8 @@ const (
 )
 
 func inviteURL(applicationID string) string {
-	var bits int64
+	// Without it, a file goes to its person in private.
+	bits := int64(discordgo.PermissionAttachFiles)
 	for _, p := range permissions {
 		bits |= p.bit
 	}

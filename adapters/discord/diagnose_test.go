@@ -33,7 +33,7 @@ func TestDiagnose(t *testing.T) {
 	checkup := adapters.Checkup{Channels: []string{standin.General, "31", thread}, Groups: []string{financeRole, standin.GuildID}}
 
 	findings := a.Diagnose(r.ctx, checkup)
-	invite := "invite link: https://discord.com/oauth2/authorize?client_id=" + standin.ApplicationID + "&scope=bot+applications.commands&permissions=274877991936"
+	invite := "invite link: https://discord.com/oauth2/authorize?client_id=" + standin.ApplicationID + "&scope=bot+applications.commands&permissions=274878024704"
 	if got := problems(t, findings); len(got) > 0 || !slices.Contains(findings, adapters.Finding{Subject: invite}) {
 		t.Errorf("a sound set-up: %+v", findings)
 	}

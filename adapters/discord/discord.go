@@ -19,6 +19,7 @@ import (
 	"github.com/bwmarrin/discordgo"
 
 	"github.com/countersign-bot/countersign/adapters"
+	"github.com/countersign-bot/countersign/adapters/internal/cache"
 )
 
 // Options configure an [Adapter]. Give Token or Session.
@@ -45,6 +46,8 @@ type Adapter struct {
 	host     *discordgo.Session
 	guilds   *guilds
 	patience patience
+	// locales has each person's from their last interaction, since a message carries none.
+	locales cache.Map[string, string]
 	// unacknowledged maps the token of each interaction in hand to a channel that closes after its first response.
 	unacknowledged sync.Map
 }
@@ -54,6 +57,7 @@ var _ interface {
 	adapters.Resolver
 	adapters.Dismisser
 	adapters.Typist
+	adapters.Uploader
 	adapters.Diagnoser
 } = (*Adapter)(nil)
 
@@ -107,7 +111,7 @@ func (a *Adapter) Traits() adapters.Traits {
 		Directory: &directory{guilds: a.guilds},
 		Hears:     adapters.HearsReplies, ChosenNames: true, DoubleClick: 500 * time.Millisecond,
 		Limits: adapters.Limits{
-			Mentions: true, MultipleChoice: true,
+			Mentions: true, MultipleChoice: true, DirectionMarks: true,
 			Message: maxContent, Card: maxEmbeds, Block: maxDescription,
 			Options: 25, Label: 100, Button: 80,
 			FormFields: 5, FormTitle: 45, FieldLabel: 45, FieldHint: maxPlaceholder, FieldValue: 4000,

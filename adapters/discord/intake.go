@@ -19,6 +19,7 @@ const (
 	storePatience = 5 * time.Minute
 	// drainPatience is how long a shutdown waits for what was heard to be stored.
 	drainPatience = 5 * time.Second
+	keepLocale    = 30 * 24 * time.Hour
 )
 
 // intake takes the gateway's events to the hub, without holding the gateway up.
@@ -147,6 +148,7 @@ func (in *intake) hearMessage(m *message, done func()) (queued bool) {
 		}
 		event := m.event(self, in.guilds.parentOf(ctx, m))
 		event.From.External = in.guilds.foreign(m.GuildID)
+		event.From.Locale, _ = in.locales.Get(event.From.User)
 		err := persist(ctx, func() error { return in.inlet.Receive(ctx, event, func(adapters.Ack) error { return nil }) })
 		if err != nil && in.working.Err() != nil {
 			in.log.Warn("stopped before a message from Discord was stored; it is lost unless the session is resumed", "event", event.ID, "error", err)
@@ -167,6 +169,7 @@ func (in *intake) hearInteraction(i *interaction) {
 	parent, _ := in.guilds.parents.Get(i.ChannelID)
 	event := i.event(parent)
 	event.From.External = in.guilds.foreign(i.GuildID) || i.withoutBot()
+	in.locales.Set(event.From.User, event.From.Locale, keepLocale)
 	in.queue(i.ID, func() {
 		defer in.acknowledging(i.Token)()
 		err := in.inlet.Receive(in.working, event, func(ack adapters.Ack) error { return in.acknowledge(in.working, i, ack) })

@@ -76,7 +76,7 @@ func TestAQuestionInAChannelAsksForAReply(t *testing.T) {
 		t.Errorf("in a channel it asks %q", question.Text)
 	}
 	r.expect(r.ann.Reply(question, "`milk`"), standin.Saying(`{"text":"milk"}`))
-	if direct := r.expect(r.ann.DM("write a note"), standin.WithButton("Open form")); !strings.HasSuffix(direct.Text, "Type it here.") {
+	if direct := r.expect(r.ann.DM("write a note"), standin.WithButton("Open form")); !strings.HasSuffix(direct.Text, "Type your answer.") {
 		t.Errorf("in a direct message it asks %q", direct.Text)
 	}
 }

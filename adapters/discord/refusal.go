@@ -41,7 +41,7 @@ func (r *refusal) classify() error {
 	if r.status/100 != 4 || r.status == http.StatusRequestTimeout || tokenRefused(r) {
 		return r
 	}
-	return &adapters.PermanentError{Err: r, Advice: advice[r.Code].String()}
+	return &adapters.PermanentError{Err: messages.Advised{Err: r, Advice: advice[r.Code]}, Advice: advice[r.Code].String()}
 }
 
 func tokenRefused(err error) bool {

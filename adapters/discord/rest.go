@@ -56,16 +56,13 @@ func (r *rest) get(ctx context.Context, path string, answer any) error {
 
 // call sends body and decodes into answer; either may be nil.
 func (r *rest) call(ctx context.Context, method, path string, body, answer any) error {
-	var payload []byte
-	if body != nil {
-		var err error
-		if payload, err = json.Marshal(body); err != nil {
-			return err
-		}
+	payload, kind, err := encodeBody(body)
+	if err != nil {
+		return err
 	}
 	// A shared bucket would queue calls, and sleep through a limit whatever the context says.
 	bucket := discordgo.NewRatelimiter().LockBucket("")
-	data, err := r.session.RequestWithLockedBucket(method, discordgo.EndpointAPI+path, "application/json", payload, bucket, 0, discordgo.WithContext(ctx))
+	data, err := r.session.RequestWithLockedBucket(method, discordgo.EndpointAPI+path, kind, payload, bucket, 0, discordgo.WithContext(ctx))
 	if h := r.health.Load(); h != nil && !byInteraction(path) {
 		if err == nil {
 			h.setToken(nil)
@@ -83,6 +80,17 @@ func (r *rest) call(ctx context.Context, method, path string, body, answer any) 
 		return fmt.Errorf("reading Discord's answer: %w", err)
 	}
 	return nil
+}
+
+func encodeBody(body any) (payload []byte, mediaType string, err error) {
+	switch body := body.(type) {
+	case nil:
+	case attached:
+		return body.encode()
+	default:
+		payload, err = json.Marshal(body)
+	}
+	return payload, "application/json", err
 }
 
 // explain gives an error the kind that the hub acts on, and takes tokens out of it.

@@ -23,7 +23,7 @@ const (
 
 var (
 	// vouched are the fields that only the host may give.
-	vouched = []string{"user", "name", "context", "tokens"}
+	vouched = []string{"user", "name", "context", "tokens", "locale", "present"}
 	// everywhere are those that every route with a body takes.
 	everywhere = append([]string{"session", "request_id"}, vouched...)
 )
@@ -55,6 +55,7 @@ func (b body) caller() core.Caller {
 	caller := core.Caller{Platform: core.AgentPlatform, User: b.agent, Channel: b.text("session"), RequestID: b.text("request_id")}
 	if b.agent == "" {
 		caller.Platform, caller.User, caller.Name, caller.Context = platform, b.text("user"), b.text("name"), b.object("context")
+		caller.Locale, caller.Present = b.text("locale"), b.text("present")
 		caller.Tokens, _ = asTyped(b.given["tokens"])
 	}
 	return caller

@@ -44,6 +44,9 @@ var routes = map[string]map[string]route{
 	"/v1/select":  agentsPost("user session selection", "option options", selectOption, "Pick from a menu"),
 	"/v1/search":  agentsPost("user session selection", "query", search, "Narrow a menu"),
 	"/v1/back":    post("user session", "", back, "Offer the last menu again"),
+	"/v1/more":    post("user session", "list", more, "Show the next page of a list"),
+	"/v1/export":  post("user session", "list", export, "Give all of a list as a CSV file"),
+	"/v1/clear":   post("user session", "", clearSession, "Forget a session's history, picks and unfinished requests"),
 	"/v1/cancel":  agentsPost("user", "confirmation", cancel, "Drop a session's operation, or withdraw a confirmation"),
 	"/v1/confirm": post("user confirmation", "destructive override", confirm, "Vote for a confirmation"),
 	"/v1/reject":  post("user confirmation", "reason", reject, "Reject a confirmation"),
@@ -97,6 +100,18 @@ func search(ctx context.Context, e *core.Engine, b body) (answer, error) {
 
 func back(ctx context.Context, e *core.Engine, b body) (answer, error) {
 	return answered(e.Back(ctx, core.PromptRequest{Caller: b.caller()}))
+}
+
+func more(ctx context.Context, e *core.Engine, b body) (answer, error) {
+	return answered(e.More(ctx, core.PromptRequest{Caller: b.caller(), ID: b.text("list")}))
+}
+
+func export(ctx context.Context, e *core.Engine, b body) (answer, error) {
+	return answered(e.Export(ctx, core.PromptRequest{Caller: b.caller(), ID: b.text("list")}))
+}
+
+func clearSession(ctx context.Context, e *core.Engine, b body) (answer, error) {
+	return answered(e.Clear(ctx, b.caller()))
 }
 
 func cancel(ctx context.Context, e *core.Engine, b body) (answer, error) {

@@ -22,6 +22,7 @@ var scopes = []struct {
 	{"channels:read", "the requester is not told of an approver who is not in a public channel", true},
 	{"chat:write", "the bot cannot answer", false},
 	{"commands", "there is no slash command", true},
+	{"files:write", "a result cannot be sent as a CSV file", true},
 	{"groups:history", "follow-ups in private threads do not arrive, and a retried post there may appear twice", true},
 	{"groups:read", "the requester is not told of an approver who is not in a private channel", true},
 	{"im:history", "direct messages do not arrive", true},

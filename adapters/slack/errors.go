@@ -82,7 +82,7 @@ func classify(method string, err error) error {
 		status.Code == http.StatusRequestTimeout:
 		return err
 	case code != "", status.Code/100 == 4, status.Code == http.StatusNotImplemented:
-		return &adapters.PermanentError{Err: err, Advice: advice(err).String()}
+		return &adapters.PermanentError{Err: messages.Advised{Err: err, Advice: advice(err)}, Advice: advice(err).String()}
 	}
 	return err
 }

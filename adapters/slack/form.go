@@ -24,7 +24,7 @@ var (
 func renderForm(form adapters.Form) slack.ModalViewRequest {
 	blocks := make([]slack.Block, len(form.Fields))
 	for i, field := range form.Fields {
-		blocks[i] = renderField(field, control(field))
+		blocks[i] = renderField(field, control(field, clip(form.Say(messages.SlackChoose.Key), limits.Label)))
 	}
 	// Many long menus can pass a view's size. Their values can still be typed.
 	for i := len(blocks) - 1; i >= 0 && encodedSize(blocks) > maxViewBytes; i-- {
@@ -32,7 +32,7 @@ func renderForm(form adapters.Form) slack.ModalViewRequest {
 	}
 	return slack.ModalViewRequest{
 		Type: slack.VTModal, CallbackID: form.ID, Blocks: slack.Blocks{BlockSet: blocks},
-		Title: plain(form.Title), Submit: plain(form.Submit), Close: plain(messages.ButtonCancel.String()),
+		Title: plain(form.Title), Submit: plain(form.Submit), Close: plain(clip(form.Say(messages.ButtonCancel.Key), limits.FormTitle)),
 	}
 }
 
@@ -41,10 +41,10 @@ func renderField(field adapters.Field, element slack.BlockElement) slack.Block {
 }
 
 // control is Slack's own control for the field, if that can hold its value unchanged, and otherwise a text box.
-func control(field adapters.Field) slack.BlockElement {
+func control(field adapters.Field, choose string) slack.BlockElement {
 	switch {
 	case len(field.Choices) > 0:
-		return choiceMenu(field)
+		return choiceMenu(field, plain(choose))
 	case field.Kind == core.FieldInteger && wholeNumber.MatchString(field.Value),
 		field.Kind == core.FieldNumber && decimalNumber.MatchString(field.Value):
 		return slack.NewNumberInputBlockElement(nil, field.ID, field.Kind == core.FieldNumber).WithInitialValue(field.Value)
@@ -77,7 +77,7 @@ func textBox(field adapters.Field) slack.BlockElement {
 	}
 }
 
-func choiceMenu(field adapters.Field) slack.BlockElement {
+func choiceMenu(field adapters.Field, placeholder *slack.TextBlockObject) slack.BlockElement {
 	var options, chosen []*slack.OptionBlockObject
 	values := strings.Split(field.Value, "\n")
 	for i, choice := range field.Choices {
@@ -90,7 +90,6 @@ func choiceMenu(field adapters.Field) slack.BlockElement {
 			chosen = append(chosen, option)
 		}
 	}
-	placeholder := plain(messages.SlackChoose.String())
 	if field.Kind == core.FieldList {
 		return slack.NewOptionsMultiSelectBlockElement(slack.MultiOptTypeStatic, placeholder, field.ID, options...).WithInitialOptions(chosen...)
 	}

@@ -44,6 +44,7 @@ func (in *intake) receive(ctx context.Context, payload incoming, ack acknowledge
 	if payload.event.Kind == "" {
 		return ack(nil)
 	}
+	payload.event.From.Locale = in.adapter.localeOf(ctx, payload.event)
 	var form *adapters.Form
 	err = in.inlet.Receive(ctx, payload.event, func(answer adapters.Ack) error {
 		form = answer.Form
@@ -66,7 +67,7 @@ func (in *intake) openForm(ctx context.Context, payload incoming, form adapters.
 	if err = a.outcome("views.open", err); err == nil {
 		return nil
 	}
-	apology := messages.SlackFormNotOpened.String()
+	apology := clip(form.Say(messages.SlackFormNotOpened.Key), maxSummary)
 	return errors.Join(err, a.postPrivate(ctx, adapters.Post{
 		Place: event.Place, User: event.From.User, Interaction: event.Interaction,
 		Message: adapters.Message{Summary: apology, Blocks: []adapters.Block{{Spans: []adapters.Span{{Text: apology}}}}},

@@ -16,7 +16,10 @@ import (
 const (
 	keepPerson    = time.Minute
 	keepDM        = 24 * time.Hour
+	keepLocale    = 24 * time.Hour
 	lookupTimeout = 3 * time.Second
+	// localeTimeout is taken from the three seconds in which a form must open.
+	localeTimeout = 400 * time.Millisecond
 )
 
 // standing is what a payload says about whether its sender belongs to the workspace.
@@ -77,6 +80,21 @@ func (a *Adapter) Resolve(ctx context.Context, event adapters.Event) (adapters.E
 	return event, nil
 }
 
+// localeOf is for what is answered before [Adapter.Resolve], since no payload has a locale.
+// Only a command waits for it: any other form is in the language of its card or question.
+func (a *Adapter) localeOf(ctx context.Context, event adapters.Event) string {
+	locale, known := a.locales.Get(event.From.User)
+	if known || event.Kind != adapters.EventCommand {
+		return locale
+	}
+	ctx, cancel := context.WithTimeout(ctx, localeTimeout)
+	defer cancel()
+	if person, err := a.person(ctx, event.From.User, false); err == nil {
+		return person.Locale
+	}
+	return ""
+}
+
 // nameMentioned leaves the id of anyone who cannot be looked up, and tells an outsider nobody's address.
 func (a *Adapter) nameMentioned(ctx context.Context, event adapters.Event) {
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
@@ -103,6 +121,7 @@ func (a *Adapter) person(ctx context.Context, id string, fresh bool) (*slack.Use
 		return nil, err
 	}
 	a.people.Set(id, person, keepPerson)
+	a.locales.Set(id, person.Locale, keepLocale)
 	return person, nil
 }
 

@@ -11,7 +11,9 @@ import (
 	"github.com/countersign-bot/countersign/internal/messages"
 )
 
-var errNoPlace = &adapters.PermanentError{Advice: messages.SlackNoPlace.String()}
+var errNoPlace = &adapters.PermanentError{
+	Err: messages.Advised{Err: errors.New("no place for a private message"), Advice: messages.SlackNoPlace}, Advice: messages.SlackNoPlace.String(),
+}
 
 // Post sends a message. A private one is ephemeral, and has no id.
 func (a *Adapter) Post(ctx context.Context, post adapters.Post) (string, error) {

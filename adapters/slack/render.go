@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -10,7 +11,6 @@ import (
 
 	"github.com/countersign-bot/countersign/adapters"
 	"github.com/countersign-bot/countersign/adapters/internal/units"
-	"github.com/countersign-bot/countersign/internal/messages"
 )
 
 // All text goes into plain_text or rich_text, in which nothing is markup. mrkdwn is never used.
@@ -35,6 +35,7 @@ var limits = adapters.Limits{
 
 	Mentions:       true,
 	MultipleChoice: true,
+	DirectionMarks: true,
 }
 
 const (
@@ -156,7 +157,7 @@ func renderMultipleChoice(menu *adapters.Menu) slack.Block {
 			element.InitialOptions = append(element.InitialOptions, option)
 		}
 	}
-	return slack.NewSectionBlock(plain(messages.MenuPlaceholderMany.String()), nil, slack.NewAccessory(element))
+	return slack.NewSectionBlock(plain(cmp.Or(menu.Placeholder, units.Ellipsis)), nil, slack.NewAccessory(element))
 }
 
 func renderControls(message adapters.Message) []slack.BlockElement {

@@ -41,6 +41,7 @@ type Adapter struct {
 	api     *slack.Client
 	groups  *directory
 	people  cache.Map[string, *slack.User]
+	locales cache.Map[string, string]
 	dms     cache.Map[string, string]
 	rosters cache.Map[string, []string]
 	health  health
@@ -54,6 +55,7 @@ var (
 	_ adapters.Platform     = (*Adapter)(nil)
 	_ adapters.Resolver     = (*Adapter)(nil)
 	_ adapters.HomePlatform = (*Adapter)(nil)
+	_ adapters.Uploader     = (*Adapter)(nil)
 	_ adapters.Diagnoser    = (*Adapter)(nil)
 	_ http.Handler          = (*Adapter)(nil)
 )

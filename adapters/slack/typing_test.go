@@ -69,7 +69,7 @@ func TestAGroupMessageIsHeard(t *testing.T) {
 	b := botWithoutModel(t, standin.Options{Scopes: manifestScopes(t)})
 	b.SetChannel(standin.Channel{ID: "C0THREE", Group: true})
 	asked := b.ann.Mention("C0THREE", "add a note")
-	if question := b.asks("C0THREE", asked.TS).Content(); !strings.HasSuffix(question, "Type it here.") {
+	if question := b.asks("C0THREE", asked.TS).Content(); !strings.HasSuffix(question, "Type your answer.") {
 		t.Errorf("in a thread it asks %q", question)
 	}
 	b.ann.Say("C0THREE", asked.TS, "milk")

@@ -36,6 +36,7 @@ var (
 	ButtonPrevious = fixed("button.previous", "Previous")
 	ButtonNext     = fixed("button.next", "Next")
 	ButtonMore     = fixed("button.more", "More")
+	ButtonCSV      = fixed("button.csv", "CSV")
 	ButtonAll      = with1[int]("button.all", "The {count} that matches", "All {count} that match")
 	ButtonSearch   = fixed("button.search", "Search")
 	ButtonBack     = fixed("button.back", "Back")

@@ -31,7 +31,6 @@ var (
 
 // How to type an answer, where a plain message would not be heard.
 var (
-	ChatYourAnswer      = fixed("chat.your_answer", "your answer")
 	ChatTypeInReply     = fixed("chat.type_in_reply", "Reply to this message, or I will not see what you type.")
 	ChatTypeInCommand   = with1[string]("chat.type_in_command", "Start with {command} ask, in the channel where you asked, or I will not see what you type.")
 	ChatTypeWithMention = fixed("chat.type_with_mention", "Mention me, or I will not see what you type.")

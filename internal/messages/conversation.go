@@ -19,7 +19,7 @@ var (
 	TypeItOrSkip       = with1[Message]("ask.type_or_skip", `Type {what}, or say "skip".`)
 	TypeField          = with2[string, Message]("ask.type_field", "For {field}, type {what}.")
 	TypeFieldOrSkip    = with2[string, Message]("ask.type_field_or_skip", `For {field}, type {what}, or say "skip".`)
-	ItHere             = fixed("ask.it_here", "it here")
+	ItHere             = fixed("ask.it_here", "your answer")
 	SensitiveUseForm   = with1[string]("ask.sensitive", "{field} is sensitive, so give it in the form and not in a message.")
 	SensitiveTyped     = with1[string]("ask.sensitive_typed", "{field} is sensitive, so I only take it in the form. If you typed it here, delete that message.")
 	SensitiveByAgent   = with1[string]("ask.sensitive_by_agent", "{field} is sensitive, so only a person can give it, in a private form.")

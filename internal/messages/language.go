@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/text/feature/plural"
 	"golang.org/x/text/language"
@@ -67,6 +68,23 @@ func (l *Language) Say(m Message) string {
 	var out strings.Builder
 	l.write(&out, m)
 	return out.String()
+}
+
+// Time writes a moment by the given layout in English, and in any other language with digits alone, since the names of months are English.
+func (l *Language) Time(t time.Time, inEnglish string) string {
+	if l == nil || l.Like(english) {
+		return t.Format(inEnglish)
+	}
+	return t.Format("2006-01-02 15:04 MST")
+}
+
+// RightToLeft reports the direction of its script.
+func (l *Language) RightToLeft() bool {
+	if l == nil {
+		return false
+	}
+	script, _ := l.tag.Script()
+	return slices.Contains([]string{"Arab", "Hebr", "Thaa", "Syrc"}, script.String())
 }
 
 // Sentences are all that it says, by key.

@@ -37,3 +37,14 @@ var (
 	DiscordUnlockThread   = fixed("discord.unlock_thread", "Unlock the thread.")
 	DiscordAutoMod        = fixed("discord.automod", "AutoMod blocked the message: exempt the bot's role from that rule.")
 )
+
+// Advised is a platform's error with its advice as a key, so that the hub can say it in the reader's language.
+type Advised struct {
+	Err    error
+	Advice Message
+}
+
+func (a Advised) Error() string { return a.Err.Error() }
+
+// Unwrap returns the cause.
+func (a Advised) Unwrap() error { return a.Err }

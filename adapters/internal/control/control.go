@@ -56,6 +56,12 @@ const (
 	PickAll    Verb = "all"
 )
 
+// Verbs whose target is a list of records.
+const (
+	NextPage Verb = "page"
+	Export   Verb = "csv"
+)
+
 // Offer is a button under a hook's event. Its target is the offer's id.
 const Offer Verb = "offer"
 

@@ -49,9 +49,9 @@ func StepState(c *core.Confirmation, step core.Step) messages.Message {
 }
 
 // Note is a step's or an undo's note, without the words that only repeat its state.
-func Note(note string) string {
+func Note(in *messages.Language, note string) string {
 	for _, repeated := range []messages.Message{messages.Done, messages.TakenOver} {
-		note = strings.TrimPrefix(note, repeated.String())
+		note = strings.TrimPrefix(note, in.Say(repeated))
 	}
 	return strings.TrimSpace(note)
 }

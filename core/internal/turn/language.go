@@ -1,27 +1,12 @@
 package turn
 
 import (
-	"cmp"
-
 	"github.com/countersign-bot/countersign/core/internal/approval"
 	"github.com/countersign-bot/countersign/internal/messages"
 )
 
-// choose gives the configured language or, with none, the first of the locales that the bot speaks.
-func (c *Call) choose(locales ...string) *messages.Language {
-	assistant := &c.Catalog.Assistant
-	if assistant.Language != "" {
-		locales = []string{assistant.Language}
-	}
-	var chosen *messages.Language
-	for _, locale := range locales {
-		chosen = cmp.Or(chosen, assistant.Languages.Named(locale))
-	}
-	return cmp.Or(chosen, assistant.Languages[0])
-}
-
 // Language is the caller's, as far as it is known before anything is loaded.
-func (c *Call) Language() *messages.Language { return c.choose(c.Locale) }
+func (c *Call) Language() *messages.Language { return c.Catalog.Assistant.Speaks(c.Locale) }
 
 // Language is the caller's. Otherwise it is the locale given, if any.
 func (t *Turn) Language(otherwise ...string) *messages.Language {
@@ -29,11 +14,13 @@ func (t *Turn) Language(otherwise ...string) *messages.Language {
 	if s := t.Session; s != nil && (s.ID == t.OwnSession || s.Party.User != "" && s.Party.Identity() == t.Caller.Identity()) {
 		written = s.Language
 	}
-	return t.choose(append([]string{written, t.Locale}, otherwise...)...)
+	return t.Catalog.Assistant.Speaks(append([]string{written, t.Locale}, otherwise...)...)
 }
 
 // LanguageOf is a card's, which is the same for all who read it.
-func (c *Call) LanguageOf(r approval.Record) *messages.Language { return c.choose(r.Origin.Language) }
+func (c *Call) LanguageOf(r approval.Record) *messages.Language {
+	return c.Catalog.Assistant.Speaks(r.Origin.Language)
+}
 
 // HearLanguage remembers the language that a message is plainly in.
 func (t *Turn) HearLanguage(message string) {

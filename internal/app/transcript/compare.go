@@ -122,6 +122,7 @@ func (p *player) compare(ctx context.Context, want expectation, result core.Resu
 		c.faults = append(c.faults, "the model was not asked for every reply under model")
 	}
 	c.text("status", want.Status, string(result.Status))
+	c.text("tool", want.Tool, result.Tool)
 	// A refusal passes only where it is expected.
 	if code := cmp.Or(result.Error, &core.Failure{}).Code; want.Error != "" || code != "" && want.Status != string(core.StatusFailed) {
 		c.add("error", cmp.Or(want.Error, "none"), cmp.Or(string(code), "none"))

@@ -35,16 +35,18 @@ type File struct {
 }
 
 type conversation struct {
-	Name  string     `yaml:"name"`
-	API   []apiReply `yaml:"api"`
-	Steps []step     `yaml:"steps"`
+	Name   string     `yaml:"name"`
+	Locale string     `yaml:"locale"`
+	API    []apiReply `yaml:"api"`
+	Steps  []step     `yaml:"steps"`
 }
 
 type step struct {
 	line int
-	// As and In hold for the following steps too.
-	As string `yaml:"as"`
-	In string `yaml:"in"`
+	// As, In and Locale hold for the following steps too.
+	As     string `yaml:"as"`
+	In     string `yaml:"in"`
+	Locale string `yaml:"locale"`
 
 	Say     *string `yaml:"say"`
 	Run     string  `yaml:"run"`
@@ -95,6 +97,7 @@ type modelReply struct {
 
 type expectation struct {
 	Status    string        `yaml:"status"`
+	Tool      string        `yaml:"tool"`
 	Error     string        `yaml:"error"`
 	Says      texts         `yaml:"says"`
 	NeverSays texts         `yaml:"never_says"`

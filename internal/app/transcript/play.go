@@ -82,7 +82,7 @@ func (s stopped) Now() time.Time { return *s.now }
 func (f *File) newPlayer(ctx context.Context, compiled *config.Catalog, c conversation) (*player, error) {
 	p := &player{
 		script: &script{catalog: app.Declared(compiled), replies: slices.Concat(f.API, c.API), sending: map[state.ConfirmationID]bool{}},
-		now:    f.Now, caller: core.Caller{Platform: hostPlatform, User: "you", Channel: "test"},
+		now:    f.Now, caller: core.Caller{Platform: hostPlatform, User: "you", Channel: "test", Locale: c.Locale},
 	}
 	store := &listener{Store: state.Unseal((*state.Sealed)(memory.New(memory.Options{Now: func() time.Time { return p.now }}))), script: p.script}
 	p.store = store
@@ -128,7 +128,7 @@ func (p *player) play(ctx context.Context, s step) []string {
 	} else if s.As != "" {
 		p.caller.Platform, p.caller.User = hostPlatform, s.As
 	}
-	p.caller.Channel = cmp.Or(s.In, p.caller.Channel)
+	p.caller.Channel, p.caller.Locale = cmp.Or(s.In, p.caller.Channel), cmp.Or(s.Locale, p.caller.Locale)
 	p.script.replies = append(p.script.replies, s.API...)
 	p.script.stepState = stepState{model: s.Model, explanation: s.Explanation}
 

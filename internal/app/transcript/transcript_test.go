@@ -147,3 +147,19 @@ func TestMistakesInTheFileAreNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestLocalesAndToolsAreCompared(t *testing.T) {
+	t.Parallel()
+	const conversations = `
+conversations:
+  - name: in two languages
+    locale: de
+    steps:
+      - {run: refund_order, expect: {tool: refund_order, says: braucht}}
+      - {as: kim, locale: en, run: list_orders, expect: {says: needs}}
+      - {as: lee, run: list_orders, expect: {says: needs, tool: get_order}}
+`
+	if _, report := play(t, read(t, "../../../configs/shop.yaml"), conversations); !strings.Contains(report, "t.yaml:8") || !strings.Contains(report, "tool: list_orders") || strings.Contains(report, "lacks") {
+		t.Error(report)
+	}
+}

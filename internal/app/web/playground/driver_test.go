@@ -159,6 +159,9 @@ func (d *driver) Messages() (all []adaptertest.Seen) {
 
 func seen(m message) adaptertest.Seen {
 	s := adaptertest.Seen{ID: m.ID, Channel: m.Channel, OnlyFor: m.onlyFor}
+	if m.file != nil {
+		s.FileName, s.File = m.File, string(m.file.Content)
+	}
 	for _, block := range m.Content.Blocks {
 		s.Text += block.Text() + "\n"
 	}

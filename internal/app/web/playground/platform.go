@@ -2,6 +2,7 @@ package playground
 
 import (
 	"context"
+	"crypto/rand"
 	"slices"
 
 	"github.com/countersign-bot/countersign/adapters"
@@ -59,6 +60,18 @@ func (p *platform) Resolve(_ context.Context, event adapters.Event) (adapters.Ev
 }
 
 func (p *platform) Post(_ context.Context, post adapters.Post) (string, error) {
+	p.room.add(p.messageOf(post))
+	return post.Key, nil
+}
+
+func (p *platform) Upload(_ context.Context, u adapters.Upload) error {
+	m := p.messageOf(adapters.Post{Key: rand.Text(), Place: u.Place, Audience: u.Audience, User: u.User, Interaction: u.Interaction})
+	m.File, m.file = u.File.Name, &u.File
+	p.room.add(m)
+	return nil
+}
+
+func (p *platform) messageOf(post adapters.Post) message {
 	m := message{ID: post.Key, Channel: post.Place.Channel, Content: post.Message, platform: p.name}
 	switch user, direct := directUser(post.Place.Channel); {
 	case direct:
@@ -79,8 +92,7 @@ func (p *platform) Post(_ context.Context, post adapters.Post) (string, error) {
 	if len(post.Message.Buttons) > 0 {
 		m.control = post.Message.Buttons[0].ID
 	}
-	p.room.add(m)
-	return m.ID, nil
+	return m
 }
 
 func (p *platform) Update(_ context.Context, ref adapters.Ref, content adapters.Message) error {

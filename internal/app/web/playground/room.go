@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/countersign-bot/countersign/adapters"
+	"github.com/countersign-bot/countersign/core"
 )
 
 // The oldest messages, acts and cards make way past these counts.
@@ -39,7 +40,10 @@ type message struct {
 	Trace string `json:"trace"`
 	// Card is the confirmation that it is about, if any. It is set in a view.
 	Card string `json:"card"`
+	// File names a download, which has no Content.
+	File string `json:"file,omitempty"`
 
+	file     *core.File
 	platform string
 	// onlyFor is the one user who can see it, if not all can.
 	onlyFor string

@@ -3,6 +3,7 @@ package playground
 import (
 	"embed"
 	"encoding/json"
+	"mime"
 	"net/http"
 	"strconv"
 	"strings"
@@ -43,6 +44,7 @@ func (s *site) handler() http.Handler {
 	mux.HandleFunc("GET "+root+"api/setting", func(w http.ResponseWriter, _ *http.Request) { answer(w, s.setting) })
 	mux.HandleFunc("GET "+root+"api/messages", s.serveMessages)
 	mux.HandleFunc("GET "+root+"api/trace/{act}", func(w http.ResponseWriter, r *http.Request) { answer(w, s.room.story(r.PathValue("act"))) })
+	mux.HandleFunc("GET "+root+"api/file/{message}", s.serveFile)
 	mux.HandleFunc("POST "+root+"api/act", s.serveAct)
 	return web.Guard(nil, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if token, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/"); !web.SameToken(token, s.token) {
@@ -70,6 +72,18 @@ func (s *site) serveMessages(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	answer(w, seen)
+}
+
+func (s *site) serveFile(w http.ResponseWriter, r *http.Request) {
+	viewer, _ := s.setting.person(r.FormValue("as"))
+	m, _ := s.room.find(r.PathValue("message"), viewer)
+	if m.file == nil {
+		http.Error(w, "There is no such file.", http.StatusNotFound)
+		return
+	}
+	w.Header().Set("Content-Type", m.file.MediaType)
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": m.File}))
+	_, _ = w.Write(m.file.Content) // The browser has gone.
 }
 
 func answer(w http.ResponseWriter, value any) {

@@ -44,6 +44,8 @@ type driver struct {
 
 func (d *driver) Stage() adaptertest.Stage { return d.stage }
 
+func (d *driver) SetLocale(user, locale string) { d.people[user].Speaking(locale) }
+
 func (d *driver) Say(user, channelID, text string) error {
 	if err := d.server.WaitConnected(d.ctx); err != nil {
 		return err
@@ -128,6 +130,9 @@ func (d *driver) Messages() []adaptertest.Seen {
 		seen := adaptertest.Seen{
 			ID: id, Channel: cmp.Or(in.parent, in).id, OnlyFor: m.OnlyFor, Text: m.Text,
 			Buttons: m.Buttons(), Options: m.Options(), Live: slices.Concat(m.Links, m.live),
+		}
+		if m.File != nil {
+			seen.FileName, seen.File = m.File.Name, string(m.File.Content)
 		}
 		if in.with != nil {
 			seen.OnlyFor = in.with.id

@@ -11,10 +11,11 @@ const (
 	ViewChannel   int64 = 1 << 10
 	SendMessages  int64 = 1 << 11
 	EmbedLinks    int64 = 1 << 14
+	AttachFiles   int64 = 1 << 15
 	ReadHistory   int64 = 1 << 16
 	SendInThreads int64 = 1 << 38
 
-	botPermissions = ViewChannel | SendMessages | EmbedLinks | ReadHistory | SendInThreads
+	botPermissions = ViewChannel | SendMessages | EmbedLinks | AttachFiles | ReadHistory | SendInThreads
 )
 
 const (

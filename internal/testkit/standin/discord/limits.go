@@ -54,7 +54,7 @@ func distinct(what string) func(string) *refusal {
 
 func checkMessage(m Message) *refusal {
 	switch {
-	case strings.TrimSpace(m.Content) == "" && len(m.Embeds) == 0 && len(m.Rows) == 0:
+	case strings.TrimSpace(m.Content) == "" && len(m.Embeds) == 0 && len(m.Rows) == 0 && m.File == nil:
 		return &refusal{status: 400, Code: 50006, Message: "Cannot send an empty message", violation: true}
 	case m.Flags&^(flagSuppressEmbeds|flagEphemeral|flagSilent) != 0:
 		return invalid("flags %d cannot be set", m.Flags)

@@ -31,6 +31,7 @@ type Message struct {
 	Content string
 	Embeds  []Embed
 	Rows    []Component
+	File    *File
 	Flags   int
 	// Text is what a reader sees of the content and embeds, with markup applied.
 	Text string

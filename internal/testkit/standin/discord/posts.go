@@ -25,6 +25,8 @@ type draft struct {
 		MessageID       string `json:"message_id"`
 		FailIfNotExists *bool  `json:"fail_if_not_exists"`
 	} `json:"message_reference"`
+
+	file *File
 }
 
 var (
@@ -69,6 +71,9 @@ func (c *channel) refusePost(d draft) *refusal {
 	}
 	if d.Embeds != nil && len(*d.Embeds) > 0 {
 		needs |= EmbedLinks
+	}
+	if d.file != nil {
+		needs |= AttachFiles
 	}
 	switch {
 	case !c.allows(needs):
@@ -147,6 +152,7 @@ func (s *Server) apply(d draft, m *Message) *refusal {
 	next := *m
 	next.Content = *cmp.Or(d.Content, &m.Content)
 	next.Embeds = *cmp.Or(d.Embeds, &m.Embeds)
+	next.File = cmp.Or(d.file, m.File)
 	next.Rows = *cmp.Or(d.Components, &m.Rows)
 	// Whether a message is ephemeral is settled when it is made.
 	next.Flags = *cmp.Or(d.Flags, &m.Flags)&^(flagLoading|flagEphemeral) | m.Flags&flagEphemeral

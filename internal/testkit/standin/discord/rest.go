@@ -42,6 +42,7 @@ type handler func(call) (any, *refusal)
 type call struct {
 	*http.Request
 	body []byte
+	file *File
 }
 
 type refusal struct {
@@ -57,7 +58,10 @@ func invalid(format string, args ...any) *refusal {
 }
 
 func (c call) decode(into any) *refusal {
-	if !strings.HasPrefix(c.Header.Get("Content-Type"), "application/json") {
+	if d, ok := into.(*draft); ok {
+		d.file = c.file
+	}
+	if c.file == nil && !strings.HasPrefix(c.Header.Get("Content-Type"), "application/json") {
 		return invalid("the content type is not JSON")
 	}
 	if err := json.Unmarshal(c.body, into); err != nil {
@@ -113,10 +117,13 @@ func (s *Server) endpoint(route string, handle handler) http.HandlerFunc {
 			return
 		}
 		run := handle
-		if err := s.options.OpenAPI.check(route, body); err != nil {
+		c, malformed := readCall(r, body)
+		if malformed != nil {
+			run = func(call) (any, *refusal) { return nil, invalid("%v", malformed) }
+		} else if err := s.options.OpenAPI.check(route, c.body); err != nil {
 			run = func(call) (any, *refusal) { return nil, invalid("by the OpenAPI document: %v", err) }
 		}
-		fault, status, answer := s.answer(route, run, call{r, body})
+		fault, status, answer := s.answer(route, run, c)
 		if fault != nil {
 			fault.write(w)
 			return

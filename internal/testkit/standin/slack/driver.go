@@ -38,6 +38,8 @@ func (s *Server) Driver(platform adapters.Platform) adaptertest.Driver {
 
 func (d *driver) Stage() adaptertest.Stage { return d.stage }
 
+func (d *driver) SetLocale(user, locale string) { d.server.Person(user).Speaking(locale) }
+
 func (d *driver) Say(user, channel, text string) error {
 	if channel == "" {
 		return d.said(d.server.Person(user).Tell(text))
@@ -116,10 +118,14 @@ func (d *driver) Messages() []adaptertest.Seen {
 	var all []adaptertest.Seen
 	for _, m := range posts {
 		d.seen[m.TS] = m
-		all = append(all, adaptertest.Seen{
+		seen := adaptertest.Seen{
 			ID: m.TS, Channel: m.Channel, OnlyFor: cmp.Or(m.OnlyFor, owners[m.Channel]),
 			Text: m.Content(), Buttons: m.Buttons(), Options: m.Options(), Live: m.Live,
-		})
+		}
+		if m.File != nil {
+			seen.FileName, seen.File = m.File.Name, string(m.File.Content)
+		}
+		all = append(all, seen)
 	}
 	return all
 }

@@ -51,6 +51,7 @@ type Message struct {
 	OnlyFor string
 	// Text is in Slack's markup. Beside blocks, it is what a notification shows.
 	Text    string
+	File    *File
 	Edits   int
 	Deleted bool
 

@@ -75,6 +75,7 @@ type Server struct {
 	triggers      map[string]*trigger
 	hooks         map[string]*hook
 	views         map[string]*Person
+	uploads       map[string]*upload
 
 	tickets   map[string]bool
 	sockets   []*socket
@@ -117,6 +118,7 @@ func Start(options Options) *Server {
 		triggers:      map[string]*trigger{},
 		hooks:         map[string]*hook{},
 		views:         map[string]*Person{},
+		uploads:       map[string]*upload{},
 		tickets:       map[string]bool{},
 		inFlight:      map[string]*attempt{},
 		faults:        map[string][]*Fault{},
@@ -127,6 +129,7 @@ func Start(options Options) *Server {
 	routes := http.NewServeMux()
 	routes.HandleFunc("/api/{method}", s.serveAPI)
 	routes.HandleFunc("POST /hooks/{hook}", s.serveHook)
+	routes.HandleFunc("POST /upload/{file}", s.serveUpload)
 	routes.HandleFunc("GET /socket/{ticket}", s.serveSocket)
 	s.http = httptest.NewServer(routes)
 	s.workers.Go(s.dispatch)

@@ -11,7 +11,7 @@ import (
 )
 
 var knownScopes = []string{
-	"app_mentions:read", "channels:history", "channels:read", "chat:write", "commands", "groups:history", "groups:read",
+	"app_mentions:read", "channels:history", "channels:read", "chat:write", "commands", "files:write", "groups:history", "groups:read",
 	"im:history", "im:write", "mpim:history", "usergroups:read", "users:read", "users:read.email",
 }
 
@@ -44,6 +44,9 @@ var methods = map[string]method{
 	"views.open":            {"", (*Server).openView},
 	"views.publish":         {"", (*Server).publishView},
 	"views.update":          {"", (*Server).updateView},
+
+	"files.completeUploadExternal": {"files:write", (*Server).completeUpload},
+	"files.getUploadURLExternal":   {"files:write", (*Server).beginUpload},
 }
 
 func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {

@@ -14,3 +14,4 @@ export const getTrace = (act) => call(`trace/${act}`);
 export const getMessages = (as, after, signal) => call(`messages?${new URLSearchParams({ as, after })}`, { signal });
 export const act = (action) =>
   call("act", { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(action) });
+export const fileAddress = (message, as) => `api/file/${message}?${new URLSearchParams({ as })}`;

@@ -1,3 +1,4 @@
+import { fileAddress } from "./api.js";
 import { directionOf, mainDirectionOf, pre, sentence, whole } from "./bidi.js";
 import { avatar, el, timeOf } from "./dom.js";
 
@@ -82,6 +83,9 @@ function controlsOf({ Menu: menu, Buttons: buttons }, press, ticks) {
   ];
 }
 
+const fileBody = ({ id, file }, reader) =>
+  el("div.body", {}, el("div", {}, el("a.file", { href: fileAddress(id, reader.id), download: file }, whole(file))));
+
 /** Returns the children of a message's element. The author is undefined for the bot. */
 export function messageParts(message, author, { botName, reader, press, showTrace, ticks }) {
   return [
@@ -92,6 +96,6 @@ export function messageParts(message, author, { botName, reader, press, showTrac
       el("time", { datetime: message.at }, clock.format(new Date(message.at))),
       message.private && el("span.only-you", {}, "Only ", whole(reader.name), " can see this"),
       message.trace && el("button.show-trace", { "data-key": "trace", click: showTrace }, "Trace")),
-    author ? spokenBody(message.content) : botsBody(message.content, press, ticks),
+    author ? spokenBody(message.content) : message.file ? fileBody(message, reader) : botsBody(message.content, press, ticks),
   ];
 }
