@@ -233,3 +233,19 @@ func TestThePublicURLIsChecked(t *testing.T) {
 	dana.invoke("whoami", `{}`).fails(core.CodeNotConnected).says("your own token")
 	dana.must(dana.Connect(t.Context(), core.CredentialRequest{Caller: dana.caller, API: "wiki", Token: p.grant("dana")})).says("dana").is(core.StatusCompleted)
 }
+
+func TestATokenWithNoStatedLifeCostsNoApproval(t *testing.T) {
+	t.Parallel()
+	f, p := signInFixture(t)
+	p.set(func(p *provider) { p.life = 0 })
+	dana := f.user("dana")
+	newBrowser(t).signIn(dana.link(), "dana")
+	dana.approve(dana.invoke("archive", `{}`).card()).is(core.StatusCompleted)
+	card := dana.invoke("publish", `{}`).card()
+	f.wait(11 * time.Minute)
+	p.set(func(p *provider) {
+		maps.DeleteFunc(p.valid, func(token string, _ bool) bool { return strings.HasPrefix(token, "access") })
+	})
+	f.user("lee").approve(card).is(core.StatusCompleted)
+	p.want(t, 1, "/archive by dana", "/publish by dana")
+}

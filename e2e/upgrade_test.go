@@ -58,7 +58,7 @@ func startUpgrade(t *testing.T, env ...string) *upgrade {
 	u := &upgrade{T: t, url: pgtest.URL(t)}
 	shop := httptest.NewServer(u)
 	t.Cleanup(shop.Close)
-	u.env = append([]string{"DATABASE_URL="+u.url, "SHOP_URL="+shop.URL, "BOT_CREDENTIAL_KEYS=cmVjb3JkZWQtZGF0YWJhc2VzLW9ubHktMzItYnl0ZXM="}, env...)
+	u.env = append([]string{"DATABASE_URL=" + u.url, "SHOP_URL=" + shop.URL, "BOT_CREDENTIAL_KEYS=cmVjb3JkZWQtZGF0YWJhc2VzLW9ubHktMzItYnl0ZXM="}, env...)
 	b := &bot{t: t, address: freeAddress(t), log: must(os.Create(filepath.Join(t.TempDir(), "log")))(t)}
 	b.process = botCommand(t, u.env, "run", "-c", configBeforeUpgrade, "--http", b.address)
 	b.process.Path, b.process.Stdout, b.process.Stderr = binary, b.log, b.log

@@ -32,7 +32,12 @@ func (c *compiler) headerSecret(f fields) string {
 	if !f.has("env") && !f.has("file") {
 		f.lacks("env or file")
 	}
-	return c.secretOf(f, "env", "file")
+	secret := c.secretOf(f, "env", "file")
+	// An API that repeats "Token abc" leaves out the scheme.
+	if words := strings.Fields(secret); len(words) == 2 && secret != unsetSecret {
+		c.keep(words[1])
+	}
+	return secret
 }
 
 func (c *compiler) headerText(p pair) string {

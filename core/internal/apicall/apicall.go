@@ -148,12 +148,13 @@ func (c *Client) Read(ctx context.Context, purpose Purpose, owner state.Party, t
 // Resolve steps an operation until it needs a person, making its lookups for owner on the way.
 func (c *Client) Resolve(ctx context.Context, owner state.Party, facts *session.Facts, tool *catalog.Tool, op *flow.Operation, world flow.World) (flow.Step, error) {
 	world.Fact = facts.Find
+	var warning messages.Message
 	for {
 		next, step := flow.Next(tool, *op, world)
 		lookup, wanted := step.(flow.LookUp)
 		if !wanted {
 			*op = next
-			return step, nil
+			return checked(tool, step, warning), nil
 		}
 		answer, err := c.Read(ctx, Lookup, owner, lookup.Need.Tool, lookup.Values, lookup.Request)
 		if refused, ok := refusal.As(err); ok && refused.Code == refusal.APIError {
@@ -162,8 +163,38 @@ func (c *Client) Resolve(ctx context.Context, owner state.Party, facts *session.
 		if err != nil {
 			return nil, err
 		}
-		facts.Learn(lookup.Key, lookup.Need.Tool, lookup.Values, answer, lookup.Need.TTL)
+		ttl := lookup.Need.TTL
+		// A refusal is not kept, or asking again would find the same nothing, without its words.
+		if answer.Warning.Mentions(messages.LooksRefused) {
+			if ttl, warning = 0, answer.Warning; flow.Private(lookup.Need.Tool) {
+				warning = messages.APISilent(messages.LooksRefused)
+			}
+		}
+		facts.Learn(lookup.Key, lookup.Need.Tool, lookup.Values, answer, ttl)
 	}
+}
+
+// checked adds to a stop the warning that a lookup drew. It stops a write that rests on a garbled record, whichever
+// field that is in: an expression such as toBase64 could hide the mark from a check of the request.
+func checked(tool *catalog.Tool, step flow.Step, warning messages.Message) flow.Step {
+	switch step := step.(type) {
+	case flow.Stop:
+		step.Message = messages.Sentences(step.Message, warning)
+		return step
+	case flow.Ready:
+		env := &step.Values.Real
+		if tool.Effect != catalog.Read && (request.Garbled(env.Needs) || request.Garbled(env.Args)) {
+			return flow.Stop{Reason: flow.Broken, Message: messages.AnswerNotText}
+		}
+		if warning.IsZero() || tool.Request.API == nil {
+			break
+		}
+		// A field that a refusal lacks is missed only once the request is made.
+		if _, err := request.Prepare(tool, env); err != nil && flow.ProblemOf(err).Field == "" {
+			return flow.Stop{Reason: flow.Broken, Message: messages.Sentences(flow.ProblemOf(err).Message, warning)}
+		}
+	}
+	return step
 }
 
 // Refusal is how a person hears of an answer that is not usable.
@@ -175,5 +206,5 @@ func Refusal(api *catalog.API, answer request.Result) *refusal.Error {
 		return refusal.New(refusal.Unavailable, answer.Problem)
 	}
 	gone := answer.Status == http.StatusNotFound || answer.Status == http.StatusGone
-	return &refusal.Error{Code: refusal.APIError, Message: answer.Problem, RecordGone: gone}
+	return &refusal.Error{Code: refusal.APIError, Message: messages.Sentences(answer.Problem, answer.Warning), RecordGone: gone}
 }

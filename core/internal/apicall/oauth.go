@@ -21,6 +21,9 @@ const CallbackPath = "/oauth/callback"
 // renewEarly keeps a token from expiring on its way to the API.
 const renewEarly = time.Minute
 
+// trustedFor is how long a token with no stated lifetime is used. It may lapse, and a write that met a 401 would cost its approval.
+const trustedFor = 10 * time.Minute
+
 // errEnded means that only signing in again will give a token.
 var errEnded = errors.New("the sign-in is no longer good")
 
@@ -87,6 +90,8 @@ func (t Tokens) credentialOf(token *oauth2.Token, inBody bool, asked time.Time) 
 	if !token.Expiry.IsZero() {
 		life := token.Expiry.Sub(t.Clock.Now())
 		c.ExpiresAt, c.RenewAt = asked.Add(life), asked.Add(life-min(renewEarly, life/2))
+	} else if c.Refresh != "" {
+		c.RenewAt = asked.Add(trustedFor)
 	}
 	c.Access, err = tidy(token.AccessToken)
 	return c, err

@@ -40,7 +40,7 @@ func (c *Client) renew(ctx context.Context, owner state.Party, api *catalog.API,
 			return c.useLease(ctx, owner, api, held, now, usable)
 		case held.Access != first:
 			return c.noteRenewed(api, held.Access), nil
-		case usable && (now.Before(held.RenewAt) || leased || held.Refresh == ""):
+		case usable && (now.Before(held.RenewAt) || leased && !held.ExpiresAt.IsZero() || held.Refresh == ""):
 			return held.Access, nil
 		case held.Refresh == "":
 			return "", errEnded

@@ -52,7 +52,7 @@ func tidy(token string) (string, error) {
 type credential struct {
 	Access  string `json:"access"`
 	Refresh string `json:"refresh,omitempty"`
-	// RenewAt and ExpiresAt are on the store's clock, and zero where the provider gave no lifetime.
+	// RenewAt and ExpiresAt are on the store's clock. ExpiresAt is zero where the provider gave no lifetime.
 	RenewAt   time.Time `json:"renew_at,omitzero"`
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 	// InBody means that the provider takes the client's secret in the body, and not in a header.

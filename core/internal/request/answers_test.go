@@ -2,6 +2,8 @@ package request
 
 import (
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -20,6 +22,9 @@ func TestA2xxThatLooksLikeARefusalDrawsAWarning(t *testing.T) {
 		{"", `{"ok":true,"errors":[],"error":null,"active":false,"job":{"ok":false}}`, ""},
 		{"", `{"ok":[],"success":{},"errors":3}`, ""},
 		{"", `[{"ok":false}]`, ""},
+		{"response: {format: empty}", `{"ok":false,"error":"locked"}`, warning + ": locked"},
+		{"response: {format: text}", `{"errors":["locked"]}`, warning + ": locked"},
+		{"response: {format: empty}", `ok`, ""},
 	} {
 		api := serve(t, page(c[1]))
 		result := api.send(t, retryAll, keyedWrite+c[0])
@@ -63,25 +68,27 @@ func TestCharsets(t *testing.T) {
 		{"", "\"\uFFFD\"", "\uFFFD"},
 		{"", `"\ud83d\uDE00 \\ud83d"`, `😀 \ud83d`},
 
-		{"", "\"K\xf6ln\"", ""},
-		{"; charset=utf-8", "\"K\xf6ln\"", ""},
-		{"; charset=us-ascii", "\"K\xf6ln\"", ""},
-		{"; charset=unheard-of", "\"K\xf6ln\"", ""},
-		{"; charset=Shift_JIS", "\"\x95\"", ""},
-		{"", `"\ud83d!"`, ""},
-		{"", `"\uDE00"`, ""},
+		{"; charset=IBM850", "\"K\x94ln\"", "Köln"},
+
+		{"", "\"K\xf6ln\"", "K" + notText + "ln"},
+		{"; charset=utf-8", "\"K\xf6ln\"", "K" + notText + "ln"},
+		{"; charset=us-ascii", "\"K\xf6ln\"", "K" + notText + "ln"},
+		{"; charset=unheard-of", "\"K\xf6ln\"", "K" + notText + "ln"},
+		{"; charset=EUC-KR", "\"\xff!\"", notText + "!"},
+		{"", `"\ud83d!"`, notText + "!"},
+		{"", `"\uDE00\ud83d\ud83d\uDE00"`, notText + notText + "😀"},
 	} {
 		result := serve(t, reply(200, c[1], "Content-Type", "application/json"+c[0])).send(t, "", read)
 		equal(t, c[0]+c[1], jsonvalue.Text(result.Body), c[2])
-		if c[2] == "" {
-			wantProblem(t, result, "not valid text")
-		}
+		wantProblem(t, result, "")
 	}
+	judged := serve(t, reply(200, "{\"ok\":false,\"detail\":\"K\xf6ln\"}")).send(t, "", write+"response: {failed_when: '${{ !body.ok }}'}")
+	equal(t, "a refusal with an invalid byte", judged.Outcome, Refused)
 	const latin = "text/plain; charset=latin1"
 	text := serve(t, reply(200, "K\xf6ln", "Content-Type", latin, "X-City", "K\xf6ln")).send(t, "", read+"response: {format: text}")
 	equal(t, "text and header", jsonvalue.Text(text.Body)+text.Headers["x-city"], "KölnKöln")
 	wantProblem(t, serve(t, reply(400, "{\"detail\":\"K\xf6ln\"}", "Content-Type", latin)).send(t, "", write), ": Köln")
-	wantProblem(t, serve(t, reply(400, "{\"detail\":\"K\xf6ln\"}")).send(t, "", write), ": K\uFFFDln")
+	wantProblem(t, serve(t, reply(400, "{\"detail\":\"K\xf6ln\"}")).send(t, "", write), ": K"+notText+"ln")
 }
 
 func TestARefusalAfterAGoodPage(t *testing.T) {
@@ -137,4 +144,21 @@ func TestARequestsOwnTimeout(t *testing.T) {
 	c := compile(t, serve(t, hang).URL, "timeout: 1h", "request: {api: shop, method: POST, path: /o, timeout: 1s}")
 	equal(t, "budget", Budget(c.Tools[0]).String(), "1s")
 	wantProblem(t, newClient(t, c).Send(t.Context(), newCall(t, c, "{}")), "in time")
+}
+
+func TestASecretHeaderIsRedactedWithoutItsScheme(t *testing.T) {
+	t.Parallel()
+	file := filepath.Join(t.TempDir(), "key")
+	if err := os.WriteFile(file, []byte("Token a1b2c3d4e5\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	result := serve(t, reply(403, `{"detail":"a1b2c3d4e5 has expired"}`)).send(t, "headers: {Authorization: {file: "+file+"}}", write)
+	wantProblem(t, result, ": [redacted] has expired")
+}
+
+func TestALinkWithASpaceIsFollowed(t *testing.T) {
+	t.Parallel()
+	api := serve(t, page(`{"items":[1],"next":"?q=a b%2Fc"}`), page(`{"items":[2]}`))
+	wantProblem(t, api.send(t, "", read+"paginate: {type: url, url: '${{ body.next }}'}"), "")
+	equal(t, "query", api.requests()[len(api.requests())-1].URL.RawQuery, "q=a%20b%2Fc")
 }

@@ -56,6 +56,9 @@ func (p Prepared) Fill(f expr.Filler) (filled Prepared, secrets []string, err er
 		if err != nil {
 			return p, nil, err
 		}
+		if Garbled(value) {
+			return p, nil, &expr.Error{Message: messages.AnswerNotText}
+		}
 		if values[name] = value; secret {
 			secrets = append(secrets, jsonvalue.Text(value))
 		}

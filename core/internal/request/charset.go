@@ -2,34 +2,55 @@ package request
 
 import (
 	"bytes"
-	"errors"
 	"mime"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/ianaindex"
 	"golang.org/x/text/encoding/unicode"
 )
 
-var errNotText = errors.New("the answer is not valid in its charset")
+// notText stands in an answer for bytes that are not valid text. A plain U+FFFD could be the API's own data, while
+// this can be told apart wherever the value goes: a fact, a plan's blank or a model's call. No write may hold it.
+const (
+	notText     = "⟨" + replacement + "⟩"
+	replacement = string(utf8.RuneError)
+)
 
-// toUTF8 decodes an answer. Bytes that are not valid become U+FFFD, which must
-// never be written back as if it were the API's data, so they come with errNotText.
+// toUTF8 decodes an answer.
 func toUTF8(data []byte, contentType string) ([]byte, error) {
-	const replacement = string(utf8.RuneError)
-	charset := charsetOf(data, contentType)
-	valid := utf8.Valid(data)
-	if charset != unicode.UTF8 || !valid {
+	if charset := charsetOf(data, contentType); charset != unicode.UTF8 {
 		decoded, err := charset.NewDecoder().Bytes(data)
-		data, valid = decoded, err == nil && !bytes.Contains(decoded, []byte(replacement))
+		if err != nil {
+			return nil, err
+		}
+		data = bytes.ReplaceAll(decoded, []byte(replacement), []byte(notText))
+	} else if !utf8.Valid(data) {
+		data = bytes.ToValidUTF8(data, []byte(notText))
 	}
-	if data = bytes.TrimPrefix(data, []byte("\uFEFF")); !valid {
-		return data, errNotText
+	return bytes.TrimPrefix(data, []byte("\uFEFF")), nil
+}
+
+// Garbled reports whether a free-form value holds a part of an answer that was not valid text.
+func Garbled(value any) bool {
+	switch value := value.(type) {
+	case string:
+		return strings.Contains(value, notText)
+	case []any:
+		return slices.ContainsFunc(value, Garbled)
+	case map[string]any:
+		for name, field := range value {
+			if strings.Contains(name, notText) || Garbled(field) {
+				return true
+			}
+		}
 	}
-	return data, nil
+	return false
 }
 
 // charsetOf goes by a byte order mark, and then by the header. Without a known charset, it is UTF-8.
@@ -42,7 +63,13 @@ func charsetOf(data []byte, contentType string) encoding.Encoding {
 		}
 	}
 	// The index takes ASCII for Windows-1252, in which no byte would be invalid.
-	if charset, err := htmlindex.Get(label); err == nil && !strings.HasSuffix(strings.ToLower(label), "ascii") {
+	if strings.HasSuffix(strings.ToLower(label), "ascii") {
+		return unicode.UTF8
+	}
+	if charset, err := htmlindex.Get(label); err == nil {
+		return charset
+	}
+	if charset, _ := ianaindex.IANA.Encoding(label); charset != nil { // Browsers do not know code pages such as IBM850.
 		return charset
 	}
 	return unicode.UTF8
@@ -50,20 +77,20 @@ func charsetOf(data []byte, contentType string) encoding.Encoding {
 
 var byteOrderMarks = map[string]string{"\uFEFF": "utf-8", "\xFE\xFF": "utf-16be", "\xFF\xFE": "utf-16le"}
 
-// jsonEscape matches a pair of surrogates, a lone one as its group, or any other escape.
-var jsonEscape = regexp.MustCompile(`(?i)\\(?:ud[89ab]..\\ud[c-f]|(ud[89a-f])|.)`)
+// jsonEscape matches a pair of surrogates, a lone one, or any other escape.
+var jsonEscape = regexp.MustCompile(`(?i)\\(?:ud[89ab]..\\ud[c-f]|ud[89a-f][0-9a-f]{2}|.)`)
 
-// hasLoneSurrogate finds half of a character in JSON, which encoding/json would replace in silence.
-func hasLoneSurrogate(data []byte) bool {
+// markLoneSurrogates finds halves of characters in JSON, which encoding/json would replace in silence.
+func markLoneSurrogates(data []byte) []byte {
 	if !bytes.Contains(data, []byte(`\ud`)) && !bytes.Contains(data, []byte(`\uD`)) {
-		return false
+		return data
 	}
-	for _, match := range jsonEscape.FindAllSubmatchIndex(data, -1) {
-		if match[2] >= 0 {
-			return true
+	return jsonEscape.ReplaceAllFunc(data, func(found []byte) []byte {
+		if len(found) == len(`\ud800`) {
+			return []byte(notText)
 		}
-	}
-	return false
+		return found
+	})
 }
 
 // headerToUTF8 takes what is not UTF-8 for ISO-8859-1, which HTTP's headers used to be in.

@@ -188,6 +188,8 @@ func (p *pager) follow(link string) (bool, error) {
 	if err != nil {
 		return false, errors.New("the link is not a valid address")
 	}
+	// net/url escapes a space in the path, but one in the query would break the request's line.
+	next.RawQuery = strings.ReplaceAll(next.RawQuery, " ", "%20")
 	p.address = next
 	return true, checkOrigin(next, p.api.API)
 }

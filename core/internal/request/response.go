@@ -74,8 +74,10 @@ func (s *sender) success(data []byte, readErr error) answer {
 		if failed {
 			return s.failure(Refused, s.withMessage(messages.APIRefused, a.Body), errors.New("failed_when holds"))
 		}
-	} else {
+	} else if declared.Format == catalog.JSON {
 		a.Warning = s.warning(a.Body)
+	} else if unasked, err := decode(data, catalog.JSON); err == nil { // A refusal need not come in the result's format.
+		a.Warning = s.warning(s.withoutSecrets(unasked, data))
 	}
 	if declared.Schema != nil {
 		if problems := declared.Schema.Check(body); len(problems) > 0 {
@@ -94,8 +96,6 @@ func (s *sender) usableBody(data []byte, readErr error) (any, answer) {
 		return nil, answer{Result: Result{Outcome: Done}}
 	case errors.Is(readErr, errTooLarge):
 		return nil, s.failure(Done, messages.AnswerTooLarge(byteSize(s.api.MaxResponse)), readErr)
-	case errors.Is(readErr, errNotText), format == catalog.JSON && hasLoneSurrogate(data):
-		return nil, s.failure(Done, messages.AnswerNotText, errNotText)
 	case readErr != nil:
 		cut := s.failure(Done, messages.AnswerCutOff, readErr)
 		cut.temporary = !s.write
@@ -115,7 +115,7 @@ func decode(data []byte, format catalog.BodyFormat) (body any, err error) {
 	case format == catalog.Text:
 		return string(data), nil
 	}
-	if err = jsonvalue.Unmarshal(data, &body); err != nil {
+	if err = jsonvalue.Unmarshal(markLoneSurrogates(data), &body); err != nil {
 		return nil, err
 	}
 	return body, nil

@@ -83,7 +83,7 @@ func checkAPI(ctx context.Context, api *catalog.API, publicOnly bool) Finding {
 
 func unreachable(api *catalog.API, address string, err error) Finding {
 	advice := cmp.Or(handshake.Fault(err, api.ClientCertificate != nil).String(), "Check its address, that it is up, and that this machine may reach it.")
-	return Finding{Subject: api.Name + ": " + address, Problem: err.Error(), Advice: advice}
+	return Finding{Subject: api.Name + ": " + redact.Text(address, api.PathSecrets), Problem: err.Error(), Advice: advice}
 }
 
 // connect goes as far as the TLS handshake, since any request might have an effect. It returns the host that it reached.

@@ -52,3 +52,17 @@ func TestAPIsAreCheckedAsFarAsAToken(t *testing.T) {
 		})
 	}
 }
+
+func TestAKeyInAnAddressIsNotPrinted(t *testing.T) {
+	t.Parallel()
+	closed := httptest.NewServer(http.NotFoundHandler())
+	closed.Close()
+	source := "version: 1\napis:\n  chat:\n    base_url: " + closed.URL + "/bot${{ env.KEY }}\ntools:\n  ping: {description: Ping., request: {api: chat, method: GET, path: /ping}}"
+	compiled, err := config.Parse("bot.yaml", []byte(source), config.Options{LookupEnv: func(string) (string, bool) { return "a1b2c3d4e5", true }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if found := checkAPIs(t.Context(), compiled)[0]; found.Problem == "" || strings.Contains(fmt.Sprint(found), "a1b2c3d4e5") {
+		t.Errorf("%+v", found)
+	}
+}
