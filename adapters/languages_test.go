@@ -17,10 +17,10 @@ import (
 
 var german = messages.BuiltIn().Named("de")
 
-func (r *rig) inGerman(kind EventKind, channel, text string) Ack {
+func (r *rig) inGerman(kind EventKind, channel, text string) {
 	e := event(kind, "ada", channel, text)
 	e.From.Locale = "de-AT"
-	return r.receive(e)
+	r.receive(e)
 }
 
 func TestWhatTheHubSaysByItselfIsInTheSendersLanguage(t *testing.T) {
