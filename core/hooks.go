@@ -85,6 +85,8 @@ type APICall struct {
 	// empty if the request held a masked value, or its result is for the requester alone.
 	Answer   string
 	Duration time.Duration
+	// Awaited marks, in a call's own trace, a step that [Hooks.Background] has been given too.
+	Awaited bool
 }
 
 // report ends a call's span and log, and gives the host its trace.
@@ -136,6 +138,7 @@ func apiCallOf(call trace.APICall) APICall {
 	return APICall{
 		Purpose: call.Purpose, Tool: call.Tool.Name, API: call.Tool.Request.API.Name, Request: requestOf(call.Request),
 		Outcome: string(call.Outcome), HTTPStatus: call.HTTPStatus, Problem: call.Problem.String(), Answer: jsonvalue.Text(call.Refusal), Duration: call.Duration,
+		Awaited: call.Background,
 	}
 }
 

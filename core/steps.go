@@ -122,7 +122,10 @@ func (in *invocation) awaitSteps(ctx context.Context, first receipt, made <-chan
 		defer cancel()
 		select {
 		case calls := <-made:
-			in.Trace.APICalls = append(in.Trace.APICalls, calls...)
+			for _, call := range calls {
+				call.Background = true
+				in.Trace.APICalls = append(in.Trace.APICalls, call)
+			}
 		case <-waiting.Done():
 		}
 	}

@@ -38,11 +38,11 @@ func (r answered) list(hidden []string) present.List {
 }
 
 // unread is for the end of the list.
-func (r answered) unread() (note messages.Message) {
+func (r answered) unread() messages.Message {
 	if r.answer.More {
 		return messages.MorePagesUnread
 	}
-	return note
+	return r.answer.Warning
 }
 
 // keepList lets a read's person go on with its list. A program that got all of a short one has its data, and is spared the commit.

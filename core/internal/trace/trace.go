@@ -63,6 +63,8 @@ type APICall struct {
 	Problem    messages.Message
 	Refusal    any
 	Duration   time.Duration
+	// Background means that a trace of background work has the call too.
+	Background bool
 }
 
 // New starts the record of a call.
@@ -112,7 +114,7 @@ func (r *Recorder) API(ctx context.Context, purpose string, tool *catalog.Tool, 
 	if tool.Response.OnlyRequester && answer.Status != 0 && !problem.IsZero() {
 		problem, refusal = messages.AnsweredWithStatus(answer.Status), nil
 	}
-	r.APICalls = append(r.APICalls, APICall{purpose, tool, shown, answer.Outcome, answer.Status, problem, refusal, clock.Since(r.clock, started)})
+	r.APICalls = append(r.APICalls, APICall{purpose, tool, shown, answer.Outcome, answer.Status, problem, refusal, clock.Since(r.clock, started), false})
 	return answer
 }
 

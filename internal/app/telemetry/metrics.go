@@ -63,7 +63,14 @@ func (m *metrics) countTurn(trace core.Trace) {
 		m.tokens.WithLabelValues(call.Purpose, "input").Add(float64(max(0, call.Response.Usage.Input)))
 		m.tokens.WithLabelValues(call.Purpose, "output").Add(float64(max(0, call.Response.Usage.Output)))
 	}
+	m.countAPICalls(trace)
+}
+
+func (m *metrics) countAPICalls(trace core.Trace) {
 	for _, call := range trace.APICalls {
+		if call.Awaited {
+			continue
+		}
 		m.apiCalls.WithLabelValues(call.API, call.Purpose, call.Outcome).Inc()
 		m.apiSeconds.WithLabelValues(call.API, call.Purpose).Observe(call.Duration.Seconds())
 	}

@@ -30,7 +30,9 @@ func New(ctx context.Context, version string) (*Telemetry, error) {
 }
 
 // Hooks are what the engine must be given.
-func (t *Telemetry) Hooks() core.Hooks { return core.Hooks{Turn: t.turn, Changed: t.changed} }
+func (t *Telemetry) Hooks() core.Hooks {
+	return core.Hooks{Turn: t.turn, Changed: t.changed, Background: t.background}
+}
 
 // Metrics serves /metrics.
 func (t *Telemetry) Metrics() http.Handler {
@@ -38,6 +40,8 @@ func (t *Telemetry) Metrics() http.Handler {
 }
 
 func (t *Telemetry) turn(_ context.Context, trace core.Trace) { t.metrics.countTurn(trace) }
+
+func (t *Telemetry) background(_ context.Context, trace core.Trace) { t.metrics.countAPICalls(trace) }
 
 func (t *Telemetry) changed(_ context.Context, c core.Confirmation) {
 	t.metrics.confirmations.WithLabelValues(string(c.State)).Inc()
