@@ -1,6 +1,8 @@
 package messages
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"golang.org/x/text/language"
@@ -42,6 +44,32 @@ func TestAMessageShowsItsLanguageOnlyWhereThatIsPlain(t *testing.T) {
 	} {
 		if got := BuiltIn().Detect(message); want == "" && got != nil && got.Tag() != "en" || want != "" && (got == nil || got.Tag() != want) {
 			t.Errorf("%q is taken for %s, want %q", message, got.Tag(), want)
+		}
+	}
+}
+
+func TestEveryTranslationHasEveryKeyAndValue(t *testing.T) {
+	t.Parallel()
+	for _, l := range BuiltIn()[1:] {
+		for _, key := range l.Lacks() {
+			if !strings.HasPrefix(key, "test.") {
+				t.Errorf("languages/%s.yaml lacks %s: %q", l.Tag(), key, declared[key])
+			}
+		}
+		for key, forms := range l.own() {
+			if declared[key] == nil {
+				t.Errorf("%s has %s, which is not declared", l.Tag(), key)
+			} else if err := Check(key, forms); err != nil {
+				t.Errorf("%s: %v", l.Tag(), err)
+			}
+			for form, sentence := range forms {
+				for _, name := range valueNames(declared[key]["other"]) {
+					// A word can say the number itself, as Arabic's dual does.
+					if !slices.Contains(valueNames(sentence), name) && (name != countName || form == "other") {
+						t.Errorf("%s: the form %s of %s lacks {%s}", l.Tag(), form, key, name)
+					}
+				}
+			}
 		}
 	}
 }

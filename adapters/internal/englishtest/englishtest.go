@@ -12,10 +12,14 @@ import (
 var value = regexp.MustCompile(`\{\w+\}`)
 
 // Finder returns what lists the pieces of English sentences in a text. It allows those that are in the
-// team's own words, and those that the language's table has too, as when it lacks a key.
+// team's own words, and those that a translation has too, such as "API".
 func Finder(language *messages.Language, teams string) func(text string) []string {
 	allowed := teams
-	for _, forms := range language.Sentences() {
+	translated := language.Sentences()
+	for _, key := range language.Lacks() {
+		delete(translated, key)
+	}
+	for _, forms := range translated {
 		for _, sentence := range forms {
 			allowed += "\n" + sentence
 		}

@@ -214,6 +214,22 @@ de:
   notice.address: "Adresse"
   notice.body: "Body"
 
+  # ask.go
+  ask.waiting: "Wartet auf Genehmigung von {approvers}: {summary} (Bestätigung {id})."
+  ask.approved_by: "Genehmigt von {approvers}."
+  ask.rejected_by: "Abgelehnt von {name}."
+  ask.scheduled: "Es wird zu diesem Zeitpunkt gesendet: {time}."
+  ask.under_way: "Es ist in Arbeit."
+  ask.replaced: "Die Anfrage hat sich geändert, und eine neue Karte ist an ihre Stelle getreten."
+  ask.wait_over: "Die Wartezeit ist um, daher wurde die Anfrage zurückgezogen."
+  ask.needs_pick: "Es wurde nichts angefragt. Nenne den Datensatz mit --pick LOOKUP=ID."
+  ask.needs_values: "Es wurde nichts angefragt, weil Werte fehlen. Gib Folgendes an: {values}"
+  ask.trying_again: "Der Bot kann den Aufruf nicht annehmen; er wird erneut versucht: {problem}"
+  ask.not_made: "Die Anfrage wurde nicht gestellt: {problem}"
+  ask.in_doubt: "Die Anfrage wird nicht weiter versucht. Falls dafür eine Karte erschienen ist, lehne sie ab: {problem}"
+  ask.lost: "Die Bestätigung {id} wurde nicht zurückgezogen, und ihr Ausgang ist unbekannt: {problem}"
+  ask.withdrawal_refused: "Der Bot hat das Zurückziehen abgewiesen."
+
   # button.go
   button.approve: "Genehmigen"
   button.approve_anyway: "Ja, genehmigen"
@@ -241,6 +257,7 @@ de:
   button.previous: "Vorherige"
   button.next: "Nächste"
   button.more: "Mehr"
+  button.csv: "CSV"
   button.all:
     one: "Der eine Treffer"
     other: "Alle {count} Treffer"
@@ -288,6 +305,7 @@ de:
   inbox.waiting: "Wartet auf dich"
   inbox.asked: "Von dir angefragt"
   inbox.heading: "{section} ({count})"
+  inbox.line: "• {summary}"
   inbox.open: "Anfrage öffnen"
   inbox.more:
     one: "{count} weitere erscheint hier, sobald über diese entschieden wird."
@@ -348,6 +366,7 @@ de:
   chat.unreadable: "Ich konnte diese Nachricht nicht lesen. Erwähne mich mit Namen oder antworte mit eingeschalteter Erwähnung."
   chat.too_long: "Das ist zu lang für mich. Bitte sende etwas Kürzeres."
   chat.unknown_sender: "Ich konnte nicht prüfen, wer du bist, und habe daher nichts getan. Bitte sag der Person Bescheid, die diesen Bot betreibt."
+  chat.forward_alone: "Leite es noch einmal weiter und schreib kurz dazu, was ich damit tun soll."
   chat.mentions_other: "Ich habe das nicht als deine Antwort genommen, weil es jemand anderen erwähnt. Wenn es für mich war, erwähne auch mich oder nutze das Formular."
   chat.event_failed: "Bei mir ist etwas schiefgegangen, und ich konnte das nicht abschließen. Prüfe, was offen ist, bevor du neu anfragst."
   chat.reply_failed: "Ich konnte dir eine meiner Antworten nicht anzeigen. Prüfe, was offen ist, bevor du neu anfragst."
@@ -358,6 +377,9 @@ de:
   chat.shortened: "Gekürzt."
   chat.rest_too_long: "Der Rest ist zu lang, um ihn hier anzuzeigen."
   chat.asked_for: "{title}: Gefragt wurde nach {fields}."
+  chat.type_in_reply: "Antworte auf diese Nachricht, sonst sehe ich nicht, was du schreibst."
+  chat.type_in_command: "Beginne mit {command} ask, und zwar in dem Kanal, in dem du angefragt hast, sonst sehe ich nicht, was du schreibst."
+  chat.type_with_mention: "Erwähne mich, sonst sehe ich nicht, was du schreibst."
   chat.from_hook: "Vom Hook {hook}"
   chat.event_notification: "{hook}: {text}"
   chat.asked_by_hook: "Angefragt vom Hook {hook}"
@@ -495,6 +517,7 @@ de:
   console.no_events: "Der Hook hat keine Nachricht, die du sehen darfst."
   console.event_asks: "Entgegengenommen. Entsteht daraus eine Karte, listet /pending sie für die Genehmigenden auf. Kann keine entstehen, nennt /event {hook} den Grund."
   console.event_unshown: "Entgegengenommen, ohne neue Nachricht, die du sehen darfst. Bei einer Wiederholung, einem Zurückziehen, einer Ereignisflut oder wegen when im Hook entsteht keine."
+  console.hook_unserved: "Nicht gesendet: Die Karten des Hooks gehen an {platform}, und damit ist kein laufender Bot verbunden. Im Playground und mit bot test lässt er sich durchspielen."
   console.bad_offer: "/press erwartet die Nummer eines Buttons, den /event gezeigt hat."
   console.you_are_now_in: "Du bist jetzt {identity}, in {channel}."
 
@@ -508,12 +531,12 @@ de:
     one: "…und {count} weiteres, das du findest, wenn du die Aufgabe beschreibst."
     other: "…und {count} weitere, die du findest, wenn du die Aufgabe beschreibst."
   ask.needs: "{tool} braucht {fields}."
-  ask.waits: "{tool} wartet. Ändere einen Wert, oder schreib „try again“ oder „abbrechen“."
+  ask.waits: "{tool} wartet. Ändere einen Wert, oder schreib „nochmal“ oder „abbrechen“."
   ask.still_waiting: "{tool} wartet noch auf deine Antwort."
   ask.type: "Schreib deine Antwort: Erwartet wird {what}."
-  ask.type_or_skip: "Schreib deine Antwort: Erwartet wird {what}. Zum Überspringen schreib „skip“."
+  ask.type_or_skip: "Schreib deine Antwort: Erwartet wird {what}. Zum Überspringen schreib „überspringen“."
   ask.type_field: "Schreib deine Antwort für {field}: Erwartet wird {what}."
-  ask.type_field_or_skip: "Schreib deine Antwort für {field}: Erwartet wird {what}. Zum Überspringen schreib „skip“."
+  ask.type_field_or_skip: "Schreib deine Antwort für {field}: Erwartet wird {what}. Zum Überspringen schreib „überspringen“."
   ask.it_here: "ein beliebiger Text"
   ask.sensitive: "{field} ist vertraulich; gib den Wert daher im Formular an und nicht in einer Nachricht."
   ask.sensitive_typed: "{field} ist vertraulich, daher nehme ich den Wert nur im Formular an. Falls du ihn hier geschrieben hast, lösche die Nachricht."
@@ -530,6 +553,12 @@ de:
   pick.more: "…und {count} weitere."
   pick.how: "Wähle aus dem Menü, gib die Nummer einer Option ein oder schreib „abbrechen“."
   pick.assumed: "Ich verwende {picks}. Schreib „zurück“, um neu zu wählen."
+  pick.only: "Ich verwende {label}, die einzige Option für „{noun}“."
+  pick.assumed_private: "Die Auswahl für „{noun}“ habe ich für dich getroffen."
+  pick.another: "{tool}: Was du gewählt hast, gibt es nicht mehr. Wähle etwas anderes, dann erstelle ich eine neue Karte mit denselben Werten."
+  pick.give_another: "Um fortzufahren, schreib einen anderen Wert für {fields}, allein oder als „{field}: …“."
+  pick.number_unclear: "{number} könnte „{record}“ oder „{option}“ bedeuten. Schreib „#{number}“ für Ersteres oder „Option {number}“ für Letzteres."
+  pick.number_unknown: "#{number} bezeichnet keine Option eindeutig."
   pick.gone: "Die frühere Auswahl steht nicht mehr in der Liste: {label}."
   pick.no_match: "Zu dieser Suche passt nichts."
   pick.no_way_back: "Es gibt keine Auswahl, zu der du zurückgehen kannst."
@@ -539,6 +568,10 @@ de:
   reply.no_tool: "Dazu passt nichts von dem, was ich kann."
   reply.card_waits: "Die Karte wartet noch darauf, dass einer ihrer Buttons gedrückt wird."
   reply.change_card: "Um die offene Karte zu ändern, drücke „Bearbeiten“ oder schreib eine Zeile wie „{field}: …“."
+  reply.card_says: "Das steht auf der offenen Karte:"
+  reply.change_pick: "Um eine Auswahl zu ändern, nenne, was du stattdessen möchtest, oder schreib „zurück“."
+  reply.welcome: "Gern geschehen."
+  reply.token_awaited: "Ich warte auf dein Token für {api} und nehme es nur über „Verbinden“ an. Falls du es hier geschrieben hast, lösche die Nachricht. Wenn du darauf verzichten willst, schreib „abbrechen“."
   reply.typing_decides_nothing: "Eine Nachricht entscheidet nichts. Drücke auf der Karte „Genehmigen“ oder „Ablehnen“."
   reply.dropped: "Ich habe die unfertige Anfrage verworfen: {tool}."
   reply.skipped: "Ich mache immer nur eine Sache, daher wurde Folgendes nicht ausgeführt: {calls}."
@@ -551,6 +584,15 @@ de:
   reply.model_try_later: "Versuche es gleich noch einmal."
   reply.model_check_settings: "Ein Admin muss die Einstellungen und das Konto des Modells prüfen."
   reply.model_rephrase: "Versuche es kürzer oder mit anderen Worten."
+  call.present_unknown: "present muss raw, explained oder both sein."
+  session.cleared: "Ich habe diese Unterhaltung vergessen. Offene Karten warten weiterhin."
+
+  # edited.go
+  card.edited_elsewhere: "Durch deine Änderung ist eine neue Karte entstanden, die nicht in dieser Unterhaltung steht. Sie steht dort, wo {name} angefragt hat."
+  card.edited_for_approvers: "Durch deine Änderung ist eine neue Karte entstanden, die nicht in dieser Unterhaltung steht. Sie steht in ihrem Genehmigungskanal."
+
+  # elicit.go
+  mcp.not_chosen: "Der Client hat keine Auswahl geliefert. Entweder hat die Person, die ihn nutzt, abgelehnt, oder er hat niemanden gefragt. Fahre nur fort, wenn sie das noch möchte."
 
   # event.go
   event.no_such_hook: "Diesen Hook gibt es nicht."
@@ -629,12 +671,35 @@ de:
   expr.path_dots: "{subject} darf nicht leer sein oder nur aus Punkten bestehen, weil er Teil einer Adresse ist."
   expr.path_open_escape: "Der Pfad enthält ein %, das durch einen Wert zu einer Escape-Sequenz würde; schreib es als %25."
 
+  # files.go
+  file.not_here: "Auf dieser Plattform kann ich keine Dateien senden."
+  file.refused: "Ich konnte die Datei nicht senden."
+  file.in_doubt: "Die Datei ist möglicherweise nicht angekommen. Falls sie fehlt, fordere sie noch einmal an."
+  file.sent_direct: "Ich habe dir die Datei als Direktnachricht gesendet."
+  file.saved: "Gespeichert als {path}"
+  file.not_saved: "Ich konnte die Datei nicht speichern: {cause}"
+
   # httpapi.go
   http.bad_signature: "Die Signatur fehlt oder ist falsch, oder ihr Zeitstempel weicht um mehr als fünf Minuten von jetzt ab."
   http.event_not_stored: "Der Bot kann dieses Ereignis gerade nicht speichern. Sende es gleich noch einmal."
+  http.not_for_agents: "Das Token eines Agenten erlaubt nur invoke, answer, select, search, cancel und das Lesen seiner eigenen Bestätigungen."
+  http.field_not_for_agents: "Ein Agent kann {field} nicht angeben: Sein Token sagt, wer er ist."
+  http.field_not_typed: "Das Feld {field} muss ein Objekt sein, dessen Werte Strings sind."
+  http.bad_wait: "Die Wartezeit muss eine Dauer sein, etwa 30s."
+  http.not_the_agents_own: "Ein Agent kann nur die Bestätigungen verwenden, die er selbst angefragt hat."
 
   # lists.go
   lookup.pick_unread: "Die Liste ist länger, als ich lesen darf, und die frühere Auswahl steht nicht in dem Teil, den ich gelesen habe: {label}."
+  result.showing_range: "Angezeigt: {first} bis {last} von {total}."
+  result.how_more: "Schreib „mehr“ für die nächsten oder „als csv“ für eine Datei mit allen."
+  result.no_more: "Es gibt keine weiteren Ergebnisse zum Anzeigen."
+  result.no_list: "Es gibt keine Liste, die sich fortsetzen ließe. Frag sie neu an."
+  result.file:
+    one: "{file} enthält {count} Ergebnis."
+    other: "{file} enthält {count} Ergebnisse."
+  result.file_cut:
+    one: "{count} weiteres hat nicht hineingepasst."
+    other: "{count} weitere haben nicht hineingepasst."
   inbox.goes_on: "Es gibt weitere. Drücke „Mehr“, um sie zu sehen."
   inbox.heading_of_many: "{section} (mehr als {count})"
   inbox.see_all: "Schreib mir „offen“, um alle durchzugehen."
@@ -679,6 +744,7 @@ de:
   plan.and_more: "Und {count} weitere."
   plan.part_undo: "Rücknahme"
   plan.part_order: "Reihenfolge der Schritte"
+  plan.stranded: "Diese Schritte wurden an etwas ausgeführt, das inzwischen rückgängig gemacht wurde, und diese Karte wiederholt sie nicht: {steps}"
   plan.rest:
     one: "{count} Schritt bleibt von vorher bestehen und wird nicht wiederholt."
     other: "{count} Schritte bleiben von vorher bestehen und werden nicht wiederholt."
@@ -715,6 +781,8 @@ de:
   undo.timer_lost: "Die Datenbank des Bots wurde wiederhergestellt, daher kann es gesendet worden sein oder auch nicht."
   undo.failed: "NICHT RÜCKGÄNGIG GEMACHT: {summary}"
   undo.unknown: "MÖGLICHERWEISE NICHT RÜCKGÄNGIG GEMACHT: {summary}"
+  undo.unjudged: "Die API hat geantwortet, aber die Konfiguration sagt nicht mehr, woran sich erkennen lässt, ob es erfolgreich war."
+  undo.key_missing: "NICHT GESENDET: Ein Schritt oder eine Rücknahme von {tool} ({id}) ist fällig, daher besteht ein Zugriff möglicherweise länger als vorgesehen. Der Schlüssel dafür fehlt in BOT_CREDENTIAL_KEYS. Lass ihn von der Person wieder eintragen, die den Bot betreibt."
   undo.keeps_trying: "Ich versuche es weiter."
   undo.settle_to_stop: "Bring es im anderen System in Ordnung und kläre es auf seiner Karte. Bis dahin wiederhole ich diese Meldung."
   undo.told: "Beendet: {summary}"
@@ -753,6 +821,8 @@ de:
   discord.allow_viewing: "Gib dem Bot dort die Berechtigung „View Channel“."
   discord.allow_posting: "Gib dem Bot dort die Berechtigungen „Send Messages“, „Send Messages in Threads“ und „Embed Links“."
   discord.allow_direct: "Erlaube in den Privatsphäre-Einstellungen des Servers Direktnachrichten von seinen Mitgliedern."
+  discord.no_shared_server: "Tritt einem Server bei, auf dem der Bot ist: Discord lässt ihn sonst niemandem schreiben."
+  discord.blocked_link: "Discords Filter für schädliche Links hat die Nachricht blockiert: Entferne den Link aus der Anfrage."
   discord.unlock_thread: "Entsperre den Thread."
   discord.automod: "AutoMod hat die Nachricht blockiert: Nimm die Rolle des Bots von dieser Regel aus."
 
@@ -868,6 +938,28 @@ de:
   card.send_at: "Sendezeitpunkt: {time}"
   console.scheduled: "Terminiert"
 
+  # signin.go
+  signin.needed: "Dafür musst du dich bei {api} anmelden."
+  signin.again: "Deine Anmeldung bei {api} ist beendet. Melde dich erneut an."
+  signin.ended_for_requester: "{name} muss sich zuerst erneut bei {api} anmelden. Es wurde nichts gesendet."
+  signin.not_renewed: "Die Anmeldung bei {api} ließ sich gerade nicht erneuern. Es wurde nichts gesendet, du kannst es also gefahrlos erneut versuchen."
+  signin.link: "Öffne diesen Link, um dich bei {api} anzumelden. Er funktioniert nur einmal und gilt zehn Minuten. Gib ihn nicht weiter."
+  signin.which: "Schreib „connect“ und den Namen der API: {apis}."
+  signin.title: "Bei {api} anmelden"
+  signin.whose: "Dieses Chat-Konto wird bei {api} in deinem Namen handeln können:"
+  signin.name: "Name"
+  signin.account: "Konto"
+  signin.warning: "Fahre nur fort, wenn das dein Konto ist und du diesen Link selbst angefordert hast. Wenn ihn dir jemand geschickt hat, schließ diese Seite: Diese Person bekäme sonst deinen Zugriff."
+  signin.continue: "Weiter"
+  signin.done: "Du kannst diese Seite schließen und zu deiner Unterhaltung zurückkehren. Wenn dort keine Antwort steht, frag neu an."
+  signin.not_connected: "Nicht verbunden"
+  signin.link_over: "Dieser Link wurde schon verwendet oder ist abgelaufen. Bitte den Bot, dich erneut zu verbinden."
+  signin.other_browser: "Eine Anmeldung muss im selben Browser beginnen und enden, und Cookies müssen erlaubt sein. Wenn dir jemand diese Adresse geschickt hat, schließ die Seite und verrate dieser Person nichts von dem, was darauf steht."
+  signin.declined: "Die Anmeldung bei {api} wurde abgelehnt. Um es erneut zu versuchen, bitte den Bot um einen neuen Link."
+  signin.no_token: "Die Anmeldung bei {api} hat kein Token geliefert. Bitte den Bot um einen neuen Link. Passiert es wieder, steht der Grund im Log des Bots."
+  signin.unavailable: "Der Bot erreicht seine Datenbank nicht. Versuche es gleich noch einmal."
+  token.agent_carries: "Ein Agent kann das Token einer Person nicht angeben."
+
   # typed.go
   typed.too_long: "{title} ist zu lang."
   typed.unreadable: "{title} enthält Zeichen, die sich nicht lesen lassen."
@@ -899,7 +991,7 @@ de:
   typed.left_out: "Ich habe {title} weggelassen, weil deine Nachricht dazu nicht eindeutig war."
   typed.several_choices: "{title} passt zu mehr als einer Option: Gib genau {choices} ein."
   typed.several_choices.in_item: "Element {position} von {title} passt zu mehr als einer Option: Gib genau {choices} ein."
-  typed.unclear_commas: "{title} könnte eine Zahl sein oder zwei: Nutze einen Punkt für Dezimalstellen und ein Leerzeichen nach jedem Komma."
+  typed.unclear_commas: "{title} könnte eine Zahl sein oder zwei: Lass Tausendertrennzeichen weg, nutze einen Punkt für Dezimalstellen und setze ein Komma und ein Leerzeichen zwischen die Zahlen."
 
   # value.go
   value.must_be: "{subject} muss Folgendes sein: {wants}."
