@@ -115,6 +115,8 @@ func partBlocks(parts []core.Part) []Block {
 		switch part.Kind {
 		case core.PartMarkdown:
 			blocks = append(blocks, fromMarkdown(part.Text)...)
+		case core.PartLink:
+			blocks = append(blocks, Block{Kind: BlockParagraph, Spans: []Span{{Text: part.Text, Link: true}}})
 		case core.PartTable:
 			blocks = append(blocks, textBlock(BlockCode, part.Text))
 		default:

@@ -81,6 +81,8 @@ func (b Block) Text() string {
 type Span struct {
 	Text                       string
 	Bold, Italic, Strike, Code bool
+	// Link means that Text is an address of the bot's own, which should open when pressed.
+	Link bool `json:",omitempty"`
 	// Time, if set, is the moment that Text names, for showing in the reader's own zone.
 	Time time.Time
 }

@@ -97,6 +97,8 @@ const (
 	PartTable PartKind = "table"
 	// PartEcho repeats the result's card or menu, for where those cannot be shown.
 	PartEcho PartKind = "echo"
+	// PartLink is an address of the bot's own, for the person to open.
+	PartLink PartKind = "link"
 )
 
 // Part is one paragraph of a result.

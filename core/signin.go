@@ -56,7 +56,7 @@ func (e *Engine) linkReply(ctx context.Context, c *conversation.Conversation, r 
 }
 
 func sayLink(api, link string) reply.Reply {
-	return reply.Say(reply.Replied, messages.SignInLink(api)).Then(reply.Text(messages.Text(link))).Privately()
+	return reply.Say(reply.Replied, messages.SignInLink(api)).Then(reply.Link(link)).Privately()
 }
 
 // withLink adds a link to a result that asks its caller to sign in. It comes after the receipt, so a repeat of the call gets a

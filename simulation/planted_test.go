@@ -51,7 +51,7 @@ var bugsOfWrites = map[string]bug{
 		stuck, "core/internal/approval/timer.go", "t.markUnknown(timer.Step, messages.StoppedWhileSending, e.Reads)", "t.clearTimer(SendDeadline, timer.Step)",
 	},
 	"a lost answer is called not sent": {
-		untrue, "core/internal/request/network.go", "connected.Load() || n.foreign && !isDialError(err)", "false",
+		untrue, "core/internal/request/network.go", "connected.Load() || !isDialError(err)", "false",
 	},
 }
 

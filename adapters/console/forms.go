@@ -79,11 +79,14 @@ func (c *console) connect(ctx context.Context, name string) error {
 	if !ok {
 		return nil
 	}
-	token, err := c.askHidden(ctx, messages.ConsoleAskToken(api))
-	if err != nil {
-		return err
+	request := core.CredentialRequest{Caller: c.caller, API: api}
+	if !c.engine.SignsIn(api) {
+		var err error
+		if request.Token, err = c.askHidden(ctx, messages.ConsoleAskToken(api)); err != nil {
+			return err
+		}
 	}
-	return c.show(ctx)(c.engine.Connect(ctx, core.CredentialRequest{Caller: c.caller, API: api, Token: token}))
+	return c.show(ctx)(c.engine.Connect(ctx, request))
 }
 
 func (c *console) disconnect(ctx context.Context, name string) error {

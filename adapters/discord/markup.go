@@ -63,6 +63,8 @@ func styled(span adapters.Span, words string) string {
 	switch {
 	case words == "" || strings.Contains(words, "\n"):
 		return ""
+	case span.Link:
+		return "<" + words + ">" // The brackets keep it from getting a preview.
 	case !span.Time.IsZero():
 		return "<t:" + strconv.FormatInt(span.Time.Unix(), 10) + ":f>"
 	case span.Code && !strings.Contains(words, "`"):

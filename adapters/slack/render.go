@@ -133,6 +133,8 @@ func renderSpans(spans []adapters.Span) []slack.RichTextSectionElement {
 		switch {
 		case !span.Time.IsZero():
 			elements = append(elements, slack.NewRichTextSectionDateElement(span.Time.Unix(), "{date_short} {time}", nil, &span.Text))
+		case span.Link:
+			elements = append(elements, slack.NewRichTextSectionLinkElement(span.Text, span.Text, style))
 		case span.Text != "":
 			elements = append(elements, slack.NewRichTextSectionTextElement(span.Text, style))
 		}

@@ -30,6 +30,7 @@ func chatCommand() *cobra.Command {
 	}
 	flags := addConfigFlags(cmd)
 	talk.web = chatPlayground(cmd)
+	cmd.Flags().StringVar(&talk.console.Locale, "locale", "", "speak as someone whose locale is `TAG`, such as de")
 	cmd.Flags().StringVar(&talk.console.User, "as", "you", "speak as http:user:`NAME`, or as a whole identity such as slack:user:U01")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		compiled, err := flags.load(false)

@@ -82,6 +82,9 @@ func Text(message messages.Message) Part { return Part{"text", message} }
 // Markdown is a model's words.
 func Markdown(words string) Part { return Part{"markdown", messages.Text(words)} }
 
+// Link is an address of the bot's own.
+func Link(address string) Part { return Part{"link", messages.Text(address)} }
+
 // Echo repeats the reply's card or menu, for where those cannot be shown.
 func Echo(message messages.Message) Part { return Part{"echo", message} }
 
