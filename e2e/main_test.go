@@ -5,6 +5,7 @@ package e2e
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"net"
 	"os"
@@ -29,6 +30,7 @@ func TestMain(m *testing.M) {
 	if scratch, err = os.MkdirTemp("", "e2e-"); err != nil {
 		panic(err)
 	}
+	_ = flag.Set("test.parallel", "4") // These tests mostly wait. The command line still decides.
 	code := pgtest.Run(m)
 	_ = os.RemoveAll(scratch)
 	os.Exit(code)

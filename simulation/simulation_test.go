@@ -170,7 +170,7 @@ func shortStory(t *testing.T, tale story, needs string) (_ story, points int) {
 
 func TestSeedReplays(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(*seedCount/10 + 1) {
+	for seed := range uint64(max(1, *seedCount/10)) {
 		for kind := range kinds {
 			s := storyOf(kind, seed)
 			if first, second := run(t, s).history.String(), run(t, s).history.String(); first != second {

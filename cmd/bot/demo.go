@@ -18,7 +18,7 @@ import (
 func demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
-		Short: "Try a refund on a sample shop, with no set-up",
+		Short: "Try refunds and a plan on a sample shop, with no set-up",
 		Long:  "Starts a sample shop and a bot over it, and guides you through two refunds and a plan. It needs\nno token or model, starts clean each time, and touches no data of yours.",
 		Args:  cobra.NoArgs,
 	}

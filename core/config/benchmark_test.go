@@ -67,17 +67,17 @@ const toolPair = `
           approvers: [finance]
 `
 
-func largestCatalog() string {
+func catalogOf(tools int) string {
 	var text strings.Builder
 	text.WriteString("version: 1\napis: {shop: {base_url: '${{ env.URL }}'}}\nroles: {finance: [slack:group:S1]}\ntools:")
-	for i := range maxTools / 2 {
+	for i := range tools / 2 {
 		fmt.Fprintf(&text, toolPair, i)
 	}
 	return text.String()
 }
 
 func BenchmarkCompile10000Tools(b *testing.B) {
-	text := largestCatalog()
+	text := catalogOf(maxTools)
 	liveBytes := func() float64 {
 		var stats runtime.MemStats
 		runtime.GC()

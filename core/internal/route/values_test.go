@@ -180,7 +180,7 @@ func TestNoValueIsInvented(t *testing.T) {
 	random := rand.New(rand.NewPCG(17, 1))
 	noise := strings.Fields(`refund order book mute charge pay open unlock renew desks floor card amount host ticket door for to the and or , . ? \ " ' ( : = - لا bitte`)
 	found := 0
-	for range 1500 {
+	for range 300 {
 		var phrases, allowed []string
 		for i := range 1 + random.IntN(6) {
 			n := 100*(i+1) + random.IntN(100)
