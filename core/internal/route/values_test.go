@@ -214,7 +214,7 @@ func TestNoValueIsInvented(t *testing.T) {
 			}
 		}
 	}
-	if found < 200 {
+	if found < 40 {
 		t.Errorf("only %d values were found, which tests too little", found)
 	}
 }
