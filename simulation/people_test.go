@@ -53,14 +53,13 @@ func (w *world) press(ctx context.Context, d dice, id string, m message, buttons
 	requester, _, _ := strings.Cut(m.place.Thread, "-")
 	user := oneOf(d, everyone...)
 	staged := strings.Contains(m.versions[0].Summary, "Grant")
-	if w.events {
-		if user = oneOf(d, user, "eve"); button.Label == "Edit" {
-			return
-		}
-	} else if requester != "" && (!staged && d.chance(0.6) || button.Label == "Edit") {
-		user = requester
-	} else if button.Label == "Edit" {
+	switch {
+	case button.Label == "Edit" && (w.events || requester == ""):
 		return
+	case w.events:
+		user = oneOf(d, user, "eve")
+	case requester != "" && (!staged && d.chance(0.6) || button.Label == "Edit"):
+		user = requester
 	}
 	press := acted{id, user, m.card, button.Label}
 	form := w.perform(ctx, press, adapters.Event{Kind: adapters.EventPress, Control: button.ID, Message: m.id, Place: m.place, Interaction: id})
