@@ -73,7 +73,7 @@ func (l lines) unreadableCharacter() *Fault {
 }
 
 // structuralSpace matches a no-break or other special space in an indent, after a dash or after a key.
-var structuralSpace = regexp.MustCompile(`^ *(?:- *)?(?:[\w-]+:)?([^\PZ ])`)
+var structuralSpace = regexp.MustCompile(`^ *(?:- *)?(?:[\w.-]+:)?([^\PZ ])`)
 
 // falseSpace looks at the faulty line and those before it, which YAML may have joined to it as text.
 func (l lines) falseSpace(number int) *Fault {

@@ -25,6 +25,7 @@ func TestFaultsNameTheirPlaceAndCause(t *testing.T) {
 		"‸```yaml\na: 1\n```":                       "Markdown",
 		"version:‸\u00a01\n\nassistant:\n  name: x": "no-break space",
 		"a:\n  - b:‸\u00a01\n    c: 2":              "no-break space",
+		"en:\n  a.b:‸\u00a0x\n  c.d: y":             "no-break space",
 		"a:\n‸\tb: 1":                               "tab",
 	} {
 		before, _, _ := strings.Cut(marked, "‸")

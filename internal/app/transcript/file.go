@@ -27,7 +27,7 @@ type File struct {
 	name string
 	// Env is all that the configuration sees of the environment.
 	Env map[string]string `yaml:"env"`
-	Now time.Time         `yaml:"now"`
+	Now moment            `yaml:"now"`
 	// Groups lists the user ids in each group or role, such as slack:group:S01.
 	Groups        map[string]texts `yaml:"groups"`
 	API           []apiReply       `yaml:"api"`
@@ -181,6 +181,16 @@ func (l *length) UnmarshalYAML(node *yaml.Node) (err error) {
 	return nil
 }
 
+// moment is a time whose mistakes have a line.
+type moment struct{ time.Time }
+
+func (m *moment) UnmarshalYAML(node *yaml.Node) error {
+	if node.Decode(&m.Time) != nil {
+		return &yaml.TypeError{Errors: []string{fmt.Sprintf("line %d: write a time as 2030-01-01T09:00:00Z or 2030-01-01T09:00:00+01:00", node.Line)}}
+	}
+	return nil
+}
+
 // texts is a list that may be written as its only item.
 type texts []string
 
@@ -251,7 +261,7 @@ func Read(name string, source io.Reader) (*File, error) {
 	} else if len(data) > maxFileBytes {
 		return nil, fmt.Errorf("%s: a test file may have at most %d MB", name, maxFileBytes>>20)
 	}
-	file := &File{name: name, Now: time.Date(2030, time.January, 1, 9, 0, 0, 0, time.UTC)}
+	file := &File{name: name, Now: moment{time.Date(2030, time.January, 1, 9, 0, 0, 0, time.UTC)}}
 	text := yamltext.Text(data)
 	documents, fault := yamltext.Parse(text, maxValues)
 	if len(documents) > 0 {

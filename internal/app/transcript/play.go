@@ -82,7 +82,7 @@ func (s stopped) Now() time.Time { return *s.now }
 func (f *File) newPlayer(ctx context.Context, compiled *config.Catalog, c conversation) (*player, error) {
 	p := &player{
 		script: &script{catalog: app.Declared(compiled), replies: slices.Concat(f.API, c.API), sending: map[state.ConfirmationID]bool{}},
-		now:    f.Now, caller: core.Caller{Platform: hostPlatform, User: "you", Channel: "test", Locale: c.Locale},
+		now:    f.Now.Time, caller: core.Caller{Platform: hostPlatform, User: "you", Channel: "test", Locale: c.Locale},
 	}
 	store := &listener{Store: state.Unseal((*state.Sealed)(memory.New(memory.Options{Now: func() time.Time { return p.now }}))), script: p.script}
 	p.store = store

@@ -138,6 +138,7 @@ func TestMistakesInTheFileAreNamed(t *testing.T) {
 		start + "{press: approve, undo: true}":   "step and undo go with",
 		start + "{press: done, step: 0}":         "step counts from 1",
 		start + "{event: alerts}":                "goes with the body",
+		"env: {}\nnow: 2030-01-01 09:00Z":        "t.yaml:2: write a time as",
 		start + "{wait: soon}":                   "t.yaml:4: a duration has a unit",
 		start + "{say: hi, api: [{body: 1}]}":    "a method and a path",
 		start + "{say: hi}\n---\nenv: {}":        "second YAML document",
