@@ -13,7 +13,8 @@ import (
 // A key that opens none of this many unfinished cards and tokens is taken for wrong.
 const keySample = 20
 
-var errWrongKeys = errors.New("BOT_CREDENTIAL_KEYS lacks the key that this database is encrypted with: put it back or, " +
+var errWrongKeys = errors.New("BOT_CREDENTIAL_KEYS lacks the key that this database is encrypted with: " +
+	"if this is a second bot, give it its own BOT_DATA_DIR or schema; otherwise put the key back or, " +
 	"if it is lost, run `bot migrate --forget-keys`, which gives up the open cards and the personal tokens")
 
 // claim refuses a database that is another bot's, or that these keys cannot read.

@@ -81,7 +81,7 @@ func TestDoctorAndRunRefuseTheSameBots(t *testing.T) {
 	p.write("bot.yaml", "name: second\n"+otherBot)
 	p.bothRefuse(`"default"`, `"second"`, "--rename second")
 	p.write("bot.yaml", otherBot)
-	p.with("BOT_CREDENTIAL_KEYS="+keyring.Generate()).bothRefuse("BOT_CREDENTIAL_KEYS", "lacks the key")
+	p.with("BOT_CREDENTIAL_KEYS="+keyring.Generate()).bothRefuse("BOT_CREDENTIAL_KEYS", "lacks the key", "a second bot", "BOT_DATA_DIR")
 	if after := pgtest.Value[string](t, url, row); after != before {
 		t.Errorf("the owner's row went from %s to %s", before, after)
 	}

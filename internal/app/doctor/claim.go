@@ -39,7 +39,8 @@ func checkClaim(ctx context.Context, conn *pgx.Conn, declared *catalog.Catalog) 
 	if keys, err := keyring.Parse(app.Getenv("BOT_CREDENTIAL_KEYS")); err == nil && !found.opensWith(keys) {
 		findings = append(findings, Finding{
 			Subject: "BOT_CREDENTIAL_KEYS", Problem: "It lacks the key that this database is encrypted with.",
-			Advice: "Put that key back. If it is lost, `bot migrate --forget-keys` gives up the open cards and the personal tokens.",
+			Advice: "If this is a second bot, give it its own BOT_DATA_DIR or schema. " +
+				"Otherwise put that key back. If it is lost, `bot migrate --forget-keys` gives up the open cards and the personal tokens.",
 		})
 	}
 	return findings
