@@ -33,8 +33,8 @@ func TestAskExitsOneForWrongUsage(t *testing.T) {
 	}
 }
 
-func TestAskWithdrawsAtASignal(t *testing.T) {
-	t.Parallel()
+// gatePlace has a running bot with a gate, and what `bot ask` needs to reach it.
+func gatePlace(t *testing.T) (*place, *running) {
 	p := shopPlace(t, http.NotFoundHandler())
 	p.write("bot.yaml", sampleShop(t)+`
   release: {description: Allow a release., effect: gate}
@@ -44,6 +44,22 @@ agents:
 	p.env = append(p.env, "BOT_AGENT_TOKEN=ci-token-0123456789")
 	bot := p.run()
 	p.env = append(p.env, "BOT_URL="+bot.url)
+	return p, bot
+}
+
+func TestAskNamesAWrongToolOrToken(t *testing.T) {
+	t.Parallel()
+	p, _ := gatePlace(t)
+	_, stderr := p.bot(1, "ask", "relese")
+	contains(t, stderr, "no tool of that name. Give its name as in the configuration.")
+	p.env = append(p.env, "BOT_AGENT_TOKEN="+hostToken)
+	_, stderr = p.bot(1, "ask", "release")
+	contains(t, stderr, "set BOT_AGENT_TOKEN", "this one is BOT_HTTP_TOKEN")
+}
+
+func TestAskWithdrawsAtASignal(t *testing.T) {
+	t.Parallel()
+	p, bot := gatePlace(t)
 	stdout, _ := p.bot(4, "ask", "release", "--wait", "10ms", "--json")
 	contains(t, stdout, `"status":"cancelled"`, `"exit_code":4`)
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {

@@ -10,12 +10,13 @@ var (
 
 // Who may ask.
 var (
-	OutsiderRefused = fixed("access.outsider", "People from outside this workspace cannot use this bot.")
-	ThisBot         = fixed("access.this_bot", "This bot")
-	NotHere         = with1[Message]("access.not_here", "{what} cannot be used in this conversation.")
-	OnlyForRoles    = with2[Message, Message]("access.only_for_roles", "{what} is only for people in {roles}.")
-	RoleInDoubt     = with2[string, string]("access.role_in_doubt", "I could not check whether {name} is in {role}, so nothing was done. Try again shortly.")
-	NoSuchTool      = fixed("access.no_tool", `There is no tool of that name. Say "help" to see what I can do.`)
+	OutsiderRefused    = fixed("access.outsider", "People from outside this workspace cannot use this bot.")
+	ThisBot            = fixed("access.this_bot", "This bot")
+	NotHere            = with1[Message]("access.not_here", "{what} cannot be used in this conversation.")
+	OnlyForRoles       = with2[Message, Message]("access.only_for_roles", "{what} is only for people in {roles}.")
+	RoleInDoubt        = with2[string, string]("access.role_in_doubt", "I could not check whether {name} is in {role}, so nothing was done. Try again shortly.")
+	NoSuchTool         = fixed("access.no_tool", `There is no tool of that name. Say "help" to see what I can do.`)
+	NoSuchToolForAgent = fixed("access.no_tool_for_agent", "There is no tool of that name. Give its name as in the configuration.")
 )
 
 // Requests that nobody could approve.

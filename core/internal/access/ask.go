@@ -72,6 +72,9 @@ func (c *Checker) OfferedTools(ctx context.Context, who Member) []*catalog.Tool 
 func (c *Checker) Startable(ctx context.Context, who Member, name string) (*catalog.Tool, error) {
 	tool := c.catalog.ToolByName[name]
 	if tool == nil || !tool.Routable {
+		if who.Agent != "" { // It has no conversation in which to ask for help.
+			return nil, refusal.New(refusal.NotFound, messages.NoSuchToolForAgent)
+		}
 		return nil, refusal.New(refusal.NotFound, messages.NoSuchTool)
 	}
 	return tool, c.MayUseTool(ctx, who, tool, Cached)

@@ -35,6 +35,9 @@ func withoutCard(answer Answer) Outcome {
 		return Outcome{answer, ExitSucceeded}
 	case answer.Error != nil && answer.Error.Denied:
 		return Outcome{answer, ExitRefused}
+	case answer.Error != nil && answer.Error.Message == messages.HTTPFieldMissing(`"user"`).String():
+		// Only the host is asked whom it speaks for.
+		return Failed(answer.Error.Code, "set BOT_AGENT_TOKEN to the token of one of the configuration's agents; this one is BOT_HTTP_TOKEN")
 	case answer.Error != nil:
 		answer.Text = answer.Error.Message
 	case answer.Selection != nil:

@@ -11,6 +11,7 @@ de:
   access.only_for_roles: "{what} ist nur für Personen in {roles}."
   access.role_in_doubt: "Ich konnte nicht prüfen, ob {name} zu {role} gehört, daher wurde nichts ausgeführt. Versuche es gleich noch einmal."
   access.no_tool: "Es gibt kein Tool mit diesem Namen. Schreib „hilfe“, um zu sehen, was ich kann."
+  access.no_tool_for_agent: "Es gibt kein Tool mit diesem Namen. Gib den Namen so an, wie er in der Konfiguration steht."
   rule.in_doubt: "Eine Genehmigungsregel von {tool} ließ sich nicht auswerten, daher wird die Anfrage abgewiesen. {why}"
   rule.no_account: "{name} hat unter people kein Konto auf {platform}, daher könnte niemand das genehmigen."
   rule.accounts_not_linked: "Die Genehmigung dafür läuft über {platform}, daher muss ein Admin zuerst deine Konten in der Konfiguration unter people eintragen."
