@@ -76,7 +76,7 @@ DROP TABLE copies`
 
 // BenchmarkTimers measures the idle load with one timer and with 100,000, and then how late b.N more fire.
 func BenchmarkTimers(b *testing.B) {
-	const idleFor = 30 * time.Second
+	const idleFor = time.Minute // Each then holds one round of pruning.
 	m := planBench(b)
 	idle := func() float64 {
 		time.Sleep(5 * time.Second)
