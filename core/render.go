@@ -111,7 +111,9 @@ func confirmationOf(in *messages.Language, r approval.Record, actions []approval
 			c.ArgumentLines = append(c.ArgumentLines, line)
 		}
 	}
-	c.Needs = convert(r.Needs(), func(need approval.Need) Need { return Need{in.Say(need.Who), need.Why, need.Stage, need.Later} })
+	c.Needs = convert(r.Needs(), func(need approval.Need) Need {
+		return Need{in.Say(need.Who), convert(need.Why, in.Say), need.Stage, need.Later}
+	})
 	if vote, overridden := r.Overridden(); overridden {
 		c.Override = &Override{personOf(vote.By), vote.Override}
 	}

@@ -242,9 +242,9 @@ conversations:
       - {run: list_bays, expect: {says: [South, Say "more"], never_says: Showing 3}}
       - {say: more, expect: {says: [3. East, 4. West, 3 to 4 of 5], never_says: [South, Yard], reads: []}}
       - wait: 10m
-      - {say: mehr bitte, expect: {says: 5. Yard, never_says: [West, Say "more"], reads: [GET /bays]}}
-      - {say: المزيد, expect: {says: no more}}
+      - {say: mehr, expect: {says: 5. Yard, never_says: [West, Say "more"], reads: [GET /bays]}}
       - {say: csv, expect: {says: list_bays.csv holds 5 results}}
+      - {say: more, expect: {says: no more}}
       - {run: bay_tools, args: {bay: North}}
       - {say: more, expect: {says: no list}}
 

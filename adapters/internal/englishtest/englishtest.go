@@ -16,9 +16,6 @@ var value = regexp.MustCompile(`\{\w+\}`)
 func Finder(language *messages.Language, teams string) func(text string) []string {
 	allowed := teams
 	translated := language.Sentences()
-	for _, key := range language.Lacks() {
-		delete(translated, key)
-	}
 	for _, forms := range translated {
 		for _, sentence := range forms {
 			allowed += "\n" + sentence

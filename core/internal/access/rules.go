@@ -88,8 +88,9 @@ func (c *Checker) Rules(ctx context.Context, requester state.Party, hook string,
 func (c *Checker) onCard(ctx context.Context, rule catalog.Rule, tool *catalog.Tool, env ruleEnv, votesOn string) (onCard approval.Rule, err error) {
 	onCard = approval.Rule{
 		Roles: rule.Approvers, Quorum: rule.Quorum, AllowRequester: rule.AllowRequester, Channel: rule.Channel,
-		Number: rule.Number, BotWide: rule.BotWide, Escalate: rule.Escalate, Why: why(rule, env.shown), Notify: rule.Notify, Remind: rule.Remind,
+		Number: rule.Number, BotWide: rule.BotWide, Escalate: rule.Escalate, Notify: rule.Notify, Remind: rule.Remind,
 	}
+	onCard.Why, onCard.WhySaid = why(rule, env.shown)
 	if rule.Stage > 1 {
 		onCard.LaterStage = rule.Stage
 	}
@@ -133,17 +134,19 @@ func ruleInDoubt(rule catalog.Rule, tool *catalog.Tool, cause error) error {
 }
 
 // why decides nothing, so words that cannot be worked out give way to those of the condition.
-func why(rule catalog.Rule, shown *expr.Env) string {
-	var words string
+func why(rule catalog.Rule, shown *expr.Env) (english string, said messages.Message) {
 	if !rule.When.ReadsSecret(shown) { // That it holds would give the secret away.
-		words = rule.When.Words().String()
+		said = rule.When.Words()
 	}
 	if rule.Why != nil {
 		if own, err := rule.Why.Display(shown); err == nil {
-			words = own
+			said = messages.Text(own)
 		}
 	}
-	return visible.Cut(approval.OneLine(words), maxWhyChars)
+	if english = visible.Cut(approval.OneLine(said.String()), maxWhyChars); english != said.String() || said.Key == "" && said.Parts == nil {
+		return english, messages.Message{}
+	}
+	return english, said
 }
 
 // CheckOverrideOpen refuses an override while the tool's condition for one does not hold.

@@ -98,7 +98,7 @@ func (r Record) openTo(who Rights) []int {
 type Need struct {
 	Who messages.Message
 	// Why are the reasons of the rules that ask for it.
-	Why []string
+	Why []messages.Message
 	// Stage is zero for the requester's own. Later means that it has not opened.
 	Stage int
 	Later bool
@@ -128,8 +128,9 @@ func (r Record) Needs() (needs []Need) {
 		}
 		need := &needs[at]
 		need.count = max(need.count, short.Count)
-		if need.Who = short.Rule.Describe(need.count); short.Rule.Why != "" && !slices.Contains(need.Why, short.Rule.Why) {
-			need.Why = append(need.Why, short.Rule.Why)
+		said := func(why messages.Message) bool { return why.String() == short.Rule.Why }
+		if need.Who = short.Rule.Describe(need.count); short.Rule.Why != "" && !slices.ContainsFunc(need.Why, said) {
+			need.Why = append(need.Why, short.Rule.why())
 		}
 	}
 	slices.SortStableFunc(needs, func(a, b Need) int { return cmp.Compare(a.Stage, b.Stage) })

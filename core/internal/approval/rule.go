@@ -28,15 +28,24 @@ type Rule struct {
 	Escalate   catalog.Escalation `json:"escalate,omitzero"`
 
 	// These decide nothing.
-	Why    string         `json:"why,omitempty"`
-	Notify catalog.Notify `json:"notify,omitempty"`
-	Remind time.Duration  `json:"remind,omitempty"`
+	Why string `json:"why,omitempty"`
+	// WhySaid is Why by its keys, unless that is the team's own words.
+	WhySaid messages.Message `json:"why_said,omitzero"`
+	Notify  catalog.Notify   `json:"notify,omitempty"`
+	Remind  time.Duration    `json:"remind,omitempty"`
 }
 
 // Person is someone whom a rule's `people` gave.
 type Person struct {
 	Identity catalog.Ref `json:"identity"`
 	Name     string      `json:"name"`
+}
+
+func (r Rule) why() messages.Message {
+	if r.WhySaid.IsZero() || !r.WhySaid.Known() {
+		return messages.Text(r.Why)
+	}
+	return r.WhySaid
 }
 
 // Stage counts from 1.
@@ -59,7 +68,7 @@ func (r Rule) Escalated() Rule {
 // Same reports whether two rules ask for the same.
 func (r Rule) Same(other Rule) bool {
 	samePeople := slices.EqualFunc(r.People, other.People, func(a, b Person) bool { return a.Identity == b.Identity })
-	r.People, r.Why, r.Notify, r.Remind = other.People, other.Why, other.Notify, other.Remind
+	r.People, r.Why, r.WhySaid, r.Notify, r.Remind = other.People, other.Why, other.WhySaid, other.Notify, other.Remind
 	return samePeople && reflect.DeepEqual(r, other)
 }
 
