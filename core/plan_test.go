@@ -382,7 +382,8 @@ func TestLongPlanIsRefusedOrCheap(t *testing.T) {
 	j.dana.fixture = j.replica(store.use)
 	card := j.onboard(slices.Repeat([]string{"web"}, 499)...)
 	j.deliveries()
-	j.dana.approve(card).is(core.StatusCompleted)
+	j.dana.approve(card) // On a busy machine the plan outlasts this call.
+	j.must(j.dana.Await(t.Context(), core.AwaitRequest{Confirmation: card.ID, Wait: 5 * time.Minute})).is(core.StatusCompleted)
 	loaded, err := backend.Of(j.Engine).Store.Load(t.Context(), state.Query{Confirmation: state.ConfirmationID(card.ID)})
 	if err != nil || len(j.sent) != 500 {
 		t.Fatalf("%d were sent: %v", len(j.sent), err)

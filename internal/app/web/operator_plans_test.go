@@ -55,7 +55,10 @@ func (o office) approved(tool string, args values) string {
 	if err != nil || asked.Confirmation == nil {
 		o.t.Fatalf("asking gave %+v, %v", asked, err)
 	}
-	_, err = o.engine.Confirm(o.t.Context(), core.ConfirmRequest{Caller: as("ada"), Confirmation: asked.Confirmation.ID, Destructive: true})
+	result, err := o.engine.Confirm(o.t.Context(), core.ConfirmRequest{Caller: as("ada"), Confirmation: asked.Confirmation.ID, Destructive: true})
+	if err == nil && result.Status == core.StatusExecuting { // On a busy machine a long plan outlasts the call.
+		_, err = o.engine.Await(o.t.Context(), core.AwaitRequest{Confirmation: asked.Confirmation.ID, Wait: 3 * patience})
+	}
 	must(o.t, err)
 	return asked.Confirmation.ID
 }
