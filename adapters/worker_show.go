@@ -31,9 +31,9 @@ func (w *worker) show(ctx context.Context, j job) error {
 
 func (w *worker) say(ctx context.Context, j job) error {
 	l := w.layout.to(j)
-	message := l.message(l.sentence(keyOr(j.Says, j.Text)))
+	message := l.message(l.sentence(j.Says.OrText(j.Text)))
 	if j.Draft != "" {
-		message.Buttons = []Button{l.reopenButton(keyOr(j.Offers, j.Label), j.Draft, j.Page)}
+		message.Buttons = []Button{l.reopenButton(j.Offers.OrText(j.Label), j.Draft, j.Page)}
 	}
 	// To those watching, a mention with no answer would look like a dead bot.
 	if j.Event.Unreadable {
@@ -41,14 +41,6 @@ func (w *worker) say(ctx context.Context, j job) error {
 		return err
 	}
 	return w.outbox.sendPrivate(ctx, j, message)
-}
-
-// keyOr allows for a job that another release has stored.
-func keyOr(words messages.Message, text string) messages.Message {
-	if words.IsZero() || !words.Known() {
-		return messages.Text(text)
-	}
-	return words
 }
 
 // showPending lists what comes after the cursor that is j's target.

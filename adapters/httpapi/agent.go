@@ -1,17 +1,13 @@
 package httpapi
 
 import (
-	"cmp"
 	"encoding/json"
-	"slices"
 	"time"
 
+	"github.com/countersign-bot/countersign/adapters/internal/bounded"
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/messages"
 )
-
-// These are the limits of docs/mcp.md.
-const maxAgentData, maxAgentOptions, maxAgentSteps = 16 << 10, 100, 50
 
 // agentAnswer names each thing that an agent may see, so that a result's later fields stay hidden from it.
 type agentAnswer struct {
@@ -26,61 +22,46 @@ type agentAnswer struct {
 
 // agentConfirmation has no request, and none of the fields and notices that may quote one.
 type agentConfirmation struct {
-	ID           string        `json:"id"`
-	State        core.State    `json:"state"`
-	Tool         string        `json:"tool"`
-	Summary      string        `json:"summary"`
-	Gate         bool          `json:"gate,omitempty"`
-	Agent        string        `json:"agent"`
-	ApprovedBy   []string      `json:"approved_by"`
-	Approvers    []core.Person `json:"approvers,omitempty"`
-	Waiting      []string      `json:"waiting,omitempty"`
-	Actions      []core.Action `json:"actions"`
-	DecidedBy    *core.Person  `json:"decided_by,omitempty"`
-	Note         string        `json:"note,omitempty"`
-	Reason       string        `json:"reason,omitempty"`
-	Successor    string        `json:"successor,omitempty"`
-	ExpiresAt    time.Time     `json:"expires_at"`
-	SendAt       time.Time     `json:"send_at,omitzero"`
-	Steps        []agentStep   `json:"steps,omitempty"`
-	StepsLeftOut int           `json:"steps_left_out,omitempty"`
-	EndsAt       time.Time     `json:"ends_at,omitzero"`
-	Alarm        string        `json:"alarm,omitempty"`
-	Undone       bool          `json:"undone,omitempty"`
+	ID           string              `json:"id"`
+	State        core.State          `json:"state"`
+	Tool         string              `json:"tool"`
+	Summary      string              `json:"summary"`
+	Gate         bool                `json:"gate,omitempty"`
+	Agent        string              `json:"agent"`
+	ApprovedBy   []string            `json:"approved_by"`
+	Approvers    []core.Person       `json:"approvers,omitempty"`
+	Waiting      []string            `json:"waiting,omitempty"`
+	Actions      []core.Action       `json:"actions"`
+	DecidedBy    *core.Person        `json:"decided_by,omitempty"`
+	Note         string              `json:"note,omitempty"`
+	Reason       string              `json:"reason,omitempty"`
+	Successor    string              `json:"successor,omitempty"`
+	ExpiresAt    time.Time           `json:"expires_at"`
+	SendAt       time.Time           `json:"send_at,omitzero"`
+	Steps        []bounded.AgentStep `json:"steps,omitempty"`
+	StepsLeftOut int                 `json:"steps_left_out,omitempty"`
+	EndsAt       time.Time           `json:"ends_at,omitzero"`
+	Alarm        string              `json:"alarm,omitempty"`
+	Undone       bool                `json:"undone,omitempty"`
 	// Data is set where no answer stands around the confirmation, since the agent has no other way to a write's result.
 	Data json.RawMessage `json:"data,omitempty"`
 }
 
-type agentStep struct {
-	Position int        `json:"position"`
-	Tool     string     `json:"tool"`
-	Summary  string     `json:"summary"`
-	State    core.State `json:"state"`
-	Note     string     `json:"note,omitempty"`
-}
-
 func shownToAgent(result core.Result) agentAnswer {
-	shown := agentAnswer{Status: result.Status, Text: result.Text, Missing: result.Missing, Error: result.Error}
-	if len(result.Data) <= maxAgentData {
-		shown.Data = result.Data
-	}
+	shown := agentAnswer{Status: result.Status, Text: result.Text, Data: bounded.Data(result.Data), Missing: result.Missing, Error: result.Error}
 	if result.Selection != nil {
-		menu := *result.Selection
-		if len(menu.Options) > maxAgentOptions {
-			menu.Options, menu.Partial = menu.Options[:maxAgentOptions], true
-		}
-		shown.Selection = &menu
+		shown.Selection = bounded.Menu(*result.Selection)
 	}
 	c := result.Confirmation
 	if c == nil {
 		return shown
 	}
-	steps := stepsShownToAgent(c.Steps)
+	steps, leftOut := bounded.Steps(c.Steps)
 	shown.Confirmation = &agentConfirmation{
 		ID: c.ID, State: c.State, Tool: c.Tool, Summary: c.Summary, Gate: c.Gate, Agent: c.Agent,
 		ApprovedBy: c.ApprovedBy, Approvers: c.Approvers, Waiting: c.Waiting, Actions: c.Actions,
 		DecidedBy: c.DecidedBy, Note: c.Note, Reason: c.Reason, Successor: c.Successor, ExpiresAt: c.ExpiresAt, SendAt: c.SendAt,
-		Steps: steps, StepsLeftOut: len(c.Steps) - len(steps), EndsAt: c.EndsAt, Alarm: c.Alarm, Undone: c.Undone,
+		Steps: steps, StepsLeftOut: leftOut, EndsAt: c.EndsAt, Alarm: c.Alarm, Undone: c.Undone,
 	}
 	stands := messages.Text(c.Note)
 	if c.State == core.StatePending {
@@ -88,19 +69,4 @@ func shownToAgent(result core.Result) agentAnswer {
 	}
 	shown.Text = messages.Lines(messages.Text(c.Summary), stands, messages.Text(c.Alarm)).String()
 	return shown
-}
-
-// stepsShownToAgent keeps a long plan's steps that went wrong, and as many others as fit.
-func stepsShownToAgent(all []core.Step) []agentStep {
-	var wrong, others []agentStep
-	for i, s := range all {
-		if shown := (agentStep{i, s.Tool, s.Summary, s.State, s.Note}); s.State == core.StateFailed || s.State == core.StateUnknown {
-			wrong = append(wrong, shown)
-		} else {
-			others = append(others, shown)
-		}
-	}
-	steps := append(wrong, others...)[:min(len(all), maxAgentSteps)]
-	slices.SortFunc(steps, func(a, b agentStep) int { return cmp.Compare(a.Position, b.Position) })
-	return steps
 }

@@ -6,15 +6,10 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/countersign-bot/countersign/adapters/internal/bounded"
 	"github.com/countersign-bot/countersign/core"
 	"github.com/countersign-bot/countersign/internal/jsonvalue"
 	"github.com/countersign-bot/countersign/internal/messages"
-)
-
-// These keep a model's input bounded.
-const (
-	maxData    = 16 << 10
-	maxOptions = 100
 )
 
 // answer is a result as a model may see it: the HTTP API's shape, without the request.
@@ -29,20 +24,20 @@ type answer struct {
 }
 
 type confirmation struct {
-	ID           string        `json:"id"`
-	State        core.State    `json:"state"`
-	Summary      string        `json:"summary"`
-	Gate         bool          `json:"gate,omitempty"`
-	ApprovedBy   []string      `json:"approved_by"`
-	Waiting      []string      `json:"waiting,omitempty"`
-	Actions      []core.Action `json:"actions"`
-	ExpiresAt    time.Time     `json:"expires_at"`
-	SendAt       time.Time     `json:"send_at,omitzero"`
-	Steps        []step        `json:"steps,omitempty"`
-	StepsLeftOut int           `json:"steps_left_out,omitempty"`
-	EndsAt       time.Time     `json:"ends_at,omitzero"`
-	Alarm        string        `json:"alarm,omitempty"`
-	Undone       bool          `json:"undone,omitempty"`
+	ID           string              `json:"id"`
+	State        core.State          `json:"state"`
+	Summary      string              `json:"summary"`
+	Gate         bool                `json:"gate,omitempty"`
+	ApprovedBy   []string            `json:"approved_by"`
+	Waiting      []string            `json:"waiting,omitempty"`
+	Actions      []core.Action       `json:"actions"`
+	ExpiresAt    time.Time           `json:"expires_at"`
+	SendAt       time.Time           `json:"send_at,omitzero"`
+	Steps        []bounded.AgentStep `json:"steps,omitempty"`
+	StepsLeftOut int                 `json:"steps_left_out,omitempty"`
+	EndsAt       time.Time           `json:"ends_at,omitzero"`
+	Alarm        string              `json:"alarm,omitempty"`
+	Undone       bool                `json:"undone,omitempty"`
 }
 
 func confirmationOf(card *core.Confirmation) *confirmation {
@@ -50,15 +45,12 @@ func confirmationOf(card *core.Confirmation) *confirmation {
 		ID: card.ID, State: card.State, Summary: card.Summary, Gate: card.Gate, ApprovedBy: card.ApprovedBy, Waiting: card.Waiting, Actions: card.Actions,
 		ExpiresAt: card.ExpiresAt, SendAt: card.SendAt, EndsAt: card.EndsAt, Alarm: card.Alarm, Undone: card.Undone,
 	}
-	shown.Steps, shown.StepsLeftOut = stepsOf(card)
+	shown.Steps, shown.StepsLeftOut = bounded.Steps(card.Steps)
 	return shown
 }
 
 func toolResult(result core.Result, declined bool) (*sdk.CallToolResult, error) {
-	out := answer{Status: result.Status, Text: result.Text, Data: result.Data, Missing: result.Missing, Error: result.Error}
-	if len(out.Data) > maxData {
-		out.Data = nil
-	}
+	out := answer{Status: result.Status, Text: result.Text, Data: bounded.Data(result.Data), Missing: result.Missing, Error: result.Error}
 	switch card := result.Confirmation; {
 	case card != nil:
 		out.Confirmation = confirmationOf(card)
@@ -68,16 +60,12 @@ func toolResult(result core.Result, declined bool) (*sdk.CallToolResult, error) 
 			out.Status = core.StatusNeedsConfirmation
 		}
 	case result.Selection != nil:
-		menu := *result.Selection
-		if len(menu.Options) > maxOptions {
-			menu.Options, menu.Partial = menu.Options[:maxOptions], true
-		}
-		out.Selection = &menu
+		out.Selection = bounded.Menu(*result.Selection)
 		words := menuText(result.Selection)
 		if declined {
 			words = messages.Sentences(messages.MCPNotChosen, words)
 		}
-		out.Text = noteIfPartial(&menu, words)
+		out.Text = noteIfPartial(out.Selection, words)
 	case result.Status == core.StatusNeedsInput:
 		out.Text = missingText(result.Missing).String()
 	}

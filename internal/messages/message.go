@@ -92,6 +92,14 @@ func (m Message) Mentions(sentence Message) bool {
 // IsZero reports whether the message says nothing.
 func (m Message) IsZero() bool { return m.Key == "" && m.Text == "" && len(m.Parts) == 0 }
 
+// OrText is the message, or else the text that was stored beside it for a release that does not know its key.
+func (m Message) OrText(text string) Message {
+	if m.IsZero() || !m.Known() {
+		return Text(text)
+	}
+	return m
+}
+
 // String puts the message into English.
 func (m Message) String() string { return english.Say(m) }
 

@@ -87,12 +87,7 @@ func (r Record) DecidedBy() (state.Party, bool) {
 }
 
 // Note is the result, or the reason for the phase.
-func (r Record) Note() messages.Message {
-	if said := r.status.Said; !said.IsZero() && said.Known() {
-		return said
-	}
-	return messages.Text(r.status.Note)
-}
+func (r Record) Note() messages.Message { return r.status.Said.OrText(r.status.Note) }
 
 // Reason is the note without the words that only name the phase.
 func (r Record) Reason() messages.Message { return r.Note().Without(messages.Done, messages.Withdrawn) }

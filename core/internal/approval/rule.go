@@ -41,12 +41,7 @@ type Person struct {
 	Name     string      `json:"name"`
 }
 
-func (r Rule) why() messages.Message {
-	if r.WhySaid.IsZero() || !r.WhySaid.Known() {
-		return messages.Text(r.Why)
-	}
-	return r.WhySaid
-}
+func (r Rule) why() messages.Message { return r.WhySaid.OrText(r.Why) }
 
 // Stage counts from 1.
 func (r Rule) Stage() int { return max(r.LaterStage, 1) }

@@ -66,16 +66,24 @@ func (p *preparation) keepListedPicks(shown approval.PreparedWrite) {
 	}
 }
 
+// taskFrom opens the requester's session and makes a task of a card's operation. It is nil where they cannot go on with it.
+func (m *Manager) taskFrom(ctx context.Context, c *Card) (*session.Task, error) {
+	if c.Requester.Agent != "" || c.Origin.InDoubt() || c.Origin.Undoes != "" {
+		return nil, nil
+	}
+	if err := m.OpenSession(ctx, c); err != nil || !jsonvalue.Same(m.Session.Context, c.Context) {
+		return nil, err
+	}
+	return &session.Task{Operation: c.Operation.Clone(), Epoch: m.Loaded.Epoch, Origin: c.NextOrigin()}, nil
+}
+
 // pickAgain lets the requester of a card that has ended, because its record is gone, go on with what they gave.
 // It returns their menu if they are here to see it, and otherwise sends it to them. Where none can be made, it is silent.
 func (m *Manager) pickAgain(ctx context.Context, c *Card) (reply.Reply, error) {
-	if c.Requester.Agent != "" || c.Origin.InDoubt() || c.Origin.Undoes != "" {
-		return reply.Reply{}, nil
-	}
-	if err := m.OpenSession(ctx, c); err != nil || !jsonvalue.Same(m.Session.Context, c.Context) {
+	k, err := m.taskFrom(ctx, c)
+	if k == nil {
 		return reply.Reply{}, err
 	}
-	k := &session.Task{Operation: c.Operation.Clone(), Epoch: m.Loaded.Epoch, Origin: c.NextOrigin()}
 	for i := range k.Picks {
 		k.Picks[i].Given = k.Picks[i].Given && c.Origin.Event.ID != "" // An event is about its own record.
 	}
@@ -116,13 +124,10 @@ func (m *Manager) pickAgain(ctx context.Context, c *Card) (reply.Reply, error) {
 
 // awaitToken keeps a write whose token was refused, so that what its requester types next reaches no model, and a new token makes a new card.
 func (m *Manager) awaitToken(ctx context.Context, c *Card, api string) error {
-	if c.Requester.Agent != "" || c.Origin.InDoubt() || c.Origin.Undoes != "" {
-		return nil
-	}
-	if err := m.OpenSession(ctx, c); err != nil || !jsonvalue.Same(m.Session.Context, c.Context) {
+	k, err := m.taskFrom(ctx, c)
+	if k == nil {
 		return err
 	}
-	k := &session.Task{Operation: c.Operation.Clone(), Epoch: m.Loaded.Epoch, Origin: c.NextOrigin()}
 	k.Seed = m.Random.Text()
 	m.Session.SaveTask(k, c.Requester, nil, nil, m.Random)
 	k.Connect, m.Session.ReadOnly = api, false

@@ -70,12 +70,9 @@ func (c *Conversation) handleMessage(ctx context.Context, text string) (reply.Re
 			return answer, err
 		}
 	}
-	var latest *card.Card
-	if k == nil || c.idle(k) {
-		var err error
-		if latest, err = c.cards.Latest(ctx); err != nil {
-			return reply.Reply{}, err
-		}
+	latest, err := c.cardInQuestion(ctx, k)
+	if err != nil {
+		return reply.Reply{}, err
 	}
 	if tool := c.cards.ToolOf(latest); tool != nil {
 		if typed := namedValues(tool, text); typed != nil {
@@ -86,6 +83,14 @@ func (c *Conversation) handleMessage(ctx context.Context, text string) (reply.Re
 		}
 	}
 	return c.route(ctx, c.HideSensitive(text), k, latest)
+}
+
+// cardInQuestion is the card that a message may be about: the latest, unless a task is under way.
+func (c *Conversation) cardInQuestion(ctx context.Context, k *session.Task) (*card.Card, error) {
+	if k != nil && !c.idle(k) {
+		return nil, nil
+	}
+	return c.cards.Latest(ctx)
 }
 
 // route asks where a message leads, and goes there. latest is set when a card, and no task, is what is pending.

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/countersign-bot/countersign/core/internal/card"
 	"github.com/countersign-bot/countersign/core/internal/reply"
 	"github.com/countersign-bot/countersign/core/internal/route"
 	"github.com/countersign-bot/countersign/core/internal/session"
@@ -33,12 +32,9 @@ func (c *Conversation) handleForward(ctx context.Context, k *session.Task, own s
 	if own == "" && !c.modelRoutes() {
 		return reply.Say(reply.Replied, messages.ChatForwardAlone), nil
 	}
-	var latest *card.Card
-	if k == nil || c.idle(k) {
-		var err error
-		if latest, err = c.cards.Latest(ctx); err != nil {
-			return reply.Reply{}, err
-		}
+	latest, err := c.cardInQuestion(ctx, k)
+	if err != nil {
+		return reply.Reply{}, err
 	}
 	return c.route(ctx, c.HideSensitive(own), k, latest)
 }

@@ -19,14 +19,7 @@ const byteOrderMark = "\uFEFF"
 // CSV writes a heading and as many whole records as fit, with the fields that a page could show, unshortened.
 func (l List) CSV() (file []byte, rows int) {
 	p := &page{show: l.tool.Response.Show}
-	records := make([]map[string]any, len(l.Items))
-	for i, item := range l.Items {
-		record, ok := item.(map[string]any)
-		if !ok {
-			record = map[string]any{"value": item}
-		}
-		records[i] = p.fields(record)
-	}
+	records := p.records(l.Items)
 	columns := p.show
 	if len(columns) == 0 {
 		columns = rankFields(records...)

@@ -98,14 +98,7 @@ func (p *page) list(items []any, beside map[string]any) {
 
 // layOut gives one row an item: of a table, which has a heading, or else of a numbered list.
 func (p *page) layOut(items []any) (heading string, rows []string) {
-	records := make([]map[string]any, len(items))
-	for i, item := range items {
-		record, ok := item.(map[string]any)
-		if !ok {
-			record = map[string]any{"value": item}
-		}
-		records[i] = p.fields(record)
-	}
+	records := p.records(items)
 	columns := slices.DeleteFunc(slices.Clone(p.show), func(path string) bool {
 		return !slices.ContainsFunc(records, func(record map[string]any) bool { return !isEmpty(record[path]) })
 	})
@@ -131,6 +124,19 @@ func (p *page) layOut(items []any) (heading string, rows []string) {
 		return lines[0], lines[1:]
 	}
 	return "", g.numbered(slices.IndexFunc(columns, func(path string) bool { return slices.Contains(nameKeys, path) }))
+}
+
+// records gives each item's fields. An item that is no object has the one field "value".
+func (p *page) records(items []any) []map[string]any {
+	records := make([]map[string]any, len(items))
+	for i, item := range items {
+		record, ok := item.(map[string]any)
+		if !ok {
+			record = map[string]any{"value": item}
+		}
+		records[i] = p.fields(record)
+	}
+	return records
 }
 
 func (p *page) fields(record map[string]any) map[string]any {

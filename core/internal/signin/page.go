@@ -6,7 +6,6 @@ import (
 	"html/template"
 	"net/http"
 
-	"github.com/countersign-bot/countersign/core/internal/turn"
 	"github.com/countersign-bot/countersign/internal/messages"
 	"github.com/countersign-bot/countersign/internal/state"
 	"github.com/countersign-bot/countersign/internal/visible"
@@ -49,7 +48,7 @@ func (v visit) refuse(status int, why messages.Message) {
 }
 
 func (v visit) show(status int, p page) {
-	in := (&turn.Call{Config: v.config, Locale: v.Locale}).Language()
+	in := v.config.Catalog.Assistant.Speaks(v.Locale)
 	words := map[string]string{
 		"Language": in.Tag(), "Title": in.Say(p.Title), "Says": in.Say(p.Says), "NameLabel": in.Say(messages.SignInName),
 		"AccountLabel": in.Say(messages.SignInAccount), "Warning": in.Say(messages.SignInWarning), "Continue": in.Say(messages.SignInContinue),
